@@ -1,0 +1,34 @@
+"""The array type, and small numerical helpers that several layers share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def ratio(top: Array | float, bottom: Array | float) -> Array:
+    """Division in which 0/0 is quietly NaN: the mark of a value that cannot be computed."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.asarray(np.divide(top, bottom))
+
+
+def row_squares(matrix: Array) -> Array:
+    return np.einsum("ij,ij->i", matrix, matrix)
+
+
+def evenly_spread(count: int, most: int) -> Array:
+    """At most `most` positions out of `count`, from the first to the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+def orthonormal_span(columns: Array, tolerance: float = 1e-8) -> Array:
+    """An orthonormal basis of what columns of at most unit length span, rounding noise aside."""
+    left, sizes, _ = np.linalg.svd(columns, full_matrices=False)
+    return left[:, sizes > tolerance]
+
+
+def unit_columns(columns: Array) -> Array:
+    lengths = np.linalg.norm(columns, axis=0)
+    return columns / np.where(lengths > 0, lengths, 1)

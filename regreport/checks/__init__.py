@@ -1,0 +1,1 @@
+"""Assumption checks and influence measures: numbers only."""

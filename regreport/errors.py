@@ -1,0 +1,29 @@
+"""The one exception that users are meant to see, and helpers for wording it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """The input was refused. The message names the cause and the fix."""
+
+
+def quoted(text: object, limit: int = 60) -> str:
+    shown = " ".join(str(text).split())
+    shown = "".join(letter if letter.isprintable() else "?" for letter in shown)
+    return f'"{shown}"' if len(shown) <= limit else f'"{shown[:limit]}…"'
+
+
+def listed(names: Iterable[object], limit: int = 12) -> str:
+    shown = [quoted(name) for name in names]
+    rest = f" and {len(shown) - limit:,} more" if len(shown) > limit else ""
+    return ", ".join(shown[:limit]) + rest
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the closest known name, or else lists them."""
+    by_key = {candidate.casefold(): candidate for candidate in known}
+    close = get_close_matches(name.casefold(), by_key, n=1)
+    if close:
+        return f"Did you mean {quoted(by_key[close[0]])}?"
+    return f"The choices are {listed(by_key.values(), 20)}."

@@ -1,0 +1,1 @@
+"""R formulas: syntax, term algebra and a closed evaluator that never runs code."""

@@ -1,0 +1,253 @@
+"""The closed list of functions that formulas and bootstrap expressions can call."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from ..arrays import Array
+from ..column import Column, alphabetical, logical
+from ..errors import nearest, quoted
+from . import summaries
+from .bases import Polynomial, Spline
+from .call import Call
+from .nodes import Node
+from .operators import constant, day_number, numeric
+
+MOST_DEGREE = 25
+MOST_SPLINE_COLUMNS = 200
+Function = Callable[[Call], Column]
+
+
+def _number(values: Array) -> Column:
+    return Column("number", np.asarray(values, float))
+
+
+def _elementwise(function: Callable[..., Array], parameters: str = "x") -> tuple[Function, str]:
+    return lambda call: _number(function(*map(call.numbers, parameters.split()))), parameters
+
+
+def _log(call: Call) -> Column:
+    return _number(np.log(call.numbers()) / np.log(call.constant("base", np.e)))
+
+
+def _round(call: Call) -> Column:
+    return _number(np.round(call.numbers(), call.whole("digits", 0, -15, 15)))
+
+
+def _as_numeric(call: Call) -> Column:
+    column = call.column()
+    is_text = column.kind == "factor" and not column.numbers
+    is_made = call.node.parts[0].is_call(*CATEGORICAL)
+    if is_text and not is_made:
+        raise call.refusal('the order of the levels is not known; write factor(x, levels = c("a"))')
+    return _number(column.values + 1 if is_made else numeric(column, call.node))
+
+
+def _scale(call: Call) -> Column:
+    def constants() -> tuple[float, float]:
+        observed = call.observed()
+        centre = _switch_or_number(call, "center", float(observed.mean()), 0.0)
+        spread = np.sqrt(((observed - centre) ** 2).sum() / (len(observed) - 1))
+        return centre, _switch_or_number(call, "scale", spread, 1.0)
+
+    centre, spread = call.learn(constants)
+    return _number((call.numbers() - centre) / (1 if call.node.text == "center" else spread))
+
+
+def _switch_or_number(call: Call, name: str, if_true: float, if_false: float) -> float:
+    if call.given(name) and call.column(name).kind != "logical":
+        return call.constant(name, 0)
+    return if_true if call.constant(name, 1) else if_false
+
+
+def _basis(values: Array) -> Column:
+    return Column("basis", values, tuple(str(index + 1) for index in range(len(values))))
+
+
+def _poly(call: Call) -> Column:
+    degree = call.whole("degree", 1, 1, MOST_DEGREE)
+    if call.constant("raw", 0):
+        call.learn(lambda: len(call.observed()))
+        return _basis(np.array([call.numbers() ** power for power in range(1, degree + 1)]))
+
+    def polynomial() -> Polynomial:
+        if len(np.unique(call.observed())) <= degree:
+            raise call.refusal("the degree must be less than the number of distinct values")
+        return Polynomial.orthogonal_on(call.observed(), degree)
+
+    return _basis(call.learn(polynomial)(call.numbers()))
+
+
+def _spline(call: Call) -> Column:
+    def spline() -> Spline:
+        x, natural = call.observed(), call.node.text == "ns"
+        degree, intercept = call.whole("degree", 3, 1, 10), bool(call.constant("intercept", 0))
+        ends = sorted(call.constants("Boundary.knots") or [x.min(), x.max()])
+        fewest = (1 if natural else degree) + intercept
+        count = call.whole("df", fewest, fewest, MOST_SPLINE_COLUMNS) - fewest
+        inside = x[(x >= ends[0]) & (x <= ends[-1])]
+        if len(ends) != 2 or not np.isfinite(ends).all() or len(np.unique(inside)) < 2:
+            raise call.refusal("Boundary.knots must be two numbers with data between them")
+        shares = np.linspace(0, 1, count + 2)[1:-1]
+        inner = call.constants("knots") or list(np.quantile(inside, shares))
+        if not all(ends[0] < knot < ends[1] for knot in inner):
+            raise call.refusal("a knot lies on or beyond the data's edge; lower df or give knots")
+        return Spline(tuple(inner), (ends[0], ends[1]), degree, natural, intercept)
+
+    return _basis(call.learn(spline)(call.numbers()))
+
+
+def _categories(call: Call) -> Column:
+    column = call.column()
+    if column.kind == "basis" or column.values.ndim != 1 or np.isinf(column.values).any():
+        raise call.refusal("the values cannot be categories")
+    return column.as_factor()
+
+
+def _factor(call: Call) -> Column:
+    factor = _categories(call)
+    if call.given("levels"):
+        levels = tuple(dict.fromkeys(call.levels(call.arguments["levels"])))
+        call.learn(lambda: _require_levels(call, factor, levels))
+        factor = factor.with_levels(levels)
+    if call.given("labels"):
+        names = call.learn(lambda: factor.levels) or factor.levels
+        labels = call.levels(call.arguments["labels"])
+        if len(set(labels)) != len(names) or len(labels) != len(names):
+            raise call.refusal(f"labels must give each of the {len(names)} levels its own name")
+        factor = replace(factor.with_levels(names), levels=labels, numbers=())
+    if contrast := call.arguments.get("contrast"):
+        if not contrast.is_call("Treatment"):
+            raise call.refusal('only Treatment("level") is known; or write relevel(g, "level")')
+        return _with_reference(call, factor, contrast.parts[0])
+    return factor
+
+
+def _relevel(call: Call) -> Column:
+    if not call.given("ref"):
+        raise call.refusal('name the reference level: relevel(g, ref = "level")')
+    return _with_reference(call, _categories(call), call.arguments["ref"])
+
+
+def _with_reference(call: Call, factor: Column, choice: Node) -> Column:
+    def order() -> tuple[str, ...]:
+        reference = call.levels(choice)[:1]
+        # In R a number here is a position, and to most people it is the level itself.
+        if choice.kind == "number" and reference[0].isdigit() and call.node.text == "relevel":
+            by_position = factor.levels[int(reference[0]) - 1 :][:1]
+            if reference[0] in factor.levels and by_position != reference:
+                raise call.refusal(f'put the level in quotation marks: ref = "{reference[0]}"')
+            reference = by_position or reference
+        _require_levels(call, factor, reference)
+        return tuple(dict.fromkeys(reference + factor.levels))
+
+    return factor.with_levels(call.learn(order))
+
+
+def _require_levels(call: Call, factor: Column, levels: tuple[str, ...]) -> None:
+    for level in levels:
+        if level not in factor.levels:
+            hint = nearest(level, factor.levels).rstrip(".")
+            raise call.refusal(f"there is no level {quoted(level)}. {hint}")
+
+
+def _cut(call: Call) -> Column:
+    breaks = sorted(set(call.constants("breaks")))
+    if len(breaks) < 3:
+        raise call.refusal("give at least three breaks, such as breaks = c(0, 18, 65, 120)")
+    right = bool(call.constant("right", 1))
+    codes = np.searchsorted(breaks, call.numbers(), "left" if right else "right") - 1.0
+    shape = "({:g},{:g}]" if right else "[{:g},{:g})"
+    levels = tuple(shape.format(*ends) for ends in pairwise(breaks))
+    return Column("factor", np.where((codes < 0) | (codes >= len(levels)), np.nan, codes), levels)
+
+
+def _ifelse(call: Call) -> Column:
+    test, yes, no = call.numbers("test"), call.column("yes"), call.column("no")
+    if "factor" in (yes.kind, no.kind):
+        yes, no = yes.as_factor(), no.as_factor()
+        levels = tuple(sorted({*yes.levels, *no.levels}, key=alphabetical))
+        yes, no = (Column("factor", side.with_levels(levels).values, levels) for side in (yes, no))
+    else:
+        yes, no = _number(call.numbers("yes")), _number(call.numbers("no"))
+    return yes.with_values(np.where(np.isnan(test), np.nan, np.where(test, yes.values, no.values)))
+
+
+def _summary(call: Call) -> Column:
+    def value() -> Array:
+        name = call.node.text
+        is_pair = name in summaries.OF_TWO
+        data = np.broadcast_arrays(*(np.atleast_1d(call.numbers(k)) for k in "xy"[: 1 + is_pair]))
+        if data[0].ndim == 1 and call.learned is not None:
+            complete = ~np.isnan(data).any(axis=0)
+            data = [values[complete] for values in data]
+        if data[0].shape[-1] < 2:
+            raise call.refusal("a column with at least two values is needed")
+        if name == "quantile":
+            if not 0 <= (probability := call.constant("probs", -1)) <= 1:
+                raise call.refusal("give one probability from 0 to 1, such as quantile(x, 0.9)")
+            result = summaries.quantile(data[0], probability)
+        else:
+            result = summaries.OF_TWO[name](*data) if is_pair else summaries.OF_ONE[name](data[0])
+        return result[..., None] if data[0].ndim > 1 else result
+
+    return _number(call.learn(value))
+
+
+def _as_date(call: Call) -> Column:
+    column = call.column()
+    if column.kind == "factor" and column.values.ndim == 0:
+        return constant(day_number(column.show(column.values.item())))
+    if column.kind != "date":
+        raise call.refusal("the column does not hold dates")
+    return column
+
+
+FUNCTIONS: dict[str, tuple[Function, str]] = {
+    "I": (Call.column, "x"),
+    "log": (_log, "x base"),
+    **{
+        name: _elementwise(getattr(np, name))
+        for name in ("log2", "log10", "log1p", "sqrt", "exp", "expm1", "abs", "sin", "cos", "floor")
+    },
+    "ceiling": _elementwise(np.ceil),
+    "round": (_round, "x digits"),
+    "pmin": _elementwise(np.minimum, "x y"),
+    "pmax": _elementwise(np.maximum, "x y"),
+    "power": _elementwise(np.power, "x y"),
+    "square": _elementwise(np.square),
+    "scale": (_scale, "x center scale"),
+    "center": (_scale, "x"),
+    "poly": (_poly, "x degree raw"),
+    "bs": (_spline, "x df knots degree intercept Boundary.knots"),
+    "ns": (_spline, "x df knots intercept Boundary.knots"),
+    "factor": (_factor, "x levels labels"),
+    "as.factor": (_factor, "x"),
+    "C": (_factor, "x contrast levels"),
+    "relevel": (_relevel, "x ref"),
+    "cut": (_cut, "x breaks right"),
+    "ifelse": (_ifelse, "test yes no"),
+    "where": (_ifelse, "test yes no"),
+    "is.na": (lambda call: logical(call.column().missing), "x"),
+    "as.numeric": (_as_numeric, "x"),
+    "as.Date": (_as_date, "x"),
+    **dict.fromkeys(summaries.OF_ONE, (_summary, "x na.rm")),
+    **dict.fromkeys(summaries.OF_TWO, (_summary, "x y")),
+    "quantile": (_summary, "x probs na.rm"),
+}
+CATEGORICAL = ("factor", "as.factor", "C", "relevel")
+STEPWISE = (*CATEGORICAL, "cut", "floor", "ceiling", "round", "is.na")
+INSTEAD = {
+    "ln": "Write log(x).",
+    "s": "For a smooth curve write ns(x, df = 4).",
+    "cr": "For a natural spline write ns(x, df = 4).",
+    "standardize": "Write scale(x).",
+    "ordered": 'Write factor(x, levels = c("low", "high")).',
+    "interaction": "Write a:b.",
+    "cbind": "Fit one response at a time.",
+    "cluster": "Give --cluster COLUMN.",
+    "Error": "For grouped rows give --cluster COLUMN.",
+    "offset": "An offset is a term of its own: y ~ x + offset(z).",
+}

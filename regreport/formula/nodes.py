@@ -1,0 +1,66 @@
+"""The syntax tree of a formula, and how R would print it."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from ..column import number_text
+
+Kind = Literal["name", "number", "text", "constant", "call", "group", "prefix", "chain"]
+COMPARISONS = ("==", "!=", "<=", ">=", "<", ">")
+_TIGHT = ("^", ":", "/")
+
+
+@dataclass(frozen=True)
+class Node:
+    """A chain holds a run such as a + b - c flat, so that a long formula is not a deep tree."""
+
+    kind: Kind
+    text: str = ""  # the name, literal, function or prefix operator
+    parts: tuple["Node", ...] = ()
+    tags: tuple[str, ...] = ()  # a chain's operators, or a call's keywords ("" if by position)
+
+    def walk(self) -> Iterator["Node"]:
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(node.text for node in self.walk() if node.kind == "name"))
+
+    @property
+    def bare(self) -> "Node":
+        """Without the brackets or I() that only shield it from the term algebra."""
+        shielded = self.kind == "group" or (self.is_call("I") and len(self.parts) == 1)
+        return self.parts[0].bare if shielded else self
+
+    def is_call(self, *functions: str) -> bool:
+        return self.kind == "call" and self.text in functions
+
+    def show(self, name: Callable[[str], str]) -> str:
+        parts = [part.show(name) for part in self.parts]
+        match self.kind:
+            case "name":
+                return name(self.text)
+            case "number":
+                return number_text(float(self.text))
+            case "text":
+                return f"'{self.text}'" if '"' in self.text else f'"{self.text}"'
+            case "call" | "group":
+                tags = self.tags or ("",) * len(parts)
+                shown = (f"{t} = {p}" if t else p for t, p in zip(tags, parts, strict=True))
+                return f"{self.text}({', '.join(shown)})"
+            case "chain":
+                signs = [sign if sign in _TIGHT else f" {sign} " for sign in self.tags]
+                return "".join(s + p for s, p in zip(["", *signs], parts, strict=True))
+        return self.text + "".join(parts)
+
+    def __str__(self) -> str:
+        return self.show(backticked)
+
+
+def backticked(name: str) -> str:
+    is_plain = re.fullmatch(r"[^\W\d_][\w.]*", name) and name not in ("TRUE", "FALSE", "NA")
+    return name if is_plain else f"`{name}`"

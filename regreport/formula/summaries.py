@@ -1,0 +1,36 @@
+"""R's summary statistics, along the last axis so that many resamples go at once."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..arrays import Array
+
+
+def _centred(x: Array) -> Array:
+    return x - x.mean(axis=-1, keepdims=True)
+
+
+def covariance(x: Array, y: Array) -> Array:
+    return np.einsum("...i,...i->...", _centred(x), _centred(y)) / np.float64(x.shape[-1] - 1)
+
+
+def correlation(x: Array, y: Array) -> Array:
+    return covariance(x, y) / np.sqrt(covariance(x, x) * covariance(y, y))
+
+
+def quantile(x: Array, probability: float) -> Array:
+    return np.quantile(x, probability, axis=-1)
+
+
+OF_ONE: dict[str, Callable[[Array], Array]] = {
+    "mean": lambda x: x.mean(axis=-1),
+    "median": lambda x: quantile(x, 0.5),
+    "sd": lambda x: np.sqrt(covariance(x, x)),
+    "var": lambda x: covariance(x, x),
+    "sum": lambda x: x.sum(axis=-1),
+    "min": lambda x: x.min(axis=-1),
+    "max": lambda x: x.max(axis=-1),
+}
+OF_TWO = {"cov": covariance, "cor": correlation}
+NAMES = (*OF_ONE, *OF_TWO, "quantile")

@@ -1,0 +1,1 @@
+"""File to table to typed columns."""

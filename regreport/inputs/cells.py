@@ -1,0 +1,186 @@
+"""Decides whether a column of text holds numbers, dates or levels, and reads it so."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NoReturn
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..arrays import Array
+from ..column import Column
+from ..errors import InputError, quoted
+from ..findings import Finding, note
+from ..options import Options
+from . import dates, numbers
+from .levels import read_levels
+from .marks import MISSING_NUMBER
+
+SAMPLE_CELLS = 2000
+
+
+class StrayCell(InputError):
+    """A column of numbers or dates holds something else. As a list of names it is still fine."""
+
+
+@dataclass
+class CellReader:
+    """Reads one column. `neighbours` are the file's other columns, which may settle a doubt."""
+
+    name: str
+    neighbours: Sequence[pa.Array]
+    point_is_decimal: bool
+    options: Options
+    findings: list[Finding] = field(default_factory=list)
+    unit: str = ""
+
+    def read(self, cells: pa.Array) -> Column:
+        if not self.options.missing and self.options.decimal != "comma":
+            plain = numbers.plain_numbers(cells)
+            if plain is not None and self._point_is_certain(cells):
+                return Column("number", plain)
+        cells = self._without(numbers.cleaned(cells), self.options.missing)
+        marked = self._holds(cells, MISSING_NUMBER)
+        filled = np.asarray(pc.is_valid(cells)) & ~marked
+        rest = pc.if_else(pa.array(filled), cells, None)
+        sample = pc.drop_null(rest)[:SAMPLE_CELLS]
+        if not len(sample):
+            return self.as_levels(cells)
+        if dates.date_like(sample).mean() > 0.5:
+            column = self._as_dates(rest, filled)
+        elif (values := self._as_numbers(rest, filled, sample)) is not None:
+            self._refuse_none_for_zero(cells, values)
+            column = Column("number", values)
+        else:
+            return self.as_levels(cells)
+        self._note_marks(cells, marked)
+        return column
+
+    def as_levels(self, cells: pa.Array) -> Column:
+        cells = self._without(numbers.cleaned(cells), self.options.missing)
+        column, findings = read_levels(self.name, cells, self.options.spellings)
+        self.findings += findings
+        return column
+
+    def _holds(self, cells: pa.Array, marks: Sequence[str] | frozenset[str]) -> Array:
+        known = pa.array([mark.strip().lower() for mark in marks], pa.string())
+        return np.asarray(pc.is_in(pc.utf8_lower(cells), known))
+
+    def _without(self, cells: pa.Array, marks: Sequence[str]) -> pa.Array:
+        if not marks:
+            return cells
+        marked = self._holds(cells, marks)
+        self._note_marks(cells, marked)
+        return pc.if_else(pa.array(marked), None, cells)
+
+    def _note_marks(self, cells: pa.Array, marked: Array) -> None:
+        marks = pc.unique(cells.filter(pa.array(marked))).to_pylist()
+        if any(marks):
+            self.findings.append(note("missing_marks", column=self.name, marks=marks))
+
+    def _point_is_certain(self, cells: pa.Array) -> bool:
+        return self.point_is_decimal or numbers.mark_evidence(cells[:SAMPLE_CELLS])["point"] > 0
+
+    def _settled(self, evidence: Callable[[pa.Array], dict[str, int]], own: pa.Array) -> str | None:
+        """The reading that this column's cells force, or else the one that all the others do."""
+        for cells in (own[:SAMPLE_CELLS], own):
+            if any((votes := evidence(cells)).values()):
+                return max(votes, key=lambda reading: votes[reading])
+        readings = set()
+        for other in self.neighbours:
+            votes = evidence(numbers.cleaned(other[: 10 * SAMPLE_CELLS]))
+            readings |= {reading for reading, count in votes.items() if count}
+        return readings.pop() if len(readings) == 1 else None
+
+    def _decimal_mark(self, cells: pa.Array) -> str:
+        has_point, has_comma = (pc.any(pc.match_substring(cells, sign)).as_py() for sign in ".,")
+        if self.options.decimal:
+            return self.options.decimal
+        if not has_comma and (self.point_is_decimal or not has_point):
+            return "point"
+        mark = self._settled(numbers.mark_evidence, cells)
+        if mark is None and not self.point_is_decimal:
+            row = int(numbers.matches(cells, "[.,]").argmax())
+            raise InputError(
+                f"In column {quoted(self.name)}, {quoted(cells[row].as_py())} (row {row + 1}) may "
+                "have a decimal mark or a thousands mark, and no cell of the file settles which. "
+                "Give --decimal point or --decimal comma."
+            )
+        return mark or "point"
+
+    def _as_numbers(self, cells: pa.Array, filled: Array, sample: pa.Array) -> Array | None:
+        if max(_numeric_share(numbers.read_numbers(sample, mark)) for mark in numbers.MARKS) < 0.5:
+            return None
+        mark = self._decimal_mark(cells)
+        read = numbers.read_numbers(cells, mark)
+        strays = filled & (np.isnan(read.values) | _has_odd_unit(read))
+        if strays.any():
+            self._refuse_stray(cells, strays, "numbers")
+        self.unit = next((unit for unit in read.units if unit), "")
+        decimal_comma = mark == "comma" and pc.any(pc.match_substring(cells, ",")).as_py()
+        if self.unit or read.grouped or decimal_comma:
+            facts = {"unit": self.unit, "grouped": read.grouped, "comma": decimal_comma}
+            self.findings.append(note("numbers_converted", column=self.name, **facts))
+        return read.values
+
+    def _as_dates(self, cells: pa.Array, filled: Array) -> Column:
+        order = None
+        if (open_cells := dates.needs_order(cells)).any():
+            order = self.options.dates or self._settled(dates.order_evidence, cells)
+            if order is None:
+                row = int(open_cells.argmax())
+                raise InputError(
+                    f"In column {quoted(self.name)}, {quoted(cells[row].as_py())} (row {row + 1}) "
+                    "may have the day or the month first, and no cell of the file settles which. "
+                    "Give --dates day-first or --dates month-first."
+                )
+            self.findings.append(note("date_order", column=self.name, order=order))
+        days = dates.read_dates(cells, order)
+        if (strays := filled & np.isnan(days)).any():
+            self._refuse_stray(cells, strays, "dates")
+        return Column("date", days)
+
+    def _refuse_none_for_zero(self, cells: pa.Array, values: Array) -> None:
+        """In a count without a single 0, None is likely to be how zero was spelled."""
+        known = values[np.isfinite(values)]
+        is_count = len(known) and (known == known.round()).all() and known.min() == 1
+        if is_count and (nones := self._holds(cells, ["none"])).any():
+            self._refuse_stray(cells, nones, "numbers")
+
+    def _refuse_stray(self, cells: pa.Array, strays: Array, kind: str) -> NoReturn:
+        row = int(strays.argmax())
+        cell = quoted(cells[row].as_py())
+        others = f" (and {strays.sum() - 1:,} more)" if strays.sum() > 1 else ""
+        raise StrayCell(
+            f"Column {quoted(self.name)} holds {kind}, but row {row + 1} has {cell}{others}. "
+            f"Correct the cell, give --missing {cell} if it stands for no value, or put the "
+            "column in factor() if it holds categories."
+        )
+
+
+def _usual_units(read: numbers.Numbers) -> list[int]:
+    """The commonest unit. A currency sign may be left off some cells; a % or a kg may not."""
+    assert read.unit_of is not None
+    counts = np.bincount(read.unit_of[read.unit_of >= 0], minlength=len(read.units))
+    ranked = [int(index) for index in np.argsort(-counts, kind="stable")]
+    pair = {read.units[index] for index in ranked[:2]}
+    is_money = "" in pair and any(re.search(r"[$€£¥₩₹]", unit) for unit in pair)
+    return ranked[: 2 if is_money else 1]
+
+
+def _has_odd_unit(read: numbers.Numbers) -> Array:
+    if read.unit_of is None:
+        return np.zeros(len(read.values), bool)
+    return (read.unit_of >= 0) & ~np.isin(read.unit_of, _usual_units(read))
+
+
+def _numeric_share(read: numbers.Numbers) -> float:
+    """Mixed currencies are still numbers, to be refused; 1 week, 6 months are levels."""
+    is_number = ~np.isnan(read.values)
+    odd = _has_odd_unit(read)
+    all_worded = bool(read.units) and all(unit[:1].isalpha() for unit in read.units)
+    if all_worded and odd.any() and len(np.unique(read.values)) <= 12:
+        return 0.0
+    return float(is_number.mean())

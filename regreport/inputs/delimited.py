@@ -1,0 +1,159 @@
+"""Reads CSV and its relatives into columns of text."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import chardet
+import pyarrow as pa
+import pyarrow.csv
+
+from ..errors import InputError, quoted
+from ..findings import note
+from .header import HEAD_ROWS, Row, find_header, looks_numeric, name_matches
+from .layout import columns_of, tabulate
+from .table import Table
+
+# Left unrestricted, the detector takes a few accented names for Big5 or a Baltic code page.
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp949"]
+SEPARATORS = "\t;|, "  # in a tie, a comma or a space is likelier to be part of a value
+HEAD_CHARACTERS = 2_000_000
+QUOTED_NA = "\ue000"  # a private-use stand-in that lets "NA" in quotes survive the csv module
+
+
+@dataclass(frozen=True)
+class Head:
+    separator: str
+    rows: list[Row]
+    last_lines: list[int]  # the line of the file on which each row ends
+    header: int
+
+
+def read_delimited(content: bytes, encoding: str | None, wanted: Collection[str]) -> Table:
+    text, encoding = _decoded(content, encoding)
+    separators = SEPARATORS
+    if declared := re.match(r'"?sep=(.)"?\W*?(\r\n|\r|\n)', text, re.IGNORECASE):
+        separators, text = declared[1], "\n" + text[declared.end() :]
+    heads = [_head(text, separator, wanted) for separator in separators]
+    head = max(heads, key=lambda head: _plausibility(head, wanted))
+    header = head.rows[head.header]
+    columns = _read_regular(text, head) or _read_irregular(text, head)
+    if len(columns) > len(header) and _has_row_names(head):
+        header = ["", *header]
+    table = tabulate(header, columns, head.rows[: head.header])
+    separator = head.separator if len(columns) > 1 else ","
+    how = note("read_as_text", separator=separator, encoding=encoding)
+    return replace(table, findings=(how, *table.findings), point_is_decimal=separator == ",")
+
+
+def _decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
+    name = (
+        encoding
+        or chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"]
+    )
+    if name is None:
+        raise InputError(
+            "The file is not text. Give it the extension of its format (.xlsx, .parquet, .dta, "
+            ".sav), or name its encoding with --encoding."
+        )
+    try:
+        return content.decode(name).removeprefix("\ufeff").rstrip("\r\n\x1a"), name
+    except (UnicodeError, LookupError):
+        raise InputError(
+            f"The file cannot be read as {quoted(name)}. Name its encoding with --encoding."
+        ) from None
+
+
+def _rows(text: str, separator: str, strict: bool = False) -> Iterator[tuple[Row, int]]:
+    source = io.StringIO(text, newline="")
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=strict)
+    line = 0
+    try:
+        for row in reader:
+            line = reader.line_num
+            yield row, line
+    except csv.Error:
+        if strict:
+            raise InputError(
+                f"The row that starts on line {line + 1} has a quotation mark that is not closed "
+                'at the end of its cell. Close it, and write a quotation mark in a cell as "".'
+            ) from None
+
+
+def _head(text: str, separator: str, wanted: Collection[str]) -> Head:
+    read = list(islice(_rows(text[:HEAD_CHARACTERS], separator), HEAD_ROWS)) or [([], 0)]
+    rows = [row for row, _ in read]
+    return Head(separator, rows, [line for _, line in read], find_header(rows, wanted))
+
+
+def _plausibility(head: Head, wanted: Collection[str]) -> tuple[int, int, int]:
+    header = head.rows[head.header]
+    body = [row[: len(header)] for row in head.rows[head.header + 1 :][:30]]
+    numbers = sum(looks_numeric(cell) for row in body for cell in row)
+    return name_matches(header, wanted), numbers, len(header) > 1
+
+
+def _has_row_names(head: Head) -> bool:
+    """R's write.table leaves the header one cell short, and fills every row to its end."""
+    body = [row for row in head.rows[head.header + 1 : -1] if row]
+    width = len(head.rows[head.header]) + 1
+    if any(len(row) != width or not row[-1].strip() for row in body):
+        return False
+    first = [row[0] for row in body]
+    return len(set(first)) == len(first) > 0 and all(
+        cell.isdigit() or not looks_numeric(cell) for cell in first
+    )
+
+
+def _read_regular(text: str, head: Head) -> list[pa.Array] | None:
+    """The quick way, for files with one line and the same number of cells in every row."""
+    body = head.rows[head.header + 1 :]
+    if not body or not body[0] or head.separator == " " or not head.separator.isascii():
+        return None
+    if f'{head.separator} "' in text[:HEAD_CHARACTERS]:
+        return None
+    names = [str(index) for index in range(len(body[0]))]
+    skipped = head.last_lines[head.header]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(text.encode()),
+            pyarrow.csv.ReadOptions(skip_rows=skipped, column_names=names),
+            pyarrow.csv.ParseOptions(delimiter=head.separator),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=["", "NA", " NA", "NA ", " NA "],
+                strings_can_be_null=True,
+                quoted_strings_can_be_null=False,
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    # An unclosed quotation mark swallows the lines after it without any error.
+    return table.columns if table.num_rows == text.count("\n") + 1 - skipped else None
+
+
+def _read_irregular(text: str, head: Head) -> list[pa.Array]:
+    edge = re.escape(head.separator)
+    text = re.sub(rf'(?<![^{edge} \r\n])"NA"(?![^{edge} \r\n])', QUOTED_NA, text)
+    if head.separator != " ":
+        text = re.sub(rf'(?<=[^{edge}" \r\n]") +(?={edge}|\r|\n|$)', "", text)
+    width = len(head.rows[head.header]) + _has_row_names(head)
+    lines = io.StringIO(text, newline="").readlines()
+    skipped = head.last_lines[head.header]
+    rows = []
+    for row, line in _rows("\n" * skipped + "".join(lines[skipped:]), head.separator, strict=True):
+        if any(cell.strip() for cell in row[width:]) and not row[0].startswith("#"):
+            raise InputError(
+                f"Line {line} has {len(row)} cells and the header has {width}. Put quotation "
+                f"marks around a value that contains {head.separator!r}, or name the extra column."
+            )
+        if line > skipped:
+            rows.append([_cell(cell) for cell in row[:width]])
+    return columns_of(rows, width)
+
+
+def _cell(text: str) -> str | None:
+    return None if text.strip() in ("", "NA") else text.replace(QUOTED_NA, "NA")

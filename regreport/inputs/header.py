@@ -1,0 +1,36 @@
+"""Finds the header among the first rows of a sheet, and matches typed names to it."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from ..column import tidy
+
+Row = list[str]
+HEAD_ROWS = 200
+_NUMERIC = re.compile(r"[^\w;|\t]{0,3}\d[\d.,' ]*(?:[eE][-+]?\d+)?[^\w;|\t]{0,3}")
+
+
+def looks_numeric(cell: str) -> bool:
+    return _NUMERIC.fullmatch(tidy(cell)) is not None
+
+
+def name_key(name: str) -> str:
+    """Drops case and punctuation, as R does in making Body.Mass of the header Body Mass."""
+    return re.sub(r"[\s._\-()\[\]/]+", ".", tidy(name).casefold()).strip(".")
+
+
+def name_matches(row: Sequence[str], wanted: Collection[str]) -> int:
+    return len({name_key(cell) for cell in row} & {name_key(name) for name in wanted})
+
+
+def find_header(rows: Sequence[Row], wanted: Collection[str]) -> int:
+    """The first full row with the most of the wanted names; titles and notes are short."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    typical = sorted(filled)[len(filled) * 3 // 4]
+
+    def merit(index: int) -> tuple[int, bool, bool]:
+        is_comment = bool(rows[index]) and rows[index][0].startswith("# ")
+        is_full = filled[index] > typical / 2
+        return name_matches(rows[index], wanted) * is_full, is_full, not is_comment
+
+    return max(range(len(rows)), key=merit)

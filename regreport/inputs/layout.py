@@ -1,0 +1,130 @@
+"""Separates the data from what people put around it: units, rules, notes, repeated headers."""
+
+import re
+from collections.abc import Sequence
+from itertools import zip_longest
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..arrays import Array
+from ..column import tidy
+from ..errors import InputError
+from ..findings import Finding, note
+from .header import Row, looks_numeric
+from .marks import is_missing_number
+from .table import Table
+from .totals import find_totals
+
+EDGE_ROWS = 50
+_RULE = re.compile(r"[-=_:+|*]{3,}")
+
+
+def columns_of(rows: Sequence[Sequence[str | None]], width: int) -> list[pa.Array]:
+    columns = [pa.array(column, pa.string()) for column in zip_longest(*rows)]
+    return columns + [pa.nulls(len(rows), pa.string())] * (width - len(columns))
+
+
+def tabulate(header: Row, columns: list[pa.Array], above: Sequence[Row]) -> Table:
+    names = [" ".join(name.split()) for name in header]
+    for column in columns[len(names) :]:
+        if _filled(column).any():
+            raise InputError(
+                f"The rows have {len(columns)} cells and the header has {len(names)}. Name every "
+                "column, and put quotation marks around a value that contains the separator."
+            )
+    named = [(n, c) for n, c in zip(names, columns, strict=False) if n or _filled(c).any()]
+    names, columns = [name for name, _ in named], [column for _, column in named]
+    findings: list[Finding] = []
+    if title_rows := sum(any(cell.strip() for cell in row) for row in above):
+        findings.append(note("rows_skipped", what="title", count=title_rows))
+
+    def drop(what: str, rows: Sequence[int] | Array) -> None:
+        nonlocal columns
+        if len(rows):
+            keep = np.ones(len(columns[0]), bool)
+            keep[rows] = False
+            columns = [column.filter(pa.array(keep)) for column in columns]
+            findings.append(note("rows_skipped", what=what, count=len(rows)))
+
+    if columns:
+        drop("blank", _blank_rows(columns))
+    if not columns or not len(columns[0]):
+        raise InputError("The file has no rows of data under a header.")
+    drop("decoration", _decorations(names, columns))
+    units = _units(names, columns)
+    drop("units", [] if units is None else [0])
+    drop("footnote", _footnotes(columns))
+    totals, doubts = find_totals(columns)
+    drop("total", totals)
+    return Table(tuple(names), tuple(columns), (*findings, *doubts), units=units or {})
+
+
+def _filled(column: pa.Array) -> Array:
+    lengths = pc.binary_length(pc.utf8_trim_whitespace(column))
+    return np.asarray(pc.fill_null(lengths, 0)) > 0
+
+
+def _blank_rows(columns: list[pa.Array]) -> Array:
+    rows = np.flatnonzero(~_filled(columns[0]))
+    for column in columns[1:]:
+        rows = rows[~_filled(column.take(rows))] if len(rows) else rows
+    # With one column, an empty row is a missing value.
+    return rows if len(columns) > 1 else rows[:0]
+
+
+def _cells(columns: list[pa.Array], row: int) -> Row:
+    return [tidy(column[row].as_py() or "") for column in columns]
+
+
+def _decorations(names: list[str], columns: list[pa.Array]) -> list[int]:
+    """Rules drawn with dashes, comment lines, and the header again where files were joined."""
+    start = rf"^\s*([-=_:+|*]{{3}}|#\s|\x{{feff}}?\Q{names[0]}\E\s*$)"
+    suspects = pc.fill_null(pc.match_substring_regex(columns[0], start), False)
+    header = [tidy(name) for name in names]
+    found = []
+    for row in np.flatnonzero(suspects)[:10_000]:
+        cells = _cells(columns, row)
+        is_rule = all(_RULE.fullmatch(cell) for cell in cells if cell)
+        is_comment = cells[0].startswith("# ") and not any(map(looks_numeric, cells))
+        if is_rule or is_comment or cells == header:
+            found.append(row)
+    return found
+
+
+def _mostly_numeric(cells: Sequence[str | None]) -> bool:
+    filled = [cell for cell in cells if cell and not is_missing_number(cell)]
+    return sum(map(looks_numeric, filled)) > len(filled) / 2
+
+
+def _units(names: list[str], columns: list[pa.Array]) -> dict[str, str] | None:
+    """A first row with words, and no number, over every numeric column."""
+    if len(columns[0]) < 2:
+        return None
+    units = {}
+    for name, column, cell in zip(names, columns, _cells(columns, 0), strict=True):
+        below = column[1:EDGE_ROWS].to_pylist()
+        if is_missing_number(cell):
+            continue
+        if cell in below or re.search(r"(^|\s)\d", cell) or looks_numeric(cell):
+            return None
+        if _mostly_numeric(below):
+            units[name] = cell.strip("()[]")
+    return units or None
+
+
+def _footnotes(columns: list[pa.Array]) -> list[int]:
+    """Last rows that hold a phrase in their first cell and nothing else."""
+    found = []
+    count = len(columns[0])
+    numeric_start = _mostly_numeric(columns[0][:EDGE_ROWS].to_pylist())
+    for row in range(count - 1, max(count - EDGE_ROWS, 0), -1):
+        first, *rest = _cells(columns, row)
+        is_phrase = numeric_start or len(first.split()) > 2 or ":" in first
+        if not rest or any(rest) or looks_numeric(first) or not is_phrase:
+            break
+        if is_missing_number(first) or re.fullmatch(r"[\d\W_TZ]+", first):
+            break
+        found.append(row)
+    return found

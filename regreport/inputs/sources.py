@@ -1,0 +1,55 @@
+"""Opens a path, standard input or a DataFrame as a table."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..errors import InputError, quoted
+from ..options import Options
+from .delimited import read_delimited
+from .table import Source, Table
+from .typed import from_frame, read_labelled, read_parquet
+from .workbook import read_workbook
+
+KINDS = {
+    ".xlsx": "workbook", ".xlsm": "workbook", ".xlsb": "workbook", ".xls": "workbook",
+    ".ods": "workbook", ".parquet": "parquet", ".pq": "parquet", ".dta": "stata",
+    ".sav": "spss", ".zsav": "spss",
+}  # fmt: skip
+
+
+def open_table(data: Any, options: Options, wanted: Collection[str]) -> tuple[Table, Source]:
+    """`wanted` holds the names that the user typed, which help to find the header."""
+    if isinstance(data, pd.DataFrame):
+        return from_frame(data, wanted), Source("frame")
+    if not isinstance(data, str | os.PathLike):
+        raise InputError(f"The data must be a path or a DataFrame, not {type(data).__name__}.")
+    path = Path(data)
+    content = _content(path)
+    kind = KINDS.get(path.suffix.lower(), "text")
+    if options.sheet and kind != "workbook":
+        raise InputError(f"--sheet applies to workbooks, and {quoted(path.name)} is not one.")
+    if kind == "text":
+        table = read_delimited(content, options.encoding, wanted)
+    elif kind == "workbook":
+        table = read_workbook(content, options.sheet, wanted)
+    elif kind == "parquet":
+        table = read_parquet(content, wanted)
+    else:
+        table = read_labelled(path, kind, options.encoding)
+    return table, Source(kind, path.name, hashlib.sha256(content).hexdigest())
+
+
+def _content(path: Path) -> bytes:
+    try:
+        content = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {quoted(path, 200)}: {error.strerror}.") from None
+    if not content:
+        raise InputError(f"{quoted(path.name)} is empty. It needs a header and rows of data.")
+    return content

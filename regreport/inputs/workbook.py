@@ -1,0 +1,63 @@
+"""Reads one sheet of an Excel or OpenDocument workbook."""
+
+import io
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook
+
+from ..errors import InputError, nearest, quoted
+from ..findings import note
+from .header import HEAD_ROWS, Row, find_header, looks_numeric, name_matches
+from .layout import columns_of, tabulate
+from .table import Table
+
+
+def read_workbook(content: bytes, sheet: str | None, wanted: Collection[str]) -> Table:
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        name = _named_sheet(book, sheet) if sheet else _likeliest_sheet(book, wanted)
+        rows = _rows(book, name) or [[]]
+    except CalamineError as error:
+        raise InputError(f"The file is not a workbook that can be opened: {error}.") from None
+    header = find_header(rows[:HEAD_ROWS], wanted)
+    body = rows[header + 1 :]
+    # A sheet has no quotation marks: NA means missing only where it also stands among numbers.
+    among_numbers = any(
+        "NA" in column and any(map(looks_numeric, column[:HEAD_ROWS]))
+        for column in zip(*body, strict=True)
+    )
+    gaps = ("", "NA") if among_numbers else ("",)
+    cells = [[None if cell in gaps else cell for cell in row] for row in body]
+    table = tabulate(rows[header], columns_of(cells, len(rows[header])), rows[:header])
+    how = note("read_as_sheet", sheet=name, sheets=len(book.sheet_names))
+    return replace(table, findings=(how, *table.findings))
+
+
+def _named_sheet(book: CalamineWorkbook, sheet: str) -> str:
+    names = book.sheet_names
+    by_key = {str(number): name for number, name in enumerate(names, 1)}
+    by_key |= {name.strip().casefold(): name for name in names}
+    if (name := by_key.get(sheet.strip().casefold())) is None:
+        raise InputError(f"The workbook has no sheet {quoted(sheet)}. {nearest(sheet, names)}")
+    return name
+
+
+def _likeliest_sheet(book: CalamineWorkbook, wanted: Collection[str]) -> str:
+    """The first sheet whose header has the most of the wanted names."""
+
+    def merit(name: str) -> tuple[int, bool]:
+        rows = _rows(book, name, HEAD_ROWS)
+        matches = name_matches(rows[find_header(rows, wanted)], wanted) if rows else 0
+        return matches, len(rows) > 2
+
+    return max(book.sheet_names, key=merit) if len(book.sheet_names) > 1 else book.sheet_names[0]
+
+
+def _rows(book: CalamineWorkbook, name: str, most: int | None = None) -> list[Row]:
+    return [list(map(_text, row)) for row in book.get_sheet_by_name(name).to_python(nrows=most)]
+
+
+def _text(value: Any) -> str:
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -1,0 +1,1 @@
+"""What a fit means to a client: effects, predictions and what would overturn them."""

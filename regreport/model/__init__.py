@@ -1,0 +1,1 @@
+"""From a formula and columns to a design matrix and its fit."""

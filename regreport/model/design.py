@@ -1,0 +1,162 @@
+"""A formula and a dataset become a response, a design matrix and the rows behind them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..column import Column
+from ..errors import InputError
+from ..findings import Finding, note
+from ..formula.binding import bind
+from ..formula.evaluator import Evaluator
+from ..formula.nodes import Node
+from ..formula.terms import Formula, expand
+from ..inputs.dataset import Dataset
+from . import validity
+from .encoder import Coefficient, Encoder, offset_of
+from .naming import Naming
+from .rows import Rows, choose_rows
+
+_ROW_NAME_HEADERS = ("", "Unnamed: 0", "rownames", "...1")
+
+
+@dataclass(frozen=True)
+class Design:
+    formula: Formula
+    family: str
+    rows: Rows
+    columns: Mapping[str, Column]  # as read, on the rows used
+    learned: dict[Node, Any]
+    encoder: Encoder
+    coefficients: tuple[Coefficient, ...]  # those that cannot be estimated too
+    x: Array
+    y: Array
+    offset: Array
+    event: str
+    naming: Naming
+    findings: tuple[Finding, ...]
+
+    def evaluator(self, changed: Mapping[str, Column] | None = None, **how: Any) -> Evaluator:
+        """Evaluates the formula's variables with some columns changed and its constants kept."""
+        return Evaluator({**self.columns, **(changed or {})}.__getitem__, self.learned, **how)
+
+
+class ColumnLog:
+    """Hands out a dataset's columns, and remembers which were asked for and how."""
+
+    def __init__(self, data: Dataset) -> None:
+        self.data = data
+        self.columns: dict[str, Column] = {}
+        self.readings: dict[tuple[str, bool], None] = {}
+
+    def column(self, name: str) -> Column:
+        self.readings[name, False] = None
+        self.columns[name] = self.data.column(name)
+        return self.columns[name]
+
+    def categories(self, name: str) -> Column:
+        self.readings[name, True] = None
+        categories = self.data.categories(name)
+        self.columns.setdefault(name, categories)
+        return categories
+
+    def naming(self) -> Naming:
+        units = {name: self.data.reading(name, how).unit for name, how in self.readings}
+        return Naming.of(self.data, {name: unit for name, unit in units.items() if unit})
+
+
+def build_design(tree: Node, data: Dataset) -> Design:
+    formula, findings = _formula(tree, data)
+    log = ColumnLog(data)
+    learned: dict[Node, Any] = {}
+    evaluate = Evaluator(log.column, learned, log.categories)
+    nodes = (formula.response, *formula.variables, *formula.offsets)
+    values = {node: evaluate(node) for node in nodes}
+    rows = choose_rows(data, _gaps(values, log.columns), list(log.readings))
+    everything, columns = values, {name: c.take(rows.kept) for name, c in log.columns.items()}
+    values = {}
+    for node, value in everything.items():
+        if node.kind == "name" and columns[node.text].kind == value.kind:
+            values[node] = columns[node.text]
+        else:
+            values[node] = value.take(rows.kept) if value.values.ndim else value
+        validity.refuse_undefined(node, values[node], columns, rows.numbers)
+    family = data.options.family
+    if len(rows) < 2:
+        raise InputError("Only 1 row can be used, and a model needs more.")
+    y, event, said = validity.response_values(formula.response, values[formula.response], family)
+    for node in formula.variables:
+        validity.refuse_unusable_predictor(node, values[node])
+        said += _about_predictor(node, everything[node], values[node])
+    encoder = Encoder.of(formula, {node: values[node] for node in formula.variables}, len(rows))
+    x = encoder.matrix(values.__getitem__, len(rows))
+    if not max(x.max(), -x.min()) < validity.LARGEST_VALUE:
+        raise InputError("An interaction has values too large to compute with. Rescale them.")
+    naming = log.naming()
+    return Design(
+        formula,
+        family,
+        rows,
+        columns,
+        learned,
+        encoder,
+        tuple(encoder.coefficients(naming)),
+        x,
+        y,
+        offset_of(formula, values.__getitem__),
+        event,
+        naming,
+        (*rows.findings, *findings, *said),
+    )
+
+
+def _formula(tree: Node, data: Dataset) -> tuple[Formula, list[Finding]]:
+    options = data.options
+    roles = (options.cluster, options.time, options.weights, options.id, options.by)
+    reserved = {data.resolve(name) for name in roles if name}
+    names = data.table.names
+    left_out = [
+        name
+        for index, name in enumerate(names)
+        if name in reserved or not name or (index == 0 and name in _ROW_NAME_HEADERS)
+    ]
+    tree = bind(tree, data.resolve)
+    formula = expand(tree, [name for name in names if name not in left_out])
+    findings = list(formula.findings)
+    if "." in tree.names and left_out:
+        findings.append(note("dot_skipped", columns=left_out))
+    if not formula.intercept:
+        findings.append(note("no_intercept"))
+    return formula, findings
+
+
+def _gaps(values: Mapping[Node, Column], columns: Mapping[str, Column]) -> dict[str, Array]:
+    """Missing because a cell is, or because the formula says so; never log(-1), which is refused."""
+    gaps: dict[str, Array] = {}
+    for node, value in values.items():
+        explained = np.zeros_like(value.missing)
+        for name in node.names:
+            gap = value.missing & columns[name].missing
+            gaps[name] = gaps.get(name, False) | gap
+            explained = explained | gap
+        if any(map(_can_discard, node.walk())):
+            gaps[str(node)] = value.missing & ~explained
+    return gaps
+
+
+def _can_discard(node: Node) -> bool:
+    lists_levels = node.is_call("factor", "C") and len(node.parts) > 1
+    return node == Node("constant", "NA") or node.is_call("cut") or lists_levels
+
+
+def _about_predictor(node: Node, before: Column, after: Column) -> list[Finding]:
+    if after.kind == "date":
+        return [note("date_as_trend", column=str(node))]
+    if not after.is_categorical:
+        return []
+    present = set(after.present_levels())
+    vanished = [level for level in before.present_levels() if level not in present]
+    return [note("levels_vanished", column=str(node), levels=vanished)] if vanished else []

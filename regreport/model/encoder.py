@@ -1,0 +1,147 @@
+"""Turns terms into the columns of a design matrix, with R's treatment contrasts."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from ..arrays import Array
+from ..column import Column
+from ..errors import InputError, quoted
+from ..formula.nodes import Node
+from ..formula.operators import numeric
+from ..formula.terms import Formula, Term
+from .naming import Naming
+
+MOST_COEFFICIENTS = 2000
+MOST_CELLS = 400_000_000
+INTERCEPT = "(Intercept)"
+Values = Callable[[Node], Column]
+
+
+@dataclass(frozen=True)
+class Part:
+    """One variable within one term."""
+
+    variable: Node
+    categorical: bool
+    levels: tuple[str, ...] = ()  # every level of a factor, or the columns of a basis
+    skipped: int = 0  # 1 where the first level is the reference
+
+    @property
+    def suffixes(self) -> tuple[str, ...]:
+        return self.levels[self.skipped :] or ("",)
+
+    def block(self, column: Column) -> Array:
+        if not self.categorical:
+            return np.atleast_2d(column.values)
+        coded = column.as_factor().with_levels(self.levels).values
+        if (unseen := np.atleast_1d(np.isnan(coded) & ~column.missing)).any():
+            level = column.show(np.atleast_1d(column.values)[unseen.argmax()])
+            raise InputError(
+                f"{self.variable} has the level {quoted(level)}, which the fitted rows do not, so "
+                "nothing can be predicted for it."
+            )
+        return np.arange(self.skipped, len(self.levels))[:, None] == coded
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    name: str  # as R spells it
+    label: str
+    term: int  # -1 for the intercept
+    levels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Encoder:
+    intercept: bool
+    terms: tuple[tuple[Part, ...], ...]
+
+    @classmethod
+    def of(cls, formula: Formula, values: Mapping[Node, Column], rows: int) -> "Encoder":
+        levels = {
+            variable: column.present_levels() if column.is_categorical else column.levels
+            for variable, column in values.items()
+        }
+        earlier: list[frozenset[Node]] = []
+        spans_constant = formula.intercept
+        terms = []
+        for term in formula.terms:
+            parts = []
+            for variable in term:
+                categorical = values[variable].is_categorical
+                contrasted = categorical and _has_margin(term, variable, earlier)
+                if categorical and not spans_constant:
+                    contrasted, spans_constant = False, True
+                parts.append(Part(variable, categorical, levels[variable], int(contrasted)))
+            terms.append(tuple(parts))
+            earlier.append(frozenset(term))
+        encoder = cls(formula.intercept, tuple(terms))
+        encoder.refuse_if_too_large(rows)
+        return encoder
+
+    @property
+    def widths(self) -> list[int]:
+        return [prod(len(part.suffixes) for part in parts) for parts in self.terms]
+
+    @property
+    def width(self) -> int:
+        return self.intercept + sum(self.widths)
+
+    def refuse_if_too_large(self, rows: int) -> None:
+        if self.width > MOST_COEFFICIENTS or self.width * rows > MOST_CELLS:
+            width, parts = max(zip(self.widths, self.terms, strict=True), key=lambda pair: pair[0])
+            name = ":".join(str(part.variable) for part in parts)
+            raise InputError(
+                f"The model has {self.width:,} coefficients on {rows:,} rows; the limits are "
+                f"{MOST_COEFFICIENTS:,} coefficients and {MOST_CELLS:,} cells. The widest term, "
+                f"{name}, has {width:,}. If it names groups, give it as --cluster instead."
+            )
+
+    def coefficients(self, naming: Naming) -> Iterator[Coefficient]:
+        if self.intercept:
+            yield Coefficient(INTERCEPT, "Intercept", -1)
+        for index, parts in enumerate(self.terms):
+            # The first variable's levels vary fastest.
+            for reverse in product(*(part.suffixes for part in reversed(parts))):
+                pairs = list(zip(parts, reverse[::-1], strict=True))
+                name = ":".join(f"{part.variable}{suffix}" for part, suffix in pairs)
+                label = " × ".join(_label(part, suffix, naming) for part, suffix in pairs)
+                yield Coefficient(name, label, index, reverse[::-1])
+
+    def blocks(self, values: Values, only: Sequence[int]) -> Iterator[tuple[slice, Array]]:
+        """Where each term's columns go, and their values with one row per column."""
+        ends = np.cumsum([self.intercept, *self.widths])
+        for index in only:
+            first, *others = (part.block(values(part.variable)) for part in self.terms[index])
+            for other in others:
+                crossed = other[:, None, :] * first[None, :, :]
+                first = crossed.reshape(-1, crossed.shape[-1])
+            yield slice(ends[index], ends[index + 1]), first
+
+    def matrix(self, values: Values, rows: int) -> Array:
+        x = np.ones((self.width, rows))
+        with np.errstate(all="ignore"):
+            for place, block in self.blocks(values, range(len(self.terms))):
+                x[place] = block
+        return x.T
+
+
+def offset_of(formula: Formula, values: Values) -> Array:
+    return np.asarray(sum((numeric(values(node), node) for node in formula.offsets), 0.0))
+
+
+def _has_margin(term: Term, variable: Node, earlier: list[frozenset[Node]]) -> bool:
+    """R codes a factor by contrasts if the rest of the term lies within an earlier term."""
+    rest = frozenset(term) - {variable}
+    return not rest or any(rest <= other for other in earlier)
+
+
+def _label(part: Part, suffix: str, naming: Naming) -> str:
+    name = naming.expression(part.variable)
+    if not suffix or (part.suffixes == ("TRUE",) and part.variable.bare.kind != "name"):
+        return name
+    return f"{name}: {suffix}" if part.categorical else f"{name}, part {suffix}"

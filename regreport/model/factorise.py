@@ -1,0 +1,93 @@
+"""An orthonormal basis for the design matrix that keeps the digits of badly scaled columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.linalg
+
+from ..arrays import Array
+from .design import Design
+
+ALIASED = 1e-6  # loose enough to catch a sum stored in single precision
+ALIASED_POWER = 1e-11  # NIST's Filip polynomial reaches 5e-8
+ROUNDING = 1e-14
+
+
+@dataclass(frozen=True)
+class Basis:
+    """√w·X[:, kept] = q·r, and the coefficients are back·γ for coordinates γ on q."""
+
+    q: Array
+    r: Array
+    back: Array
+    kept: Array
+    # Each dropped column as a combination of the kept ones.
+    dropped: Array
+    dependence: Array
+
+
+def factorise(design: Design, weights: Array | None) -> Basis:
+    x, width = design.x, design.x.shape[1]
+    root = 1.0 if weights is None else np.sqrt(weights)[:, None]
+    centres = np.zeros(width)
+    if design.formula.intercept:
+        centres[1:] = (x.mean(axis=0) if weights is None else weights @ x / weights.sum())[1:]
+    work = np.subtract(x, centres, order="F")
+    work *= root
+    lengths = np.sqrt(np.einsum("ij,ij->j", work, work))
+    total = len(x) if weights is None else weights.sum()
+    uncentred = np.sqrt(lengths**2 + centres**2 * total)
+    # What is left of a constant column after centring is rounding noise.
+    work[:, lengths <= ROUNDING * uncentred] = 0
+    lengths[lengths == 0] = 1
+    work /= lengths
+    q, r = scipy.linalg.qr(work, mode="economic", overwrite_a=True, check_finite=False)
+    kept = _independent(r, np.maximum(_tolerances(design), ROUNDING * uncentred / lengths))
+    if len(kept) < width:
+        rotation = np.linalg.qr(r[:, kept])[0]
+        q, r = q @ rotation, rotation.T @ r
+    back = scipy.linalg.solve_triangular(r[:, kept], np.eye(len(kept))) / lengths[kept, None]
+    r = r * lengths
+    if design.formula.intercept:
+        back[0] -= centres[kept] @ back
+        r = r + np.outer(r[:, 0], centres)
+    dropped = np.setdiff1d(np.arange(width), kept)
+    return Basis(q, r[:, kept], back, kept, dropped, back @ r[:, dropped])
+
+
+def _independent(r: Array, tolerances: Array) -> Array:
+    """Columns kept from left to right, each judged against the kept ones only."""
+    if r.shape[0] == r.shape[1] and (np.abs(np.diag(r)) > tolerances).all():
+        return np.arange(len(r))
+    basis = np.empty((len(r), len(r)))
+    kept: list[int] = []
+    for index, column in enumerate(r.T):
+        for _ in range(2):  # a second pass restores the orthogonality that rounding took
+            column = column - (basis[: len(kept)] @ column) @ basis[: len(kept)]
+        if (length := np.linalg.norm(column)) > tolerances[index] and len(kept) < len(r):
+            basis[len(kept)] = column / length
+            kept.append(index)
+    return np.array(kept, int)
+
+
+def _tolerances(design: Design) -> Array:
+    """Powers and products of columns far from zero are nearly, but not truly, dependent."""
+    closeness = {}
+    for name, column in design.columns.items():
+        values = column.values[:10_000]
+        size = np.sqrt(np.nanmean(values**2)) if np.isfinite(values).any() else 0
+        closeness[name] = 1 if column.is_categorical or not size else np.nanstd(values) / size
+    by_term = []
+    for term in design.formula.terms:
+        nodes = [node for variable in term for node in variable.walk()]
+        names = {node.text for node in nodes if node.kind == "name"}
+        is_product = len(term) > 1 or any("*" in node.tags for node in nodes)
+        is_power = any(
+            "^" in node.tags or node.is_call("poly", "power", "square") for node in nodes
+        )
+        if is_power or (is_product and len(names) == 1):
+            by_term.append(ALIASED_POWER)
+        else:
+            nearest = min(closeness[name] for name in names) if is_product else 1
+            by_term.append(max(ALIASED_POWER, ALIASED * nearest))
+    return np.array([*by_term, ALIASED])[[c.term for c in design.coefficients]]

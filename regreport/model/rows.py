@@ -1,0 +1,151 @@
+"""Decides, once, which rows an analysis uses, and accounts for every other."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from ..arrays import Array
+from ..column import Column
+from ..errors import InputError, listed, quoted
+from ..findings import Finding, caution, note
+from ..formula.operators import numeric
+from ..formula.nodes import Node
+from ..inputs.dataset import Dataset
+from ..inputs.table import Source
+
+FEWEST_CLUSTERS = 3
+FEWEST_TIMES = 20
+LARGE_LOSS = 0.1
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The rows used, in time order if there is one, and how they depend on each other."""
+
+    source: Source
+    read: int
+    kept: Array  # positions in the dataset
+    numbers: Array  # each row's number in the file, from 1
+    lost: Mapping[str, int]  # by column; a row may count under several
+    roles: Mapping[str, str]  # the headers given as cluster, time, weights and id
+    findings: tuple[Finding, ...]
+    clusters: Column | None = None
+    time: Column | None = None
+    weights: Array | None = None
+    ids: pa.Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.kept)
+
+    @property
+    def structure(self) -> str:
+        return "clusters" if self.clusters else "series" if self.time else "rows"
+
+    def name(self, row: int) -> str:
+        label = self.ids[int(row)].as_py() if self.ids is not None else None
+        return label.strip() if label else str(self.numbers[row])
+
+
+def choose_rows(data: Dataset, gaps: Mapping[str, Array], used: Sequence[tuple[str, bool]]) -> Rows:
+    """`gaps` marks the rows that each column costs; `used` says how each column was read."""
+    options = data.options
+    roles = {
+        role: data.resolve(name)
+        for role in ("cluster", "time", "weights", "id")
+        if (name := getattr(options, role))
+    }
+    structure = {role: _role_column(data, role, roles[role]) for role in roles if role != "id"}
+    gaps = dict(gaps)
+    for role, column in structure.items():
+        gaps[roles[role]] = gaps.get(roles[role], False) | column.missing
+    complete = ~np.any([np.zeros(len(data.rows), bool), *gaps.values()], axis=0)
+    lost = {name: int(gap.sum()) for name, gap in gaps.items() if gap.any()}
+    readings = [*used, *((roles[role], role == "cluster") for role in structure)]
+    findings = [*data.table.findings]
+    for name, as_names in dict.fromkeys(readings):
+        findings += [f for f in data.reading(name, as_names).findings if f not in findings]
+    if lost:
+        share = 1 - complete.mean()
+        tell = caution if share > LARGE_LOSS else note
+        findings.append(tell("rows_dropped", count=(~complete).sum(), share=share, columns=lost))
+    if "weights" in structure:
+        weightless = complete & (structure["weights"].values == 0)
+        _refuse_bad_weights(roles["weights"], structure["weights"].values, complete, data.rows)
+        if weightless.any():
+            findings.append(note("zero_weights", column=roles["weights"], count=weightless.sum()))
+        complete &= ~weightless
+    kept = np.flatnonzero(complete)
+    if not len(kept):
+        cause = f"Values are missing in {listed(lost)}." if lost else "Every weight is zero."
+        raise InputError(f"No row can be used. {cause}")
+    if "time" in structure:
+        keys = [structure[role].values[kept] for role in ("time", "cluster") if role in structure]
+        kept = kept[np.lexsort(keys)]
+    taken = {role: column.take(kept) for role, column in structure.items()}
+    if "cluster" in taken:
+        taken["cluster"] = _checked_clusters(roles["cluster"], taken["cluster"])
+    elif "time" in taken:
+        _check_series(roles["time"], taken["time"])
+    return Rows(
+        data.source,
+        len(data.rows),
+        kept,
+        data.rows[kept] + 1,
+        lost,
+        roles,
+        tuple(findings),
+        taken.get("cluster"),
+        taken.get("time"),
+        taken["weights"].values if "weights" in taken else None,
+        data.cell_texts(roles["id"], data.rows[kept]) if "id" in roles else None,
+    )
+
+
+def _role_column(data: Dataset, role: str, name: str) -> Column:
+    if role == "cluster":
+        return data.categories(name)
+    column = data.column(name)
+    if column.kind == "factor" and not column.numbers:
+        wanted = "numbers or dates" if role == "time" else "numbers"
+        example = f" such as {quoted(column.levels[0])}" if column.levels else ""
+        raise InputError(f"--{role} needs {wanted}, and {quoted(name)} holds text{example}.")
+    if np.isinf(column.values).any():
+        raise InputError(f"The column {quoted(name)} given as --{role} has an infinite value.")
+    return column if column.kind == "date" else Column("number", numeric(column, Node("name", name)))
+
+
+def _refuse_bad_weights(name: str, weights: Array, complete: Array, rows: Array) -> None:
+    if (negative := complete & (weights < 0)).any():
+        row = negative.argmax()
+        raise InputError(
+            f"Weights cannot be negative, and {quoted(name)} is {weights[row]:g} in row "
+            f"{rows[row] + 1}."
+        )
+
+
+def _checked_clusters(name: str, clusters: Column) -> Column:
+    clusters = clusters.with_levels(clusters.present_levels())
+    if (count := len(clusters.levels)) < FEWEST_CLUSTERS:
+        raise InputError(
+            f"{quoted(name)} gives {count} cluster{'s' * (count > 1)}, and an interval needs at "
+            f"least {FEWEST_CLUSTERS}. Cluster by a finer column, or add this one to the formula "
+            "and draw conclusions about these groups only."
+        )
+    return clusters
+
+
+def _check_series(name: str, time: Column) -> None:
+    if (repeats := np.diff(time.values) == 0).any():
+        raise InputError(
+            f"{quoted(name)} has {time.show(time.values[repeats.argmax()])} more than once, so the "
+            "rows are not one series. If they are several (firms, people), name that column "
+            "with --cluster."
+        )
+    if len(time.values) < FEWEST_TIMES:
+        raise InputError(
+            f"--time needs at least {FEWEST_TIMES} rows to measure serial correlation, and "
+            f"{quoted(name)} gives {len(time.values)}. Leave it out, and treat the intervals as "
+            "too narrow."
+        )

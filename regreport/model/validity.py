@@ -1,0 +1,100 @@
+"""Refuses variables that would make a model meaningless, naming the column and the row."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..arrays import Array
+from ..column import Column, number_text
+from ..errors import InputError, listed, quoted
+from ..findings import Finding, note
+from ..formula.nodes import Node
+from ..formula.operators import numeric
+
+IDENTIFIER_SHARE = 0.9
+LARGEST_VALUE = 1e100  # squares and their sums must stay finite
+SMALLEST_SPREAD = 1e-100
+_NOT_EVENTS = ("no", "n", "false", "0", "absent", "negative", "failure", "fail", "failed")
+_EVENTS = ("yes", "y", "true", "1", "ja", "oui", "sí", "si", "예")
+
+
+def refuse_undefined(
+    node: Node, value: Column, columns: Mapping[str, Column], row_numbers: Array
+) -> None:
+    if value.values.ndim == 0:
+        raise InputError(f"{node} is a single value, where one per row is needed.")
+    bad = np.atleast_2d(~(np.abs(value.values) < LARGEST_VALUE)).any(axis=0)
+    if not bad.any():
+        return
+    row = int(bad.argmax())
+    count = f" (and {bad.sum() - 1:,} more)" if bad.sum() > 1 else ""
+    if node.kind == "name":
+        raise InputError(
+            f"Column {quoted(node.text)} has an infinite or absurdly large value in row "
+            f"{row_numbers[row]}{count}. Correct the cell, or empty it to leave the row out."
+        )
+    inputs = " and ".join(
+        f"{name} is {columns[name].show(columns[name].values[row])}" for name in node.names
+    )
+    advice = "Correct those rows, or use another transformation."
+    if any(part.is_call("log", "log2", "log10") for part in node.walk()):
+        advice = "A logarithm needs values above zero; log1p() allows zeros."
+    raise InputError(
+        f"{node} has no finite value in row {row_numbers[row]}{count}, where {inputs}. {advice}"
+    )
+
+
+def refuse_unusable_predictor(node: Node, value: Column) -> None:
+    if not value.is_categorical:
+        if 0 < np.ptp(value.values) < SMALLEST_SPREAD:
+            raise InputError(f"The values of {node} are too small to compute with. Rescale them.")
+        return
+    levels, rows = value.present_levels(), len(value.values)
+    if len(levels) < 2:
+        raise InputError(
+            f"{node} is {quoted(levels[0])} in every row used, so there is nothing to compare. "
+            "Remove it from the formula."
+        )
+    if rows >= 10 and len(levels) > IDENTIFIER_SHARE * rows:
+        raise InputError(
+            f"{node} has {len(levels):,} different values in {rows:,} rows ({listed(levels, 3)}), "
+            f"so it names rows and does not group them. Give it as --id, or write - {node}."
+        )
+
+
+def response_values(node: Node, value: Column, family: str) -> tuple[Array, str, list[Finding]]:
+    """The response as numbers, the name of the event if it has two values, and what to say."""
+    if value.kind == "basis":
+        raise InputError(f"The response {node} has several columns. Fit one at a time.")
+    if np.ptp(value.values) <= max(SMALLEST_SPREAD, 1e-15 * np.abs(value.values).max()):
+        raise InputError(
+            f"The response {node} is {quoted(value.show(value.values[0]))} in every row used, so "
+            "there is nothing to explain."
+        )
+    if family == "logistic":
+        return _events(node, value)
+    if value.kind == "factor" and (not value.numbers or node.kind != "name"):
+        levels = value.present_levels()
+        advice = "Give --family logistic." if len(levels) == 2 else "It must be a number."
+        raise InputError(f"The response {node} holds categories ({listed(levels, 4)}). {advice}")
+    findings = []
+    if value.kind in ("logical", "factor"):
+        findings.append(note("response_coded", column=str(node), kind=value.kind))
+    return numeric(value, node), "", findings
+
+
+def _events(node: Node, value: Column) -> tuple[Array, str, list[Finding]]:
+    factor = value.as_factor()
+    levels = factor.present_levels()
+    if len(levels) != 2 or (value.kind == "number" and levels != ("0", "1")):
+        last = number_text(value.values.max()) if value.kind == "number" else quoted(levels[-1])
+        raise InputError(
+            f"--family logistic needs a response that is 0 or 1, TRUE or FALSE, or has two "
+            f"levels, and {node} has {listed(levels, 4)}. Name the event: I({node} == {last})."
+        )
+    other, event = levels
+    # R takes the second level, which for No and Ja, or Absent and Attended, is the wrong one.
+    if node.kind == "name" and (event.casefold() in _NOT_EVENTS or other.casefold() in _EVENTS):
+        other, event = event, other
+    y = (factor.values == factor.levels.index(event)).astype(float)
+    return y, event, [note("event", column=str(node), event=event, other=other, count=y.sum())]

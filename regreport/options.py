@@ -1,0 +1,207 @@
+"""Every option, declared once for the command line, the library and project files."""
+
+import datetime
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import Field, dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any
+
+from .errors import InputError, nearest, quoted
+
+METHOD_NAMES = (
+    "classical", "jackknife", "hac", "hc1", "hc2", "hc3", "cr1", "cr2", "newey_west", "profile",
+    "pairs_normal", "pairs_pivotal", "pairs_percentile", "pairs_bca", "pairs_studentized",
+    "residual", "wild", "parametric",
+)  # fmt: skip
+SECTIONS = ("answer", "data", "results", "effects", "trust", "intervals", "diagnostics", "appendix")
+SCENARIOS = (
+    "normal", "skewed", "heavy-tailed", "heteroscedastic", "autocorrelated", "clustered",
+    "nonlinear", "omitted-variable",
+)  # fmt: skip
+FEWEST_RESAMPLES = 100
+
+FIT = ("fit",)
+MODELS = ("fit", "select")
+ON_DATA = ("fit", "select", "bootstrap")
+ALL = (*ON_DATA, "simulate")
+
+
+@dataclass(frozen=True)
+class Spec:
+    """How one option is spelled and checked."""
+
+    help: str
+    commands: tuple[str, ...]
+    metavar: str = "TEXT"
+    kind: type = str
+    shape: str = "one"  # or "list", or "table" for NAME=VALUE pairs
+    flag: str = ""  # where it differs from the field's name
+    choices: tuple[str, ...] = ()
+    limits: tuple[float, float] | None = None
+    is_path: bool = False
+
+
+def option(default: Any, *about: Any, **details: Any) -> Any:
+    metadata = {"spec": Spec(*about, **details)}
+    if isinstance(default, dict):
+        return field(default_factory=dict, metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
+@dataclass(frozen=True)
+class Options:
+    # The model
+    family: str = option("linear", "the model", FIT, choices=("linear", "logistic"))
+    cluster: str | None = option(None, "rows that share a value are related", ON_DATA, "COLUMN")
+    time: str | None = option(None, "rows form a series in this order", ON_DATA, "COLUMN")
+    weights: str | None = option(None, "precision weights", MODELS, "COLUMN")
+    id: str | None = option(None, "names the rows in the report", FIT, "COLUMN")
+    by: str | None = option(None, "one report per group; put {group} in each output", FIT, "COLUMN")
+    focus: tuple[str, ...] = option((), "what the client asked about", FIT, "NAME", shape="list")
+    predict: Any = option(None, "scenarios to predict", FIT, "FILE", is_path=True)
+    validation: Any = option(None, "held-out rows to score on", ("select",), "FILE", is_path=True)
+    folds: int = option(10, "cross-validation folds", ("select",), "K", int, limits=(2, 100))
+
+    # Intervals
+    level: float = option(0.95, "confidence level", ALL, "L", float, limits=(0.5, 0.9999))
+    resamples: int = option(2000, "0 skips all that is random", ALL, "N", int, limits=(0, 10**6))
+    seed: int = option(1, "fixes every random step", ALL, "N", int, limits=(0, 2**63 - 1))
+    methods: tuple[str, ...] = option(
+        (), "only this interval, beside the classical and the recommended one",
+        ("fit", "simulate"), "NAME", shape="list", flag="method", choices=METHOD_NAMES,
+    )  # fmt: skip
+    audit: bool = option(True, "skip the coverage audit", FIT, kind=bool, flag="no-audit")
+
+    # Simulation
+    rows: tuple[int, ...] = option(
+        (50,), "rows in a sample", ("simulate",), "N", int, "list", limits=(4, 100_000)
+    )
+    runs: int = option(1000, "samples of each size", ("simulate",), "N", int, limits=(10, 10**6))
+    correlation: float = option(
+        0.5, "of x with the omitted variable", ("simulate",), "RHO", float, limits=(-0.99, 0.99)
+    )
+
+    # Reading
+    sheet: str | None = option(None, "the workbook's sheet, by name or number", ON_DATA, "NAME")
+    encoding: str | None = option(None, "the text encoding, such as cp949", ON_DATA, "NAME")
+    decimal: str | None = option(None, "the decimal mark", ON_DATA, choices=("point", "comma"))
+    dates: str | None = option(
+        None, "how to read 03/04/2025", ON_DATA, choices=("day-first", "month-first")
+    )
+    spellings: str | None = option(
+        None, "levels that differ only in case or punctuation", ON_DATA, choices=("keep", "merge")
+    )
+    missing: tuple[str, ...] = option((), "a further mark for no value", ON_DATA, shape="list")
+
+    # The document
+    title: str | None = option(None, "the report's title", ALL)
+    client: str | None = option(None, "who the report is for", ALL)
+    author: str | None = option(None, "who prepared it", ALL)
+    date: str | None = option(None, "the date shown; today if not given", ALL)
+    logo: str | None = option(None, "a PNG or JPEG image", ALL, "FILE", is_path=True)
+    accent: str = option("#1f5c8b", "the accent colour", ALL, "#RRGGBB")
+    paper: str = option("a4", "the page size", ALL, choices=("a4", "letter"))
+    labels: Mapping[str, str] = option(
+        {}, "what to call a column", ON_DATA, "COLUMN=TEXT", shape="table", flag="label"
+    )
+    units: Mapping[str, str] = option(
+        {}, "a column's unit", ON_DATA, "COLUMN=UNIT", shape="table", flag="unit"
+    )
+    text: Mapping[str, str] = option(
+        {}, "your own paragraphs in a section", ALL, "SECTION=MARKDOWN", shape="table"
+    )
+    sections: tuple[str, ...] = option(
+        (), "only this section; brief gives two pages", ALL, "NAME",
+        shape="list", flag="section", choices=(*SECTIONS, "brief"),
+    )  # fmt: skip
+    templates: str | None = option(None, "overrides for templates", ALL, "FOLDER", is_path=True)
+
+    # Parallel work
+    jobs: int = option(
+        0, "processes; 0 chooses by the size of the job", ("fit", "simulate"), "N", int,
+        limits=(0, 1024),
+    )  # fmt: skip
+    scheduler: str | None = option(None, "a Dask scheduler", ("fit", "simulate"), "ADDRESS")
+
+
+def spec_of(entry: Field[Any]) -> Spec:
+    return entry.metadata["spec"]
+
+
+def flag_of(entry: Field[Any]) -> str:
+    return spec_of(entry).flag or entry.name
+
+
+def fields_for(command: str) -> list[Field[Any]]:
+    return [entry for entry in fields(Options) if command in spec_of(entry).commands]
+
+
+def make_options(command: str, given: Mapping[str, Any]) -> Options:
+    """Check what a user gave. An option goes by its field's name or by its flag."""
+    known = {name: entry for entry in fields_for(command) for name in (entry.name, flag_of(entry))}
+    values = {}
+    for key, value in given.items():
+        entry = known.get(key.replace("_", "-"))
+        if entry is None:
+            raise InputError(f"{quoted(key)} is not an option of {command}. {nearest(key, known)}")
+        if value is not None:
+            checked = _checked(key, value, spec_of(entry))
+            values[entry.name] = not checked if key.startswith(("no-", "no_")) else checked
+    options = Options(**values)
+    _check_together(options)
+    return options
+
+
+def _checked(key: str, value: Any, spec: Spec) -> Any:
+    if spec.shape == "table":
+        if not isinstance(value, Mapping):
+            raise InputError(f"The option {key} takes pairs of the form {spec.metavar}.")
+        return {str(name): _single(key, text, spec) for name, text in value.items()}
+    if spec.shape == "list":
+        items = value if isinstance(value, list | tuple | range) else [value]
+        return tuple(dict.fromkeys(_single(key, item, spec) for item in items))
+    return _single(key, value, spec)
+
+
+def _single(key: str, value: Any, spec: Spec) -> Any:
+    if spec.is_path and hasattr(value, "columns"):
+        return value
+    if spec.kind is str and isinstance(value, os.PathLike | Real | datetime.date):
+        value = str(value)
+    wanted, words = {
+        str: (str, "text"),
+        int: (Integral, "a whole number"),
+        float: (Real, "a number"),
+        bool: (bool, "true or false"),
+    }[spec.kind]
+    if not isinstance(value, wanted) or (isinstance(value, bool) and spec.kind is not bool):
+        raise InputError(f"The option {key} takes {words}, not {quoted(value)}.")
+    value = spec.kind(value)
+    if spec.choices:
+        value = value.lower()
+        if value not in spec.choices:
+            hint = nearest(value, spec.choices)
+            raise InputError(f"{quoted(value)} is not a choice for {key}. {hint}")
+    if spec.limits and not spec.limits[0] <= value <= spec.limits[1]:
+        low, high = spec.limits
+        raise InputError(f"The option {key} must lie between {low:,} and {high:,}, not {value}.")
+    return value
+
+
+def _check_together(options: Options) -> None:
+    # Each tail of a bootstrap interval needs draws beyond its end.
+    fewest = max(FEWEST_RESAMPLES, round(2 / (1 - options.level)))
+    if 0 < options.resamples < fewest:
+        raise InputError(
+            f"{options.resamples} resamples are too few for a {100 * options.level:g}% interval. "
+            f"Give --resamples {fewest} or more, or 0 to skip the bootstrap."
+        )
+    if not re.fullmatch(r"#[0-9a-fA-F]{6}", options.accent):
+        raise InputError(f"The accent colour {quoted(options.accent)} must look like #1f5c8b.")
+    for section in options.text:
+        if section not in SECTIONS:
+            raise InputError(f"There is no section {quoted(section)}. {nearest(section, SECTIONS)}")
+    if not options.rows:
+        raise InputError("The option rows needs at least one sample size.")

@@ -1,0 +1,1 @@
+"""Samplers, the batched refit and the rules that turn draws into intervals."""

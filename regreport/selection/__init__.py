@@ -1,0 +1,1 @@
+"""Model selection and honest prediction error."""

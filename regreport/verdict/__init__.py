@@ -1,0 +1,1 @@
+"""Results to judgements. Thresholds live here, and the words in the templates."""

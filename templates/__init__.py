@@ -1,0 +1,1 @@
+"""Page layout, styles, fonts and every sentence of a report."""
