@@ -62,7 +62,7 @@ class Options:
     focus: tuple[str, ...] = option((), "what the client asked about", FIT, "NAME", shape="list")
     predict: Any = option(None, "scenarios to predict", FIT, "FILE", is_path=True)
     validation: Any = option(None, "held-out rows to score on", ("select",), "FILE", is_path=True)
-    folds: int = option(10, "cross-validation folds", ("select",), "K", int, limits=(2, 100))
+    folds: int = option(10, "cross-validation folds", ("select",), "K", int, limits=(3, 100))
 
     # Intervals
     level: float = option(0.95, "confidence level", ALL, "L", float, limits=(0.5, 0.9999))

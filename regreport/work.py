@@ -59,7 +59,7 @@ def reported(label: str, results: Iterator[Result], total: int) -> Iterator[Resu
 def in_threads(
     label: str, function: Callable[[Task], Result], tasks: Sequence[Task]
 ) -> Iterator[Result]:
-    """Results in the tasks' order. Tasks should be short: Ctrl-C waits for the running ones."""
+    """Results in the order of the tasks."""
     if len(tasks) < 2:
         yield from map(function, tasks)
         return
@@ -67,4 +67,4 @@ def in_threads(
     try:
         yield from reported(label, pool.map(function, tasks), len(tasks))
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)

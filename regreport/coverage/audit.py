@@ -1,0 +1,72 @@
+"""Takes the fit as the truth, simulates responses like the data, and counts the misses."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import ndtri
+
+from ..inference.methods import METHODS, PAIRS
+from ..inference.problem import Bounds, Problem
+from ..inference.refit import on_columns, reweighted
+from ..model.fit import Fit
+from ..model.logistic import Newton
+from ..model.spread import Spread
+from ..work import reported, slices, stream
+from .errors import Simulator, error_simulator, latent_simulator
+from .tally import Coverage, tally
+
+INNER_RESAMPLES = 500
+BATCH = 250
+# Runs by size, which is rows × coefficients plus the cost of inverting. Beyond these, no audit.
+RUNS = ((20_000, 1000), (100_000, 500), (400_000, 250))
+LOGISTIC_RUNS = ((20_000, 500), (100_000, 250))
+
+
+@dataclass(frozen=True)
+class Audit:
+    runs: int
+    coverage: Mapping[str, Coverage]
+
+
+def planned_runs(fit: Fit) -> int:
+    size = fit.q.size + fit.q.shape[1] ** 3 / 20
+    ladder = LOGISTIC_RUNS if fit.is_logistic else RUNS
+    return next((runs for largest, runs in ladder if size <= largest), 0)
+
+
+def run_audit(fit: Fit, problem: Problem, spread: Spread | None, shown: Sequence[str]) -> Audit:
+    resampled = () if fit.is_logistic else (*PAIRS, "pairs_bca")
+    closed = [name for name in shown if not METHODS[name].is_random and name != "profile"]
+    methods = closed + [name for name in resampled if name in shown]
+    if spread is None:
+        simulate = latent_simulator(fit, problem.geometry)
+    else:
+        simulate = error_simulator(fit, problem.geometry, spread)
+    batches = slices(planned_runs(fit), BATCH)
+
+    def results() -> Iterator[Mapping[str, Bounds]]:
+        for batch in reported("Auditing coverage", iter(batches), len(batches)):
+            rng = stream(problem.seed, "audit", batch.start)
+            for run in _problems(fit, problem, simulate, rng):
+                yield {name: METHODS[name].compute(run) for name in methods}
+
+    return Audit(planned_runs(fit), tally(results()))
+
+
+def _problems(
+    fit: Fit, problem: Problem, simulate: Simulator, rng: np.random.Generator
+) -> Iterator[Problem]:
+    errors = simulate(rng, BATCH)
+    if not (outcomes := problem.outcomes):
+        inner = replace(problem, resamples=INNER_RESAMPLES, seed=int(rng.integers(2**62)))
+        yield inner.with_errors(errors)
+        return
+    responses = (errors.T < ndtri(fit.fitted)).astype(float)
+    refits = Newton(outcomes.z).fit(responses, outcomes.weights, outcomes.predictor)
+    everyone = np.arange(len(errors))
+    for run in np.flatnonzero(refits.converged):
+        columns, residuals = reweighted(problem, everyone, responses[run], refits.predictor[run])
+        geometry, _ = on_columns(problem, everyone, columns)
+        moves = problem.geometry.directions @ refits.shifts[run]
+        yield Problem(geometry, moves[:, None], residuals[:, None], problem.level)

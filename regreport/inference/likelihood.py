@@ -1,0 +1,56 @@
+"""Refits of a logistic model: on resamples, and along its profile likelihood."""
+
+import numpy as np
+from scipy.special import ndtri
+
+from ..arrays import Array
+from ..model.logistic import Newton, log_likelihood
+from ..resampling.kernel import solved
+from .problem import Bounds, Problem
+
+MOST_PROFILE_STEPS = 40
+
+
+def refit_outcomes(problem: Problem, counts: Array | None = None, y: Array | None = None) -> Array:
+    """How far each refit moves each contrast; NaN where it separates or lacks a level."""
+    assert problem.outcomes
+    outcomes, directions = problem.outcomes, problem.geometry.directions
+    weights = outcomes.weights if counts is None else outcomes.weights * counts
+    # Newton's error after a step is about the square of that step.
+    refits = Newton(outcomes.z).fit(outcomes.y if y is None else y, weights, outcomes.predictor, 1e-2)
+    moves = refits.shifts @ directions.T
+    moves[np.isnan(solved(refits.information, directions)[..., 0])] = np.nan
+    moves[~refits.converged] = np.nan
+    return moves.T[:, None, :]
+
+
+def profile(problem: Problem) -> Bounds:
+    target = ndtri((1 + problem.level) / 2)
+    ends = np.array([_profile_ends(problem, d, target) for d in problem.geometry.directions])
+    return Bounds(problem.estimates + ends[:, :1], problem.estimates + ends[:, 1:])
+
+
+def _profile_ends(problem: Problem, direction: Array, target: float) -> Array:
+    """Where the root of the rise in deviance reaches the target, on either side."""
+    assert problem.outcomes
+    outcomes = problem.outcomes
+    y, weights = outcomes.y, outcomes.weights
+    length = np.linalg.norm(direction)
+    along = outcomes.z @ direction / length
+    others = Newton(outcomes.z @ np.linalg.qr(direction[:, None], mode="complete")[0][:, 1:])
+    best = log_likelihood(y, outcomes.predictor, weights)
+    steps, last_steps, last_roots = np.array([-target, target]), np.zeros(2), np.zeros(2)
+    for _ in range(MOST_PROFILE_STEPS):
+        predictor = outcomes.predictor + steps[:, None] * along
+        if others.z.shape[1]:
+            predictor = others.fit(y, weights, predictor).predictor
+        roots = np.sqrt(np.maximum(2 * (best - log_likelihood(y, predictor, weights)), 0))
+        found = np.abs(roots - target) < 1e-6
+        if found.all():
+            break
+        slopes = (roots - last_roots) / np.where(found, 1, steps - last_steps)
+        secant = steps + (target - roots) / np.where(found | (slopes == 0), np.inf, slopes)
+        last_steps, last_roots, steps = steps, roots, steps * np.clip(secant / steps, 0.3, 3)
+        if (~found & (steps == last_steps)).any():
+            break
+    return np.where(found, steps * length, np.nan)

@@ -1,0 +1,81 @@
+"""Type II tests of each term: classical, robust and by permutation."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import chdtrc, fdtrc
+
+from ..arrays import Array, unit_columns
+from ..findings import Finding, note
+from ..formula.terms import term_name
+from ..model.fit import Fit
+from .fixed_design import random_signs
+from .joint import JointTest
+from .pairs import in_chunks
+from .problem import Problem
+
+PERMUTATION_CELLS = 30_000  # rows × coefficients
+
+
+@dataclass(frozen=True)
+class TermTest:
+    index: int
+    name: str
+    df: int
+    f_statistic: float
+    p_value: float
+    p_robust: float
+    p_permutation: float = np.nan
+
+
+def term_directions(fit: Fit, index: int) -> Array:
+    """Orthonormal directions that the term adds to all the terms that do not contain it."""
+    terms = fit.design.formula.terms
+    relatives = [other for other, term in enumerate(terms) if set(terms[index]) < set(term)]
+    outer, own = fit.basis.back[np.isin(fit.term_of, relatives)], fit.basis.back[fit.term_of == index]
+    return np.linalg.qr(unit_columns(np.vstack([outer, own]).T))[0][:, len(outer) :].T
+
+
+def test_terms(fit: Fit, problem: Problem, permute: bool) -> tuple[list[TermTest], list[Finding]]:
+    tests, joint_tests = [], {}
+    for index, term in enumerate(fit.design.formula.terms):
+        if not (fit.term_of == index).any():
+            continue
+        directions = term_directions(fit, index)
+        estimates, df = directions @ fit.coordinates, len(directions)
+        f_statistic = float(estimates @ estimates / df / fit.sigma**2)
+        p_value = chdtrc(df, df * f_statistic) if fit.is_logistic else fdtrc(df, fit.df, f_statistic)
+        joint = JointTest(problem.geometry.towards(directions))
+        p_robust = joint.p_values(estimates[:, None], problem.residuals)[0]
+        tests.append(TermTest(index, term_name(term), df, f_statistic, p_value, p_robust))
+        if fit.q.size <= PERMUTATION_CELLS and np.isfinite(joint.df):
+            joint_tests[index] = joint
+    if not permute or not tests or fit.is_logistic or not problem.resamples:
+        return tests, []
+    if problem.geometry.structure == "series":
+        return tests, [note("permutation_skipped", reason="series")]
+    if fit.q.size > PERMUTATION_CELLS:
+        return tests, [note("permutation_skipped", reason="size")]
+    p_values = {index: _permuted(fit, problem, joint) for index, joint in joint_tests.items()}
+    return [replace(test, p_permutation=p_values.get(test.index, np.nan)) for test in tests], []
+
+
+def _permuted(fit: Fit, problem: Problem, test: JointTest) -> float:
+    """Freedman and Lane: rearrange the residuals of the model without the term."""
+    geometry = test.geometry
+    estimates = geometry.directions @ fit.coordinates
+    reduced = fit.residuals + geometry.a @ estimates
+    observed = test.statistics(estimates[:, None], problem.residuals)[0]
+    without = replace(problem, geometry=geometry)
+
+    def draw(rng: np.random.Generator, size: int) -> Array:
+        if geometry.clusters is None:
+            errors = rng.permuted(np.tile(reduced, (size, 1)), axis=1).T
+        else:
+            errors = np.sign(random_signs(geometry, rng, size)) * reduced[:, None]
+        refit = without.with_errors(errors)
+        return test.statistics(refit.estimates, refit.residuals)
+
+    cells = len(reduced) * (1 if geometry.clusters is None else test.size)
+    statistics = in_chunks(problem, "permutation", draw, cells)
+    return float((1 + np.sum(statistics >= observed * (1 - 1e-9))) / (1 + len(statistics)))

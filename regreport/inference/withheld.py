@@ -1,0 +1,46 @@
+"""Explains each interval that a method could not give."""
+
+import numpy as np
+
+from ..findings import Finding, caution, note
+from ..model.fit import Fit
+from ..resampling.rules import MOST_FAILED
+from .methods import METHODS
+from .problem import Problem
+from .results import Intervals
+
+
+def withheld_findings(fit: Fit, problem: Problem, intervals: Intervals) -> list[Finding]:
+    count = len(fit.coefficients)
+    labels = np.array([coefficient.label for coefficient in fit.coefficients], object)
+    rows, findings = fit.design.rows, []
+    rests_on = problem.geometry.leave_out.rests_on[:count]
+    explained = rests_on >= 0
+    if explained.any():
+        units = np.unique(rests_on[explained])
+        names = [rows.clusters.levels[u] if rows.clusters else rows.name(u) for u in units]
+        facts = {"coefficients": list(labels[explained]), "units": names}
+        findings.append(caution("rests_on_one", clustered=bool(rows.clusters), **facts))
+    is_given = {
+        name: np.isfinite(bounds.lower[:count, 0]) for name, bounds in intervals.by_method.items()
+    }
+    if (silent := ~is_given[intervals.recommended] & ~explained).any():
+        findings.append(caution("no_scatter", coefficients=list(labels[silent])))
+    explained = explained | silent
+    failing = np.zeros(count, bool)
+    if draws := problem.shared.get("pairs"):
+        shares = draws.failed_share[:count, 0]
+        failing = shares > MOST_FAILED + 1e-12
+        for chosen, key in ((failing, "draws_withheld"), (~failing & (shares > 0), "draws_failed")):
+            if chosen.any():
+                facts = {"coefficients": list(labels[chosen]), "share": shares[chosen].max()}
+                findings.append(note(key, logistic=fit.is_logistic, **facts))
+    lacking = {
+        name: list(labels[gaps])
+        for name, given in is_given.items()
+        if (gaps := ~given & ~explained & ~(failing & name.startswith("pairs"))).any()
+    }
+    for name, coefficients in lacking.items():
+        is_random = METHODS[name].is_random
+        findings.append(note("method_failed", method=name, coefficients=coefficients, random=is_random))
+    return findings

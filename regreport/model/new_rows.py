@@ -1,0 +1,84 @@
+"""Rows from another file, encoded just as the fitted rows were."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..column import Column
+from ..errors import InputError, nearest, quoted
+from ..formula.evaluator import Evaluator
+from ..formula.nodes import Node
+from ..formula.operators import numeric
+from ..inputs.dataset import Dataset
+from ..options import Options
+from .design import Design
+from .encoder import offset_of
+from .validity import refuse_undefined
+
+
+@dataclass(frozen=True)
+class NewRows:
+    columns: dict[str, Column]
+    evaluate: Evaluator
+    x: Array
+    offset: Array
+    weights: Array  # a typical fitted row's, where the file gives none
+    y: Array | None
+
+
+def read_new_rows(design: Design, data: Any, options: Options, role: str) -> NewRows:
+    """For `role` "validation" the response is needed too, and incomplete rows are left out."""
+    try:
+        return _read(design, data, options, role == "validation")
+    except InputError as error:
+        raise InputError(f"In the --{role} file: {error}") from None
+
+
+def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRows:
+    formula = design.formula
+    nodes = [*formula.variables, *formula.offsets, *[formula.response] * scored]
+    names = list(dict.fromkeys(name for node in nodes for name in node.names))
+    data = Dataset(source, replace(options, sheet=None, spellings="keep"), names)
+    columns = {name: _like(name, design.columns[name], data) for name in names}
+    gaps = [design.evaluator(columns)(node).missing for node in nodes]
+    missing = np.any([np.zeros(len(data.rows), bool), *(c.missing for c in columns.values())], axis=0)
+    incomplete = missing & np.any(gaps, axis=0)
+    if incomplete.all() or (incomplete.any() and not scored):
+        row = int(incomplete.argmax())
+        name = next(name for name, column in columns.items() if column.missing[row])
+        raise InputError(f"Row {row + 1} has no value for {quoted(name)}.")
+    kept = np.flatnonzero(~incomplete)
+    columns = {name: column.take(kept) for name, column in columns.items()}
+    evaluate = design.evaluator(columns)
+    for node in nodes:
+        refuse_undefined(node, evaluate(node), columns, kept + 1)
+    weights = np.ones(len(kept))
+    if design.rows.weights is not None:
+        weights *= np.median(design.rows.weights)
+        if (name := design.rows.roles["weights"]) in data.table.names:
+            given = numeric(data.column(name), Node("name", name))[kept]
+            weights = np.where(given > 0, given, weights)
+    y = numeric(evaluate(formula.response), formula.response) if scored else None
+    x = design.encoder.matrix(evaluate, len(kept))
+    return NewRows(columns, evaluate, x, offset_of(formula, evaluate), weights, y)
+
+
+def _like(name: str, fitted: Column, data: Dataset) -> Column:
+    if not fitted.is_categorical:
+        column = data.column(name)
+        if column.kind != fitted.kind and not (fitted.kind == "number" and column.numbers):
+            raise InputError(f"Column {quoted(name)} must hold {fitted.kind}s, as in the data.")
+        return fitted.with_values(numeric(column, Node("name", name)))
+    column = data.categories(name)
+    by_spelling = {level.casefold(): level for level in fitted.levels}
+    known = by_spelling if len(by_spelling) == len(fitted.levels) else {}
+    levels = [known.get(level.casefold(), level) for level in column.levels]
+    for level in levels:
+        if level not in fitted.levels:
+            raise InputError(
+                f"{quoted(name)} has the level {quoted(level)}, which the data do not. "
+                f"{nearest(level, fitted.levels)}"
+            )
+    return fitted.with_values(replace(column, levels=tuple(levels)).with_levels(fitted.levels).values)

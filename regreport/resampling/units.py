@@ -1,0 +1,103 @@
+"""What a resample draws: single rows, whole clusters, or blocks of a series."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..arrays import Array
+from ..work import slices
+
+BLOCK = 4096  # a power of two: its counts stay in cache, and 16 random bits pick a row
+_GROUP = 65_536
+
+
+@dataclass(frozen=True)
+class Units:
+    count: int
+    draws: int
+    membership: Any = None  # sparse, units by rows; None where each row is a unit
+
+    @classmethod
+    def of_rows(cls, rows: int) -> "Units":
+        return cls(rows, rows)
+
+    @classmethod
+    def of_clusters(cls, codes: Array) -> "Units":
+        count, rows = int(codes.max()) + 1, len(codes)
+        ones = (np.ones(rows), (codes, np.arange(rows)))
+        return cls(count, count, sparse.csr_array(ones, shape=(count, rows)))
+
+    @classmethod
+    def of_series(cls, rows: int, length: int) -> "Units":
+        """Blocks start at every row and wrap around, so that each row is drawn equally often."""
+        members = ((np.arange(rows)[:, None] + np.arange(length)) % rows).ravel()
+        layout = (np.ones(len(members)), members, np.arange(rows + 1) * length)
+        return cls(rows, round(rows / length), sparse.csr_array(layout, shape=(rows, rows)))
+
+    def reordered(self, rows: Array | slice) -> "Units":
+        if self.membership is None:
+            return self
+        return Units(self.count, self.draws, self.membership[:, rows])
+
+    def totals(self, by_row: Array) -> Array:
+        """Sums over each unit's rows, which run along the first axis."""
+        if self.membership is None:
+            return by_row
+        flat = self.membership @ by_row.reshape(len(by_row), -1)
+        return flat.reshape(self.count, *by_row.shape[1:])
+
+    def by_row(self, by_unit: Array) -> Array:
+        """How often each row occurs, from how often each unit does (one resample a row)."""
+        return by_unit if self.membership is None else by_unit @ self.membership
+
+    @cached_property
+    def blocks(self) -> list[slice]:
+        return slices(self.count, BLOCK)
+
+    def count_blocks(self, rng: np.random.Generator, resamples: int) -> Iterator[Array]:
+        """Exact bootstrap counts, block by block: a multinomial total, then rows within it."""
+        sizes = np.array([block.stop - block.start for block in self.blocks])
+        totals = rng.multinomial(self.draws, sizes / self.count, resamples)
+        for size, drawn in zip(sizes, totals.T, strict=True):
+            yield _counts(rng, int(size), drawn)
+
+    def counts(self, rng: np.random.Generator, resamples: int) -> Array:
+        return np.hstack(list(self.count_blocks(rng, resamples)))
+
+
+def _counts(rng: np.random.Generator, size: int, totals: Array) -> Array:
+    counts = np.zeros((len(totals), size), np.float32)
+    # As many resamples at a time as 16-bit positions can address.
+    for group in slices(len(totals), _GROUP // size):
+        drawn = int(totals[group].sum())
+        if size == BLOCK:
+            picks = rng.bit_generator.random_raw(drawn // 4 + 1).view(np.uint16)[:drawn]
+            picks &= BLOCK - 1
+        else:
+            picks = rng.integers(size, size=drawn, dtype=np.uint16)
+        starts = np.arange(group.stop - group.start, dtype=np.uint16) * np.uint16(size)
+        picks += np.repeat(starts, totals[group])
+        np.add.at(counts[group].reshape(-1), picks, np.float32(1))
+    return counts
+
+
+def block_length(series: Array) -> int:
+    """Politis and White's length for circular blocks, with Patton's correction."""
+    rows = len(series)
+    quiet = max(5, int(np.ceil(np.sqrt(np.log10(rows)))))
+    furthest = int(np.ceil(np.sqrt(rows))) + quiet
+    spectrum = np.abs(np.fft.rfft(series - series.mean(), 2 * rows)) ** 2
+    covariances = np.fft.irfft(spectrum)[: furthest + quiet + 1] / rows
+    if not covariances[0] > 0:
+        return 1
+    negligible = np.abs(covariances[1:]) < 2 * np.sqrt(np.log10(rows) / rows) * covariances[0]
+    runs = np.lib.stride_tricks.sliding_window_view(negligible, quiet).all(axis=1)
+    width = min(2 * max(int(runs.argmax()), 1), furthest) if runs.any() else furthest
+    lags = np.arange(1, width + 1)
+    tapered = 2 * np.clip(2 * (1 - lags / width), 0, 1) * covariances[lags]
+    length = (1.5 * rows * (lags @ tapered / (covariances[0] + tapered.sum())) ** 2) ** (1 / 3)
+    return int(np.clip(np.ceil(length), 1, min(3 * np.sqrt(rows), rows / 3, 200)))
