@@ -46,7 +46,9 @@ def assess_form(fit: Fit, geometry: Geometry) -> Form:
     remedy = None
     if gains:
         kind, variables = candidates[int(np.argmax(gains))]
-        remedy = _tested(fit, geometry, kind, variables, _columns(fit, variables), 2 * len(candidates))
+        remedy = _tested(
+            fit, geometry, kind, variables, _columns(fit, variables), 2 * len(candidates)
+        )
     tested = [addition for addition in (bend, remedy) if addition]
     evidence = min(tested, key=lambda addition: addition.p_value, default=None)
     return Form(evidence, remedy, box_cox_power(fit))

@@ -42,7 +42,9 @@ def find_structure(fit: Fit, problem: Problem, spare: Mapping[str, Column]) -> S
         found = []
         for kind, column, correlation, other in search(fit, problem, residuals, spare):
             bounds = recommended_bounds(other)
-            widening = np.nan_to_num(ratio(bounds.upper - bounds.lower, own.upper - own.lower))[:, 0]
+            widening = np.nan_to_num(ratio(bounds.upper - bounds.lower, own.upper - own.lower))[
+                :, 0
+            ]
             # Few groups widen an interval through its degrees of freedom alone.
             if widening.max() >= WIDER and _variance_ratio(other, correlation).max() >= WIDER**2:
                 at, groups = int(widening.argmax()), other.geometry.units.count
@@ -76,7 +78,12 @@ def _groupings(
         threshold = SIGNIFICANCE / len(groupings)
         if p_value < threshold and not _follows_response(fit, codes):
             geometry = replace(problem.geometry, clusters=codes)
-            yield "clusters", name, _shared(residuals, codes)[1], replace(problem, geometry=geometry)
+            yield (
+                "clusters",
+                name,
+                _shared(residuals, codes)[1],
+                replace(problem, geometry=geometry),
+            )
 
 
 def _group_codes(column: Column) -> Array | None:

@@ -62,7 +62,7 @@ def _problems(
         inner = replace(problem, resamples=INNER_RESAMPLES, seed=int(rng.integers(2**62)))
         yield inner.with_errors(errors)
         return
-    responses = (errors.T < ndtri(fit.fitted)).astype(float)
+    responses = (ndtri(fit.fitted) > errors.T).astype(float)
     refits = Newton(outcomes.z).fit(responses, outcomes.weights, outcomes.predictor)
     everyone = np.arange(len(errors))
     for run in np.flatnonzero(refits.converged):

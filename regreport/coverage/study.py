@@ -71,7 +71,9 @@ def sample_problem(samples: Samples, run: int, options: Options, seed: int) -> P
     residuals = errors - q @ (q.T @ errors)
     block = block_length(centred * residuals[:, 0]) if samples.is_series else 0
     geometry = Geometry(q, np.array([[0, 1 / length]]), np.ones(rows), samples.clusters, block)
-    return Problem(geometry, geometry.a.T @ errors, residuals, options.level, options.resamples, seed)
+    return Problem(
+        geometry, geometry.a.T @ errors, residuals, options.level, options.resamples, seed
+    )
 
 
 def _run_batch(

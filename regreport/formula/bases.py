@@ -31,7 +31,9 @@ class Polynomial:
         x = x - self.centre
         columns = [np.zeros_like(x), np.ones_like(x)]
         for k, shift in enumerate(self.shifts):
-            columns.append((x - shift) * columns[-1] - self.norms[k] / self.norms[k - 1] * columns[-2])
+            columns.append(
+                (x - shift) * columns[-1] - self.norms[k] / self.norms[k - 1] * columns[-2]
+            )
         return np.array(columns[2:]) / np.sqrt(self.norms[1:])[:, None]
 
 

@@ -90,7 +90,9 @@ class JointTest:
             scores *= np.sqrt(geometry.cosine_correction[0] / scores.shape[1])
             variance = scores.transpose(0, 2, 1) @ scores
         elif geometry.clusters is None and self.size < residuals.shape[1]:
-            products = (self.weights[:, :, None] * self.weights[:, None, :]).reshape(-1, self.size**2)
+            products = (self.weights[:, :, None] * self.weights[:, None, :]).reshape(
+                -1, self.size**2
+            )
             variance = ((residuals**2).T @ products).reshape(-1, self.size, self.size)
         else:
             scores = geometry.units.totals(self.weights[:, None, :] * residuals[:, :, None])

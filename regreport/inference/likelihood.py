@@ -17,7 +17,9 @@ def refit_outcomes(problem: Problem, counts: Array | None = None, y: Array | Non
     outcomes, directions = problem.outcomes, problem.geometry.directions
     weights = outcomes.weights if counts is None else outcomes.weights * counts
     # Newton's error after a step is about the square of that step.
-    refits = Newton(outcomes.z).fit(outcomes.y if y is None else y, weights, outcomes.predictor, 1e-2)
+    refits = Newton(outcomes.z).fit(
+        outcomes.y if y is None else y, weights, outcomes.predictor, 1e-2
+    )
     moves = refits.shifts @ directions.T
     moves[np.isnan(solved(refits.information, directions)[..., 0])] = np.nan
     moves[~refits.converged] = np.nan

@@ -86,5 +86,7 @@ def choose_methods(problem: Problem, asked: Sequence[str]) -> tuple[list[str], l
         # Nobody misses a cluster method on data without clusters.
         elif asked or reason in ("size", "no_resamples"):
             skipped.setdefault(reason, []).append(name)
-    findings = [note("methods_skipped", reason=why, methods=names) for why, names in skipped.items()]
+    findings = [
+        note("methods_skipped", reason=why, methods=names) for why, names in skipped.items()
+    ]
     return chosen, findings

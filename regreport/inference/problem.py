@@ -32,7 +32,9 @@ class Geometry:
 
     @property
     def structure(self) -> str:
-        return "clusters" if self.clusters is not None else "series" if self.block_length else "rows"
+        return (
+            "clusters" if self.clusters is not None else "series" if self.block_length else "rows"
+        )
 
     @property
     def df(self) -> int:
@@ -146,7 +148,9 @@ def t_bounds(problem: Problem, variance: Array, df: Array | float, robust: bool 
     if robust:
         # Rows that the model fits exactly say nothing about their own scatter.
         lost = (problem.geometry.leave_out.rests_on >= 0)[:, None]
-        variance = np.where(lost | (variance < 1e-16 * problem.classical_variance), np.nan, variance)
+        variance = np.where(
+            lost | (variance < 1e-16 * problem.classical_variance), np.nan, variance
+        )
     error = np.sqrt(variance)
     upper_tail, distance = (1 + problem.level) / 2, -np.abs(ratio(problem.estimates, error))
     if np.isinf(df).all():

@@ -39,7 +39,9 @@ def on_columns(problem: Problem, rows: Array, columns: Array) -> tuple[Geometry,
     values, vectors = np.linalg.eigh(columns.T @ columns)
     lost = row_squares(old.directions @ vectors[:, values < 1e-9])
     to_basis = vectors[:, values >= 1e-9] / np.sqrt(values[values >= 1e-9])
-    clusters = None if old.clusters is None else np.unique(old.clusters[rows], return_inverse=True)[1]
+    clusters = (
+        None if old.clusters is None else np.unique(old.clusters[rows], return_inverse=True)[1]
+    )
     geometry = replace(
         old,
         q=columns @ to_basis,

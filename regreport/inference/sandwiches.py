@@ -69,6 +69,8 @@ def cr2(problem: Problem) -> Bounds:
     plain, weighted = geometry.q / root, geometry.q * root
     identity = np.eye(plain.shape[1])
     middle = np.block([[-weighted.T @ weighted, identity], [identity, 0 * identity]])
-    spectra = ClusterSpectra(np.hstack([plain, weighted]), geometry.clusters, geometry.units, middle)
+    spectra = ClusterSpectra(
+        np.hstack([plain, weighted]), geometry.clusters, geometry.units, middle
+    )
     adjusted = spectra.adjust(geometry.a * root, 0.5)
     return t_bounds(problem, squared_scores(problem, adjusted.weights / root), adjusted.df[:, None])

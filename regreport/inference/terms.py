@@ -32,7 +32,10 @@ def term_directions(fit: Fit, index: int) -> Array:
     """Orthonormal directions that the term adds to all the terms that do not contain it."""
     terms = fit.design.formula.terms
     relatives = [other for other, term in enumerate(terms) if set(terms[index]) < set(term)]
-    outer, own = fit.basis.back[np.isin(fit.term_of, relatives)], fit.basis.back[fit.term_of == index]
+    outer, own = (
+        fit.basis.back[np.isin(fit.term_of, relatives)],
+        fit.basis.back[fit.term_of == index],
+    )
     return np.linalg.qr(unit_columns(np.vstack([outer, own]).T))[0][:, len(outer) :].T
 
 
@@ -44,7 +47,9 @@ def test_terms(fit: Fit, problem: Problem, permute: bool) -> tuple[list[TermTest
         directions = term_directions(fit, index)
         estimates, df = directions @ fit.coordinates, len(directions)
         f_statistic = float(estimates @ estimates / df / fit.sigma**2)
-        p_value = chdtrc(df, df * f_statistic) if fit.is_logistic else fdtrc(df, fit.df, f_statistic)
+        p_value = (
+            chdtrc(df, df * f_statistic) if fit.is_logistic else fdtrc(df, fit.df, f_statistic)
+        )
         joint = JointTest(problem.geometry.towards(directions))
         p_robust = joint.p_values(estimates[:, None], problem.residuals)[0]
         tests.append(TermTest(index, term_name(term), df, f_statistic, p_value, p_robust))

@@ -42,5 +42,7 @@ def withheld_findings(fit: Fit, problem: Problem, intervals: Intervals) -> list[
     }
     for name, coefficients in lacking.items():
         is_random = METHODS[name].is_random
-        findings.append(note("method_failed", method=name, coefficients=coefficients, random=is_random))
+        findings.append(
+            note("method_failed", method=name, coefficients=coefficients, random=is_random)
+        )
     return findings

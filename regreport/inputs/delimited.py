@@ -45,7 +45,8 @@ def read_delimited(content: bytes, encoding: str | None, wanted: Collection[str]
         header = ["", *header]
     table = tabulate(header, columns, head.rows[: head.header])
     separator = head.separator if len(columns) > 1 else ","
-    how = note("read_as_text", separator=separator, encoding=encoding)
+    skipped = head.last_lines[head.header - 1] if head.header else 0
+    how = note("read_as_text", separator=separator, encoding=encoding, skipped=skipped)
     return replace(table, findings=(how, *table.findings), point_is_decimal=separator == ",")
 
 

@@ -31,7 +31,7 @@ def read_workbook(content: bytes, sheet: str | None, wanted: Collection[str]) ->
     gaps = ("", "NA") if among_numbers else ("",)
     cells = [[None if cell in gaps else cell for cell in row] for row in body]
     table = tabulate(rows[header], columns_of(cells, len(rows[header])), rows[:header])
-    how = note("read_as_sheet", sheet=name, sheets=len(book.sheet_names))
+    how = note("read_as_sheet", sheet=name, sheets=len(book.sheet_names), skipped=header)
     return replace(table, findings=(how, *table.findings))
 
 

@@ -107,5 +107,7 @@ def _half_widths(
     is_dense = fit.q.size > 200_000 and not driver.column.is_categorical
     at = evenly_spread(len(grid), 5 if is_dense else len(grid))
     geometry = problem.geometry.towards(directions[at])
-    bounds = recommended_bounds(replace(problem, geometry=geometry, estimates=np.zeros((len(at), 1))))
+    bounds = recommended_bounds(
+        replace(problem, geometry=geometry, estimates=np.zeros((len(at), 1)))
+    )
     return np.interp(grid, grid[at], bounds.upper[:, 0]) if is_dense else bounds.upper[:, 0]

@@ -133,7 +133,11 @@ def stated_change(fit: Fit, driver: Driver, step: Step, weights: Array) -> tuple
 def _slope(fit: Fit, driver: Driver, weights: Array) -> tuple[Array, Array]:
     x = driver.column.values
     # Near zero a logarithm or root bends quickly, so the nudge shrinks with the value.
-    reach = x.std() if x.min() < 0 or x.max() == 0 else np.where(x > 0, np.minimum(x, x.std()), x[x > 0].min())
+    reach = (
+        x.std()
+        if x.min() < 0 or x.max() == 0
+        else np.where(x > 0, np.minimum(x, x.std()), x[x > 0].min())
+    )
     is_exact = is_straight(fit.design, driver) and not fit.is_logistic
     nudge = np.maximum(x.std() if is_exact else NUDGE * reach, 1e-12 * np.abs(x))
     high, low = x + nudge, x - nudge

@@ -61,12 +61,16 @@ def predict(
     reach = np.sqrt(sizes**2 + np.nan_to_num(error, nan=0) ** 2 / pool.var())
     low, high = (centre + end * reach for end in _tail_points(pool, problem.level, fit.df, spread))
     if scale.kind != "log":
-        return Predictions(scenarios.columns, centre, centre - half, centre + half, low, high, outside)
+        return Predictions(
+            scenarios.columns, centre, centre - half, centre + half, low, high, outside
+        )
     # Duan's smearing at each scenario's own spread, less the bias that exp() gives an estimate.
     sample = pool if len(pool) <= 2000 else _thinned(pool)
     factors = scale.original(sizes[:, None] * sample)
     smearing = factors.mean(axis=1)
-    log_mean = centre + np.log(smearing) / scale.per_unit - scale.per_unit * np.nan_to_num(error) ** 2 / 2
+    log_mean = (
+        centre + np.log(smearing) / scale.per_unit - scale.per_unit * np.nan_to_num(error) ** 2 / 2
+    )
     excess = factors / smearing[:, None] / scale.per_unit - sizes[:, None] * sample
     doubt = excess.var(axis=1) * len(spread.coefficients) / len(pool)
     half = np.sqrt(half**2 + ndtri((1 + problem.level) / 2) ** 2 * doubt)

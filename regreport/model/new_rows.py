@@ -43,7 +43,9 @@ def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRow
     data = Dataset(source, replace(options, sheet=None, spellings="keep"), names)
     columns = {name: _like(name, design.columns[name], data) for name in names}
     gaps = [design.evaluator(columns)(node).missing for node in nodes]
-    missing = np.any([np.zeros(len(data.rows), bool), *(c.missing for c in columns.values())], axis=0)
+    missing = np.any(
+        [np.zeros(len(data.rows), bool), *(c.missing for c in columns.values())], axis=0
+    )
     incomplete = missing & np.any(gaps, axis=0)
     if incomplete.all() or (incomplete.any() and not scored):
         row = int(incomplete.argmax())
@@ -81,4 +83,6 @@ def _like(name: str, fitted: Column, data: Dataset) -> Column:
                 f"{quoted(name)} has the level {quoted(level)}, which the data do not. "
                 f"{nearest(level, fitted.levels)}"
             )
-    return fitted.with_values(replace(column, levels=tuple(levels)).with_levels(fitted.levels).values)
+    return fitted.with_values(
+        replace(column, levels=tuple(levels)).with_levels(fitted.levels).values
+    )

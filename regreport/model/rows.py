@@ -10,8 +10,8 @@ from ..arrays import Array
 from ..column import Column
 from ..errors import InputError, listed, quoted
 from ..findings import Finding, caution, note
-from ..formula.operators import numeric
 from ..formula.nodes import Node
+from ..formula.operators import numeric
 from ..inputs.dataset import Dataset
 from ..inputs.table import Source
 
@@ -113,7 +113,9 @@ def _role_column(data: Dataset, role: str, name: str) -> Column:
         raise InputError(f"--{role} needs {wanted}, and {quoted(name)} holds text{example}.")
     if np.isinf(column.values).any():
         raise InputError(f"The column {quoted(name)} given as --{role} has an infinite value.")
-    return column if column.kind == "date" else Column("number", numeric(column, Node("name", name)))
+    return (
+        column if column.kind == "date" else Column("number", numeric(column, Node("name", name)))
+    )
 
 
 def _refuse_bad_weights(name: str, weights: Array, complete: Array, rows: Array) -> None:

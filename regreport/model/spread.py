@@ -90,7 +90,9 @@ def _stacked(shapes: tuple[Shape, ...], values: Mapping[Source, Array], rows: in
 
 
 def _shapes(fit: Fit, values: Mapping[Source, Array]) -> Iterator[Shape]:
-    factors = {part.variable for term in fit.design.encoder.terms for part in term if part.categorical}
+    factors = {
+        part.variable for term in fit.design.encoder.terms for part in term if part.categorical
+    }
     for source, x in values.items():
         distinct, counts = np.unique(x, return_counts=True)
         if source in factors or (source and len(distinct) == 2):
@@ -139,7 +141,10 @@ def _best_addition(
     bases = [pair for pair in bases if pair[1].shape[1] * ROWS_PER_PARAMETER <= len(sizes)]
     bases.sort(key=lambda pair: -np.sum((misfit @ pair[1]) ** 2) / pair[1].shape[1] ** 0.5)
     known = _stacked(chosen, values, len(sizes)).shape[1]
-    fits = [(shape, _gamma_fit(sizes, logs, basis), basis.shape[1]) for shape, basis in bases[:SHORTLIST]]
+    fits = [
+        (shape, _gamma_fit(sizes, logs, basis), basis.shape[1])
+        for shape, basis in bases[:SHORTLIST]
+    ]
     if not fits:
         return None
     # Half-normal sizes have a dispersion of 0.57, and heavy tails more.

@@ -73,5 +73,7 @@ def _folds(design: Design, count: int, seed: int) -> Array:
     rows = design.rows
     units = rows.clusters.codes if rows.clusters else np.arange(len(rows))
     total = int(units.max()) + 1
-    order = np.arange(total) if rows.structure == "series" else stream(seed, "folds").permutation(total)
+    order = (
+        np.arange(total) if rows.structure == "series" else stream(seed, "folds").permutation(total)
+    )
     return order[units] * min(count, total) // total

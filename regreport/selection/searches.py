@@ -19,7 +19,9 @@ def forward(grams: Array, layout: Layout, rows: int) -> Path:
     for _ in range(layout.terms):
         left = np.maximum(sweeps.work[:, -1:, -1] - sweeps.gains(), sweeps.floor[:, -1:])
         is_open = ~sweeps.members & ~(~sweeps.members @ layout.parents.T)
-        sweeps.add(np.where(is_open, rows * np.log(left) + 2 * layout.widths, np.inf).argmin(axis=1))
+        sweeps.add(
+            np.where(is_open, rows * np.log(left) + 2 * layout.widths, np.inf).argmin(axis=1)
+        )
     return sweeps.path()
 
 
@@ -48,7 +50,9 @@ def _leaving(gram: Array, layout: Layout, rows: int) -> list[int]:
             scores[term] = -rows * np.log(max(inverse[-1, -1] - lost, RIDGE)) - 2 * len(own)
         order.append(term := int(scores.argmin()))
         own, inside[term] = blocks[term], False
-        inverse = inverse - inverse[:, own] @ np.linalg.solve(inverse[np.ix_(own, own)], inverse[own])
+        inverse = inverse - inverse[:, own] @ np.linalg.solve(
+            inverse[np.ix_(own, own)], inverse[own]
+        )
     return order
 
 

@@ -89,10 +89,14 @@ def _search(name: str, candidates: Candidates) -> Searched:
     rows, layout = len(candidates.data), candidates.layout
     by_fold = candidates.by_fold(np.ones((1, rows)))
     path = SEARCHES[name](by_fold.sum(axis=1), layout, rows)
-    scores = {rule.__name__: rule(path, rows)[0] for rule in (criteria.aic, criteria.bic, criteria.gcv)}
+    scores = {
+        rule.__name__: rule(path, rows)[0] for rule in (criteria.aic, criteria.bic, criteria.gcv)
+    }
     scores["cv"] = criteria.cross_validated(SEARCHES[name], by_fold, layout, rows)[0] / rows
     # A redundant term changes no score but for rounding, and must not ride along.
-    ties = {key: values <= values.min() + 1e-10 * abs(values.min()) for key, values in scores.items()}
+    ties = {
+        key: values <= values.min() + 1e-10 * abs(values.min()) for key, values in scores.items()
+    }
     stops = {key: int(is_best.argmax()) for key, is_best in ties.items()}
     stops["f_test"] = criteria.sequential_f(path, rows, from_the_top=name == "backward")
     return Searched(path, scores, stops)
@@ -102,10 +106,16 @@ def _units(design: Design, residuals: Array) -> Units:
     rows = design.rows
     if rows.clusters:
         return Units.of_clusters(rows.clusters.codes)
-    return Units.of_series(len(rows), block_length(residuals)) if rows.time else Units.of_rows(len(rows))
+    return (
+        Units.of_series(len(rows), block_length(residuals))
+        if rows.time
+        else Units.of_rows(len(rows))
+    )
 
 
 def _error_on(rows: NewRows, candidates: Candidates, residual_weights: Array) -> float:
     assert rows.y is not None
-    data = (np.column_stack([rows.x, rows.y - rows.offset]) - candidates.centres) / candidates.scales
+    data = (
+        np.column_stack([rows.x, rows.y - rows.offset]) - candidates.centres
+    ) / candidates.scales
     return float(np.average((data @ residual_weights) ** 2, weights=rows.weights))

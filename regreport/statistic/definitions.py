@@ -57,7 +57,9 @@ def from_expression(tree: Node, data: Dataset) -> Statistic:
     tails = [0.0 for call in calls if call.text in ("min", "max")]
     for call in (call for call in calls if call.text == "quantile"):
         probability = float(evaluate(next(p for p in call.parts if not p.names)).values)
-        tails.append(min(probability, 1 - probability) * len(rows) if probability != 0.5 else np.inf)
+        tails.append(
+            min(probability, 1 - probability) * len(rows) if probability != 0.5 else np.inf
+        )
 
     def compute(positions: Array) -> Array:
         taken = {name: column.take(positions) for name, column in columns.items()}
@@ -72,7 +74,9 @@ def _refuse_unsuitable(tree: Node) -> None:
         raise InputError('bootstrap takes a statistic of columns, such as "median(sales)".')
     for node in tree.walk():
         if node.is_call(*_FORMULA_ONLY):
-            raise InputError(f"{quoted(node.text)} can be used in a formula, but not in a statistic.")
+            raise InputError(
+                f"{quoted(node.text)} can be used in a formula, but not in a statistic."
+            )
         if node.is_call("quantile") and sum(not part.names for part in node.parts) < 1:
             raise InputError(f"In {node}, give one probability, such as quantile(x, 0.9).")
 

@@ -10,13 +10,14 @@ from ..checks.influence import tail_index
 from ..checks.tests import moments
 from ..inference.methods import METHODS
 from ..inference.refit import narrowed, without_rows
-from ..inference.results import interval_of, Target
+from ..inference.results import Target, interval_of
 from .evidence import Claim, Evidence
 
 Status = Literal["pass", "allowed", "unchecked", "caution", "problem"]
 FEW_DF = 10  # with fewer residual degrees of freedom, a passed test means nothing
 FEW_EFFECTIVE_DF = 5
 EVENTS_PER_COEFFICIENT = 10
+FEWEST_RETURNS = 14
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,11 @@ def linearity(evidence: Evidence) -> Ruling:
         parts = [part for term in fit.design.encoder.terms for part in term]
         has_shape = fit.df < 4 or not all(part.categorical for part in parts)
         is_saturated = len(np.unique(fit.predictor[:5000].round(9))) <= fit.q.shape[1] < fit.df
-        return ("untested", "unchecked", {}) if has_shape and not is_saturated else ("free", "pass", {})
+        return (
+            ("untested", "unchecked", {})
+            if has_shape and not is_saturated
+            else ("free", "pass", {})
+        )
     remedy = form.remedy if form.remedy and form.remedy.share > sign.share / 2 else None
     classical = _p_value(evidence, "link" if fit.is_logistic else "reset")
     facts = {"sign": sign, "remedy": remedy, "power": form.power, "classical_p": classical}
@@ -124,7 +129,11 @@ def normality(evidence: Evidence) -> Ruling:
 def calibration(evidence: Evidence) -> Ruling:
     assert evidence.classification
     bins = evidence.classification.bins
-    facts = {"outside": bins.outside, "bins": len(bins.observed), "auc": evidence.classification.auc}
+    facts = {
+        "outside": bins.outside,
+        "bins": len(bins.observed),
+        "auc": evidence.classification.auc,
+    }
     facts["gap"] = float(np.mean(np.abs(bins.observed - bins.predicted)))
     is_off = bins.outside > max(0.2 * len(bins.observed), 2) and facts["gap"] > 0.02
     return ("off", "caution", facts) if is_off else ("fine", "pass", facts)
@@ -134,6 +143,12 @@ def independence(evidence: Evidence) -> Ruling:
     rows = evidence.fit.design.rows
     if rows.structure != "rows":
         facts = _against_recommended(evidence) | {"checks": evidence.checks}
+        watson = (
+            evidence.checks["durbin_watson"].statistic if "durbin_watson" in evidence.checks else 2
+        )
+        # Half the statistic is 1 − ρ, so this counts how often the residuals come back.
+        if watson < 0.5 and len(rows) * watson / 2 < FEWEST_RETURNS:
+            return "drifting", "problem", facts
         return rows.structure, "allowed", facts
     if found := evidence.suspicion:
         claim = evidence.claims[found.contrast]
@@ -148,7 +163,9 @@ def influence(evidence: Evidence) -> Ruling:
     problem, _ = narrowed(evidence.problem, [claim.target for claim in evidence.claims])
     geometry = problem.geometry
     method = "classical" if geometry.structure == "rows" else ""
-    errors = np.array([evidence.intervals.detail("std_error", c.target, method) for c in evidence.claims])
+    errors = np.array(
+        [evidence.intervals.detail("std_error", c.target, method) for c in evidence.claims]
+    )
     if geometry.clusters is not None:
         moves = geometry.units.totals(geometry.leave_out.weights * problem.residuals) / errors
         worst = np.nan_to_num(np.abs(moves)).max(axis=1).argmax()
@@ -160,7 +177,9 @@ def influence(evidence: Evidence) -> Ruling:
         trials, threshold = [(top[:k], top[:k]) for k in counts], 1.5 if method else 1.0
     best: dict[str, Any] = {"size": -1.0}
     for units, rows in trials:
-        for claim, error, refit in zip(evidence.claims, errors, without_rows(problem, rows), strict=True):
+        for claim, error, refit in zip(
+            evidence.claims, errors, without_rows(problem, rows), strict=True
+        ):
             size = abs(refit.estimate - claim.target.estimate) / error
             # A further row is named only if it adds something.
             if size > best["size"] * (1.2 if len(units) > len(best.get("units", units)) else 1):
@@ -229,4 +248,6 @@ TOPICS: tuple[tuple[Callable[[Evidence], Ruling], tuple[str, ...]], ...] = (
 
 def weigh_concerns(evidence: Evidence) -> list[Concern]:
     family = evidence.fit.design.family
-    return [Concern(rule.__name__, *rule(evidence)) for rule, families in TOPICS if family in families]
+    return [
+        Concern(rule.__name__, *rule(evidence)) for rule, families in TOPICS if family in families
+    ]

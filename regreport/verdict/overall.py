@@ -45,7 +45,9 @@ def judge(evidence: Evidence) -> Verdict:
     for claim in evidence.claims:
         own = evidence.intervals.of(claim.target)
         others = {name: evidence.intervals.of(claim.target, name) for name in suited}
-        differing = [name for name, other in others.items() if other.exists and other.sign != own.sign]
+        differing = [
+            name for name, other in others.items() if other.exists and other.sign != own.sign
+        ]
         if own.exists and differing:
             dissent.append((claim, differing))
     ranked = sorted(concerns, key=lambda c: (_GRAVITY[c.status], _PRECEDENCE.index(c.topic)))

@@ -1,0 +1,188 @@
+"""The public calls. The command line goes through them too."""
+
+import os
+from collections.abc import Callable, Sequence
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from .analysis import analyse, prepare
+from .coverage.study import run_study
+from .errors import InputError, quoted
+from .formula.syntax import parse, typed_names
+from .formula.terms import sides
+from .groups import INDEX, analyse_groups, file_names
+from .inputs.dataset import Dataset
+from .options import Options, make_options
+from .outputs import check_outputs, render, write_all
+from .parallel import in_processes
+from .render.html import render_html
+from .render.terminal import render_text
+from .report.bootstrap_report import BootstrapReport
+from .report.fit_report import FitReport
+from .report.house_style import HouseStyle
+from .report.index_report import IndexReport
+from .report.presentation import Presentation, strict
+from .report.select_report import SelectReport
+from .report.study_report import StudyReport
+from .selection.selection import run_selection
+from .statistic.bootstrap import run_bootstrap
+from .statistic.definitions import from_expression, from_function
+from .work import serial_algebra
+
+Data = pd.DataFrame | str | os.PathLike[str]
+Output = str | os.PathLike[str]
+GROUP = "{group}"
+WORTH_PROCESSES = 6  # documents to draw
+
+
+class Report:
+    """A finished analysis. Figures and documents are made only when it is saved or displayed."""
+
+    def __init__(self, presentation: Presentation, inputs: Sequence[Any] = ()) -> None:
+        self._presentation, self._inputs = presentation, inputs
+
+    def to_dict(self) -> dict[str, Any]:
+        """What a .json output holds."""
+        return strict(self._presentation.as_json())
+
+    @property
+    def intervals(self) -> pd.DataFrame:
+        """One row per coefficient (or statistic) and method."""
+        result = self.to_dict()
+        estimates = (
+            result.get("coefficients") or [result["statistic"]]
+            if result.keys() & {"coefficients", "statistic"}
+            else []
+        )
+        rows = [
+            {"coefficient": one.get("name", one.get("expression")), "method": method}
+            | {"estimate": one["estimate"], **values, "recommended": method == one["recommended"]}
+            for one in estimates
+            for method, values in one["intervals"].items()
+        ]
+        numbers = ["estimate", "lower", "upper", "std_error", "df", "p_value", "coverage"]
+        frame = pd.DataFrame(rows, columns=["coefficient", "method", *numbers, "recommended"])
+        return frame.astype(dict.fromkeys(numbers, float))
+
+    def save(self, *paths: Output) -> list[Path]:
+        """Write .html, .pdf, .docx or .json files: all of them, or none."""
+        targets = list(map(Path, paths))
+        check_outputs(targets, self._inputs)
+        write_all(_rendered((self._presentation, targets)))
+        return targets
+
+    def __str__(self) -> str:
+        return render_text(self._presentation.summary())
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        # In a frame, so that the report's styles and the notebook's stay apart.
+        page = render_html(self._presentation.document(), self._presentation.words).decode()
+        return f'<iframe srcdoc="{escape(page)}" style="width:100%;height:48rem;border:0"></iframe>'
+
+
+class GroupedReport(Report):
+    """The index of a run with `by`. `groups` holds the reports and `refused` the reasons."""
+
+    def __init__(self, index: IndexReport, inputs: Sequence[Any]) -> None:
+        super().__init__(index, inputs)
+        self._index = index
+        self.groups = {group: Report(report, inputs) for group, report in index.reports.items()}
+        self.refused = {
+            f.facts["group"]: f.facts["message"] for f in index.findings if f.severity == "problem"
+        }
+
+    @property
+    def intervals(self) -> pd.DataFrame:
+        frames = {group: report.intervals for group, report in self.groups.items()}
+        return pd.concat(frames, names=["group"]).reset_index(0).reset_index(drop=True)
+
+    def save(self, *paths: Output) -> list[Path]:
+        """{group} in each path stands for a group's name, and for "index"."""
+        index = self._index
+        named = [
+            (index, INDEX),
+            *((index.reports[g], name) for g, name in index.file_names.items()),
+        ]
+        tasks = [(report, paths_for(paths, name)) for report, name in named]
+        targets = [path for _, own in tasks for path in own]
+        check_outputs(targets, self._inputs)
+        is_large = sum(path.suffix.lower() != ".json" for path in targets) > WORTH_PROCESSES
+        rendered = in_processes("Writing reports", _rendered, tasks, index.style.options, is_large)
+        write_all({path: content for files in rendered for path, content in files.items()})
+        return targets
+
+
+def paths_for(patterns: Sequence[Output], name: str) -> list[Path]:
+    for pattern in patterns:
+        if GROUP not in str(pattern):
+            raise InputError(
+                f"With --by, the output {quoted(pattern, 200)} must contain {GROUP}, as in "
+                f"reports/{GROUP}.pdf."
+            )
+    return [Path(str(pattern).replace(GROUP, name)) for pattern in patterns]
+
+
+def _rendered(task: tuple[Presentation, list[Path]]) -> dict[Path, bytes]:
+    with serial_algebra():
+        return render(*task)
+
+
+def input_files(data: Any, options: Options) -> list[Path]:
+    given = (data, options.predict, options.validation, options.logo)
+    return [Path(item).resolve() for item in given if isinstance(item, str | os.PathLike)]
+
+
+def analyze(data: Data, formula: str, **options: Any) -> Report:
+    """Fit a regression, check it, and compare its intervals. Keywords are the options' names."""
+    settings, tree = make_options("fit", options), parse(formula)
+    sides(tree)
+    style, inputs = HouseStyle.of(settings), input_files(data, settings)
+    with serial_algebra():
+        dataset = Dataset(data, settings, typed_names(tree))
+        if settings.by:
+            analyses, findings = analyse_groups(tree, dataset, settings)
+            reports = {group: FitReport(one, style, group) for group, one in analyses.items()}
+            column = next(iter(analyses.values())).fit.design.naming.column(
+                dataset.resolve(settings.by)
+            )
+            return GroupedReport(
+                IndexReport(column, reports, file_names(reports), findings, style), inputs
+            )
+        job = prepare(tree, dataset, settings)
+        del dataset  # its cells, as text, are the largest thing in memory
+        return Report(FitReport(analyse(job), style), inputs)
+
+
+def select(data: Data, formula: str, **options: Any) -> Report:
+    """Choose among the formula's terms, and measure how well the choice predicts."""
+    settings, tree = make_options("select", options), parse(formula)
+    style = HouseStyle.of(settings)
+    with serial_algebra():
+        selection = run_selection(tree, Dataset(data, settings, typed_names(tree)), settings)
+    return Report(SelectReport(selection, style), input_files(data, settings))
+
+
+def bootstrap(data: Data, statistic: str | Callable[[pd.DataFrame], Any], **options: Any) -> Report:
+    """Bootstrap an expression such as "median(sales)", or a function of a DataFrame."""
+    settings = make_options("bootstrap", options)
+    style = HouseStyle.of(settings)
+    if callable(statistic):
+        defined = from_function(statistic, data, Dataset(data, settings, ()))
+    else:
+        tree = parse(statistic)
+        defined = from_expression(tree, Dataset(data, settings, typed_names(tree)))
+    return Report(
+        BootstrapReport(run_bootstrap(defined, settings), style), input_files(data, settings)
+    )
+
+
+def simulate(scenario: str, **options: Any) -> Report:
+    """Measure each interval's coverage on a made-up truth."""
+    settings = make_options("simulate", options)
+    style = HouseStyle.of(settings)
+    return Report(StudyReport(run_study(scenario, settings), style), input_files(None, settings))

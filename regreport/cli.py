@@ -1,0 +1,169 @@
+"""The command line. Nothing heavy is imported until the arguments have been checked."""
+
+import argparse
+import gc
+import io
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NoReturn
+
+from .errors import InputError, quoted
+from .options import SCENARIOS, fields_for, flag_of, make_options, spec_of
+from .project import ARGUMENTS, Request, read_project
+from .version import VERSION
+
+REFUSED, INTERRUPTED = 2, 130
+COMMANDS = {
+    "fit": ("fit a regression and report on it", 'ads.csv "sales ~ facebook" -o report.pdf'),
+    "select": ("choose among a formula's terms", 'ads.csv "sales ~ ." -o choice.html'),
+    "bootstrap": ("bootstrap any statistic", 'ads.csv "median(sales)"'),
+    "simulate": ("measure coverage on a made-up truth", "skewed --rows 10 --runs 1000"),
+    "run": ("run a project file", "project.toml"),
+}
+ARGUMENT_HELP = {
+    "data": "a CSV, TSV, Excel, Parquet, Stata or SPSS file, or - for standard input",
+    "formula": "an R formula, in quotation marks",
+    "expression": "arithmetic over mean, median, quantile, sd, var, cov, cor, sum, min and max",
+    "scenario": ", ".join(SCENARIOS),
+    "project": "a TOML file with the keys data, formula, output and any option's name",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        hint = (
+            " Put the formula in quotation marks."
+            if message.startswith("unrecognized") and "--" not in message
+            else ""
+        )
+        raise InputError(f"{message[0].upper()}{message[1:]}.{hint} See {self.prog} --help.")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="regreport", description="Client-ready regression reports.")
+    parser.add_argument("--version", action="version", version=f"regreport {VERSION}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for command, (summary, example) in COMMANDS.items():
+        sub = commands.add_parser(
+            command, help=summary, description=f"Example: regreport {command} {example}",
+            allow_abbrev=False,
+        )  # fmt: skip
+        for name in ARGUMENTS.get(command, ("project",)):
+            sub.add_argument(name, metavar=name.upper(), help=ARGUMENT_HELP[name])
+        about = "a .html, .pdf, .docx or .json file to write (repeatable)"
+        sub.add_argument("-o", "--output", action="append", default=[], metavar="FILE", help=about)
+        for entry in fields_for(command):
+            _add_option(sub, entry)
+    return parser
+
+
+def _add_option(parser: argparse.ArgumentParser, entry: Any) -> None:
+    spec, flag = spec_of(entry), f"--{flag_of(entry)}"
+    if spec.kind is bool:
+        parser.add_argument(
+            flag, dest=entry.name, action="store_false", default=None, help=spec.help
+        )
+        return
+    about = spec.help + (f": {', '.join(spec.choices)}" if spec.choices else "")
+    if spec.shape != "one":
+        about += " (repeatable)"
+    elif entry.default is not None:
+        about += f" (default {entry.default})"
+    action = "store" if spec.shape == "one" else "append"
+    metavar = "NAME" if spec.choices else spec.metavar
+    parser.add_argument(
+        flag, dest=entry.name, action=action, type=spec.kind, metavar=metavar, help=about
+    )
+
+
+def read_request(arguments: Sequence[str] | None) -> Request:
+    given = vars(build_parser().parse_args(arguments))
+    command, outputs = given["command"], given["output"]
+    if command == "run":
+        request = read_project(Path(given["project"]))
+        return replace(request, outputs=outputs or request.outputs)
+    options = {}
+    for entry in fields_for(command):
+        value = given[entry.name]
+        options[entry.name] = (
+            _pairs(entry, value) if value and spec_of(entry).shape == "table" else value
+        )
+    return Request(command, [given[name] for name in ARGUMENTS[command]], outputs, options)
+
+
+def _pairs(entry: Any, values: list[str]) -> dict[str, str]:
+    for value in values:
+        if "=" not in value:
+            raise InputError(
+                f"--{flag_of(entry)} takes {spec_of(entry).metavar}, not {quoted(value)}."
+            )
+    return dict(value.split("=", 1) for value in values)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[None]:
+    from .work import listener
+
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as progress:
+        bar = progress.add_task("Working", total=None)
+        listener.set(
+            lambda step, done, total: progress.update(
+                bar, description=step, completed=done, total=total
+            )
+        )
+        yield
+
+
+def run(request: Request) -> int:
+    options = make_options(request.command, request.options)
+    gc.disable()  # collecting during the imports finds nothing, and takes a tenth of a small run
+    from . import api, outputs
+
+    gc.freeze()
+    gc.enable()
+    targets = (
+        api.paths_for(request.outputs, "index") if options.by else list(map(Path, request.outputs))
+    )
+    outputs.check_outputs(targets, api.input_files(request.arguments[0], options))
+    call = api.analyze if request.command == "fit" else getattr(api, request.command)
+    with _progress_bar():
+        report = call(*request.arguments, **request.options)
+        written = report.save(*request.outputs) if request.outputs else []
+    print(report)
+    if written:
+        more = f" and {len(written) - 4} more" if len(written) > 4 else ""
+        print(f"\nWrote {', '.join(map(str, written[:4]))}{more}")
+    if refused := getattr(report, "refused", None):
+        raise InputError(f"No report for {len(refused)} of the groups; the index says why.")
+    return 0
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        sys.exit(run(read_request(arguments)))
+    except InputError as error:
+        print(f"regreport: {error}", file=sys.stderr)
+        sys.exit(REFUSED)
+    except MemoryError:
+        print(
+            "regreport: This model needs more memory than is free. Use fewer rows or terms.",
+            file=sys.stderr,
+        )
+        sys.exit(REFUSED)
+    except BrokenPipeError:  # the reader of the summary has gone; the files are written
+        os._exit(0)
+    except KeyboardInterrupt:
+        print("regreport: Interrupted.", file=sys.stderr, flush=True)
+        os._exit(INTERRUPTED)  # without waiting for the resampling threads

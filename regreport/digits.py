@@ -1,0 +1,84 @@
+"""How numbers are printed. Digits follow the size of the uncertainty."""
+
+import math
+
+NOTHING = "–"
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def _magnitude(value: float) -> int:
+    return math.floor(math.log10(abs(value)))
+
+
+def _scientific(value: float, figures: int) -> str:
+    mantissa, _, exponent = f"{value:.{max(figures - 1, 0)}e}".partition("e")
+    return f"{mantissa}\u00a0×\u00a010{str(int(exponent)).translate(_RAISED)}".replace("-", "−")
+
+
+def to_place(value: float, decimals: int) -> str:
+    """A value that is not zero never prints as zero: it may decide the conclusion."""
+    if not math.isfinite(value):
+        return NOTHING
+    if value == 0:
+        return "0"
+    if round(value, decimals) == 0:
+        decimals = -_magnitude(value)
+    if abs(value) >= 1e12 or (decimals > 6 and abs(value) < 1e-4):
+        return _scientific(value, min(decimals + _magnitude(value) + 1, 10))
+    return f"{round(value, decimals):,.{max(decimals, 0)}f}".replace("-", "−")
+
+
+def significant(value: float, figures: int = 3) -> str:
+    if not math.isfinite(value) or value == 0:
+        return to_place(value, 0)
+    decimals = figures - 1 - _magnitude(float(f"{value:.{figures - 1}e}"))
+    return to_place(value, max(decimals, 0) if abs(value) < 1e6 else decimals)
+
+
+def trimmed(value: float, figures: int = 4) -> str:
+    text = significant(value, figures)
+    return text.rstrip("0").rstrip(".") if "." in text and "×" not in text else text
+
+
+def beside(value: float, error: float) -> str:
+    """To the place of the error's second figure."""
+    if not (math.isfinite(error) and error > 0):
+        return trimmed(value, 6)
+    decimals = 1 - _magnitude(float(f"{error:.1e}"))
+    return to_place(value, max(decimals, 0) if error < 1000 else decimals)
+
+
+def p_value(value: float) -> str:
+    if not math.isfinite(value):
+        return NOTHING
+    return "<\u00a00.001" if value < 0.001 else f"{value:.{3 if value < 0.1 else 2}f}"
+
+
+def exact_p_value(value: float) -> str:
+    if value < 1e-15:
+        return "<\u00a010⁻¹⁵"
+    return _scientific(value, 2) if value < 0.001 else p_value(value)
+
+
+def p_equals(value: float) -> str:
+    return f"p\u00a0{p_value(value)}" if value < 0.001 else f"p\u00a0=\u00a0{p_value(value)}"
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    if not math.isfinite(share):
+        return NOTHING
+    text = f"{100 * share:,.{decimals}f}"
+    if float(text.replace(",", "")) == 0 < share:
+        return f"under {10**-decimals:g}%"
+    if text == f"{100:.{decimals}f}" and share < 1:
+        return f"over {100 - 10**-decimals:g}%"
+    return text.replace("-", "−") + "%"
+
+
+def level(share: float) -> str:
+    return f"{100 * share:g}%"
+
+
+def count(value: float, noun: str = "", plural: str = "") -> str:
+    word = noun if value == 1 else plural or f"{noun}s"
+    return f"{int(value):,} {word}" if noun else f"{int(value):,}"

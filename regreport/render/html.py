@@ -1,0 +1,49 @@
+"""Prints a document as one HTML file that loads nothing."""
+
+import re
+from base64 import b64encode
+
+from ..document import Document, Panel, plain
+from ..wording import BUILT_IN, Words
+from .colours import tint
+from .figures import FONT, as_svg, lines_of
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+
+
+def data_address(content: bytes, kind: str) -> str:
+    return f"data:{kind};base64,{b64encode(content).decode()}"
+
+
+def _font(name: str) -> str:
+    return data_address((BUILT_IN / "fonts" / name).read_bytes(), f"font/{name.split('.')[-1]}")
+
+
+def page(document: Document, words: Words, on_screen: bool) -> str:
+    look = document.look
+    # A browser keeps an image apart from the page's fonts, so each chart carries a small one.
+    face = f'@font-face{{font-family:"{FONT}";src:url({_font("sans-charts.woff2")})}}'
+
+    def image_of(panel: Panel) -> str:
+        svg = _CONTROL.sub(" ", as_svg(panel, look.accent))
+        svg = svg.replace("</style>", f"{face}</style>", 1) if on_screen else svg
+        return data_address(svg.encode(), "image/svg+xml")
+
+    context = {
+        "document": document,
+        "on_screen": on_screen,
+        "fonts": {400: _font("sans-regular.otf"), 600: _font("sans-semibold.otf")},
+        "logo": look.logo and data_address(look.logo.png, "image/png"),
+        "tint": tint(look.accent),
+        "label": words.label,
+        "plain": plain,
+        "kind_of": lambda block: type(block).__name__,
+        "lines_of": lines_of,
+        "image_of": image_of,
+    }
+    html = words.guarded(lambda: words.pages.get_template("page.html.j2").render(context))
+    return _CONTROL.sub(" ", html)
+
+
+def render_html(document: Document, words: Words) -> bytes:
+    return page(document, words, on_screen=True).encode()

@@ -1,0 +1,109 @@
+"""The fit over the data: curves along a number, and means by group."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Array
+from ...document import Text
+from ...meaning.curves import Curve
+from ...meaning.drivers import Driver
+from ...meaning.scales import Scale
+from ...render.colours import DOTS, INK, blend
+from ...render.figures import Canvas
+from . import marks
+
+
+@dataclass(frozen=True)
+class FitChart:
+    driver: Driver
+    curves: Sequence[Curve]
+    scale: Scale
+    residuals: Array  # on the response's scale, without weights
+    x_name: Text
+    y_name: Text
+    legend: Text = ""
+    fan: Array | None = None  # resampled versions of the one curve
+    follow_dots: bool = False
+
+    def draw(self, canvas: Canvas) -> None:
+        is_grouped = len(self.curves) > 1
+        is_factor = self.driver.column.is_categorical
+        axes = canvas.axes(top=0.26 if is_grouped else 0.1, bottom=0.54 if is_factor else 0.42)
+        levels = np.unique(np.concatenate([curve.x for curve in self.curves]))
+        for index, curve in enumerate(self.curves):
+            colour = marks.colours(canvas)[index]
+            dot_colour = blend(colour, "#ffffff", 0.35) if is_grouped else DOTS
+            if len(curve.x) and is_factor:
+                self._means(axes, curve, levels, index, colour, dot_colour)
+            elif len(curve.x):
+                self._curve(axes, curve, index, colour, dot_colour)
+        if is_factor:
+            room = (canvas.width - 0.8) / max(len(levels), 1) - 0.06
+            names = [marks.fitted_text(self.driver.column.show(code), room, 2) for code in levels]
+            axes.set_xticks(range(len(levels)), names)
+            axes.tick_params(axis="x", labelcolor=INK, length=0)
+            axes.set_xlim(-0.55, len(levels) - 0.45)
+        is_date = self.driver.column.kind == "date"
+        marks.finish(canvas, axes, self.x_name, self.y_name, is_date, x_ticks=not is_factor)
+        if is_grouped:
+            marks.legend_above(canvas, axes, self.legend)
+
+    def _partial(self, curve: Curve) -> tuple[Array, Array]:
+        x = self.driver.column.values[curve.rows]
+        return x, np.interp(x, curve.x, curve.mean) + self.residuals[curve.rows]
+
+    def _shown(self, values: Array) -> Array:
+        return self.scale.original(values)
+
+    def _curve(self, axes: Any, curve: Curve, index: int, colour: str, dot_colour: str) -> None:
+        x, y = self._partial(curve)
+        if self.scale.kind == "chance":
+            x, y = _binned(x, y)
+        marks.dots(axes, x, self._shown(y), dot_colour)
+        if self.follow_dots and len(curve.x) > 2 and self.scale.kind != "chance":
+            grid, trend = marks.smooth(x, y)
+            axes.plot(grid, self._shown(trend), color=INK, lw=0.8, ls=(0, (3, 2)), zorder=4)
+        if self.fan is not None:
+            axes.plot(curve.x, self._shown(self.fan), color=colour, lw=0.5, alpha=0.13, zorder=2)
+        else:
+            ends = self._shown(curve.lower), self._shown(curve.upper)
+            axes.fill_between(curve.x, *ends, color=colour, alpha=0.16, lw=0, zorder=2)
+        style = marks.LINE_STYLES[index]
+        axes.plot(
+            curve.x,
+            self._shown(curve.mean),
+            color=colour,
+            lw=1.7,
+            ls=style,
+            zorder=3,
+            label=f" {curve.group}",
+        )
+
+    def _means(
+        self, axes: Any, curve: Curve, levels: Array, index: int, colour: str, dot_colour: str
+    ) -> None:
+        room = 0.7 / len(self.curves)
+        shift = room * (index - (len(self.curves) - 1) / 2)
+        x, y = self._partial(curve)
+        if self.scale.kind != "chance":
+            shown = np.isin(x, curve.x)
+            places = np.searchsorted(levels, x[shown]) + marks.jitter(shown.sum(), room / 2)
+            marks.dots(axes, places + shift, self._shown(y[shown]), dot_colour)
+        places = np.searchsorted(levels, curve.x) + shift
+        ends = np.column_stack([curve.lower, curve.upper, np.full(len(places), np.nan)]).ravel()
+        axes.plot(np.repeat(places, 3), self._shown(ends), color=colour, lw=1.8, zorder=3)
+        axes.plot(
+            places, self._shown(curve.mean), marks.MARKERS[index], color=colour, ms=6.5,
+            mec="white", mew=0.7, zorder=4, label=f" {curve.group}",
+        )  # fmt: skip
+
+
+def _binned(x: Array, y: Array) -> tuple[Array, Array]:
+    """Single yes/no outcomes show nothing, but their share among neighbours does."""
+    edges = np.quantile(x, np.linspace(0, 1, int(np.clip(len(x) / 25, 3, 20)) + 1)[1:-1])
+    bins = np.unique(np.searchsorted(edges, x) + (x > x.min()), return_inverse=True)[1]
+    x, y = (np.bincount(bins, values) / np.bincount(bins) for values in (x, y))
+    return x, y.clip(0, 1)

@@ -1,0 +1,138 @@
+"""The JSON result of `fit`."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from ..analysis import Analysis
+from ..formula.terms import term_name
+from ..inference.results import Target
+from ..meaning.fragility import Fragility, robustness_value
+from ..meaning.predictions import Predictions
+from ..verdict.evidence import Evidence
+from .presentation import json_head, known
+from .voice import Voice
+
+
+def fit_json(v: Voice) -> dict[str, Any]:
+    analysis, design = v.analysis, v.design
+    fit, evidence = analysis.fit, analysis.evidence
+    model = {"formula": design.formula.text, "family": design.family, "df_residual": fit.df}
+    result = json_head("fit", analysis.options, design.rows) | {
+        "model": model
+        | known(**asdict(analysis.summary))
+        | ({"event": design.event} if design.event else {}),
+        "coefficients": [_coefficient(analysis, index) for index in range(len(fit.estimates))],
+        "terms": [
+            {k: x for k, x in asdict(test).items() if k != "index"} for test in analysis.terms
+        ],
+        "effects": [
+            {
+                "variable": e.driver.name,
+                "level": e.level or None,
+                **asdict(analysis.intervals.of(e.target)),
+            }
+            for e in analysis.effects
+        ],
+        "checks": {},
+    }
+    if evidence and analysis.verdict:
+        result |= _diagnostics(evidence)
+        result["fragility"] = [_fragility(v, fragility) for fragility in analysis.fragility]
+        result["trust"] = {concern.topic: concern.status for concern in analysis.verdict.concerns}
+    result["verdict"] = analysis.verdict.grade if analysis.verdict else "problem"
+    if analysis.predictions:
+        result["predictions"] = _predictions(analysis.predictions)
+    return result | {"findings": [v.words.finding_as_json(f, v=v) for f in analysis.findings]}
+
+
+def _coefficient(analysis: Analysis, index: int) -> dict[str, Any]:
+    fit, intervals = analysis.fit, analysis.intervals
+    target = Target(float(fit.estimates[index]), index)
+    audit = analysis.evidence and analysis.evidence.audit
+    by_method = {}
+    for method in intervals.by_method:
+        interval = intervals.of(target, method)
+        details = {
+            name: intervals.detail(name, target, method) for name in ("std_error", "df", "p_value")
+        }
+        if measured := audit and interval.exists and audit.coverage.get(method):
+            details["coverage"] = measured.share[index]
+            details["coverage_error"] = measured.monte_carlo_error[index]
+            details["typical_width"] = measured.median_width[index]
+        by_method[method] = {"lower": interval.lower, "upper": interval.upper} | known(**details)
+    t_statistic = target.estimate / intervals.detail("std_error", target, "classical")
+    return {
+        "name": fit.coefficients[index].name,
+        "estimate": target.estimate,
+        **({"odds_ratio": np.exp(min(target.estimate, 700))} if fit.is_logistic else {}),
+        "recommended": intervals.recommended if intervals.of(target).exists else None,
+        "robustness_value": float(robustness_value(t_statistic, fit.df)),
+        "intervals": by_method,
+    }
+
+
+def _diagnostics(evidence: Evidence) -> dict[str, Any]:
+    influence, names = evidence.influence, [c.name for c in evidence.fit.coefficients]
+    result: dict[str, Any] = {
+        "checks": {name: asdict(check) for name, check in evidence.checks.items()},
+        "influence": {
+            "max_cooks_distance": influence.cooks_distance.max(),
+            "max_leverage": evidence.fit.leverage.max(),
+            "max_studentized_residual": np.abs(influence.studentized).max(),
+            "outlier_p_value": influence.outlier_p,
+            "max_dfbetas": dict(zip(names, influence.max_dfbetas, strict=True)),
+        },
+        "collinearity": [
+            {"variable": ", ".join(one.columns), "df": one.df, "gvif": one.gvif}
+            for one in evidence.inflation
+        ],
+        "audit": {"runs": evidence.audit.runs} if evidence.audit else None,
+    }
+    if found := evidence.classification:
+        result["classification"] = {k: x for k, x in vars(found).items() if k != "bins"}
+    return result
+
+
+def _fragility(v: Voice, fragility: Fragility) -> dict[str, Any]:
+    effect, removal = fragility.effect, fragility.removal
+    overturned = None
+    if removal and removal.refit:
+        units = removal.units
+        overturned = {
+            "count": len(units),
+            "typical_count": removal.typical,
+            **(
+                {"clusters": v.unit_names(units)}
+                if v.cluster_count
+                else {"rows": v.design.rows.numbers[units]}
+            ),
+            **asdict(removal.refit),
+        }
+    return {
+        "variable": effect.driver.name,
+        "level": effect.level or None,
+        "step": None if effect.level else asdict(effect.step),
+        "estimate": effect.stated.estimate,
+        "overturned_without": overturned,
+        "without_term": {
+            term_name(v.design.formula.terms[a.term]): a.estimate for a in fragility.alternatives
+        },
+        "robustness_value": fragility.robustness_value,
+    }
+
+
+def _predictions(predictions: Predictions) -> list[dict[str, Any]]:
+    return [
+        {
+            "row": row + 1,
+            "estimate": predictions.mean[row],
+            "lower": predictions.lower[row],
+            "upper": predictions.upper[row],
+            "prediction_lower": predictions.case_lower[row],
+            "prediction_upper": predictions.case_upper[row],
+            "extrapolation": predictions.extrapolates[row],
+        }
+        for row in range(len(predictions.mean))
+    ]

@@ -1,0 +1,107 @@
+"""The report of `fit`, section by section."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ..analysis import Analysis
+from ..document import Block, Document, Heading, Text
+from ..findings import Finding
+from ..wording import Words, load_words
+from .answer import answer_section, answer_text
+from .appendix import appendix_section
+from .data import data_section
+from .diagnostics import diagnostics_section
+from .effects import effects_section
+from .fit_json import fit_json
+from .house_style import HouseStyle, findings_list
+from .intervals import intervals_section
+from .results import coefficients_table, results_section
+from .trust import trust_section
+from .voice import Voice
+
+TERMINAL_COEFFICIENTS = 20
+# Where a finding is printed. All others concern the data.
+PLACES = {
+    "results": (
+        "aliased", "effect_lost", "perfect_fit", "two_valued_response", "no_intercept", "nesting",
+        "removed_nothing", "response_on_right", "rests_on_one", "no_scatter", "permutation_skipped",
+    ),
+    "intervals": (
+        "methods_skipped", "audit_skipped", "draws_withheld", "draws_failed", "method_failed",
+    ),
+    "trust": ("concern",),
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class FitReport:
+    analysis: Analysis
+    style: HouseStyle
+    group: str = ""
+
+    @property
+    def words(self) -> Words:
+        return load_words(self.style.options.templates)
+
+    def _findings(self, place: str) -> list[Finding]:
+        places = {key: name for name, keys in PLACES.items() for key in keys}
+        return [f for f in self.analysis.findings if places.get(f.key, "data") == place]
+
+    def _title(self, v: Voice) -> Text:
+        focus = {claim.effect.driver.node for claim in self.analysis.claims if claim.effect}
+        drivers = [
+            d for d in self.analysis.drivers if d.node in focus or not self.style.options.focus
+        ]
+        return v.say("fit_title", predictors=[v.name_of(driver.node) for driver in drivers])
+
+    def document(self) -> Document:
+        v = Voice(self.analysis, words := self.words)
+        design = v.design
+        notes = {
+            place: findings_list(words, self._findings(place)) for place in ("results", "intervals")
+        }
+        variables = (design.columns, design.naming, self._findings("data"))
+        sections = {
+            "answer": partial(answer_section, v),
+            "data": partial(data_section, words, design.rows, *variables, self.group),
+            "results": partial(results_section, v, notes["results"]),
+            "effects": partial(effects_section, v),
+            "trust": partial(trust_section, v),
+            "intervals": partial(intervals_section, v, notes["intervals"]),
+            "diagnostics": partial(diagnostics_section, v),
+            "appendix": partial(appendix_section, v, self.group),
+        }
+        kind = (
+            "logistic"
+            if v.is_logistic
+            else "groups"
+            if v.compares_groups and v.variables
+            else "fit"
+        )
+        return self.style.document(words, kind, self._title(v), design.rows, sections, self.group)
+
+    def summary(self) -> list[Block]:
+        v = Voice(self.analysis, self.words)
+        statements, _, verdict = answer_text(v)
+        quiet = (
+            "read_as_text",
+            "draws_failed",
+            "methods_skipped",
+            "permutation_skipped",
+            "concern",
+        )
+        notes = findings_list(v.words, [f for f in self.analysis.findings if f.key not in quiet])
+        heading = v.say("terminal_heading", formula=v.design.formula.text, rows=v.design.rows)
+        return [
+            Heading(heading),
+            statements,
+            coefficients_table(v, TERMINAL_COEFFICIENTS),
+            verdict,
+            *notes,
+        ]
+
+    def as_json(self) -> dict[str, Any]:
+        return fit_json(Voice(self.analysis, self.words)) | (
+            {"group": self.group} if self.group else {}
+        )

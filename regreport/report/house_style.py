@@ -1,0 +1,92 @@
+"""What every kind of report shares: the masthead, the branding and the choice of sections."""
+
+import datetime
+import io
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..document import Block, Bullets, Document, Logo, Look, Section, Text
+from ..errors import InputError, quoted
+from ..findings import Finding
+from ..model.rows import Rows
+from ..options import Options
+from ..render.colours import legible
+from ..wording import Words, load_words
+from .markdown import markdown_blocks
+
+BRIEF = ("answer", "trust")
+LOGO_PIXELS = 900
+
+
+@dataclass(frozen=True)
+class HouseStyle:
+    """Built before the analysis, so that a missing logo or a broken template is refused at once."""
+
+    options: Options
+    look: Look
+
+    @classmethod
+    def of(cls, options: Options) -> "HouseStyle":
+        load_words(options.templates)
+        logo = _logo(options.logo) if options.logo else None
+        return cls(options, Look(legible(options.accent), options.paper, logo))
+
+    def document(
+        self,
+        words: Words,
+        kind: str,
+        title: Text,
+        rows: Rows | None,
+        sections: Mapping[str, Callable[[], list[Block]]],
+        group: str = "",
+    ) -> Document:
+        options = self.options
+        today = datetime.date.today()
+        details: dict[str, Text | None] = {
+            "client": options.client,
+            "author": options.author,
+            "date": options.date or f"{today.day} {today:%B %Y}",
+        }
+        if rows:
+            name = rows.source.name if rows.source.name != "-" else ""
+            details["data"] = words.say("data_detail", source=name, rows=len(rows))
+        wanted = {*options.sections, *(BRIEF if "brief" in options.sections else ())}
+        chosen = [key for key in sections if key in wanted] or list(sections)
+        built = [
+            Section(key, words.label(f"section.{key}"), self._blocks(key, sections))
+            for key in chosen
+        ]
+        return Document(
+            words.label(f"kind.{kind}"),
+            words.say("title_for_group", title=options.title or title, group=group),
+            [(words.label(key), value) for key, value in details.items() if value],
+            [section for section in built if section.blocks],
+            self.look,
+            options.author or "",
+        )
+
+    def _blocks(self, key: str, sections: Mapping[str, Callable[[], list[Block]]]) -> list[Block]:
+        own = markdown_blocks(self.options.text[key]) if key in self.options.text else []
+        return own + sections[key]()
+
+
+def findings_list(words: Words, findings: Sequence[Finding], **context: Any) -> list[Block]:
+    return (
+        [Bullets([words.finding(finding, **context) for finding in findings])] if findings else []
+    )
+
+
+def _logo(path: str) -> Logo:
+    """Saved afresh, which also drops whatever metadata the file carried."""
+    from PIL import Image, ImageOps
+
+    try:
+        with Image.open(path, formats=("PNG", "JPEG")) as original:
+            image = ImageOps.exif_transpose(original).convert("RGBA")
+    except (OSError, Image.DecompressionBombError):
+        raise InputError(f"The logo {quoted(path, 200)} is missing or not a PNG or JPEG.") from None
+    image.thumbnail((LOGO_PIXELS, LOGO_PIXELS))
+    image.info.clear()
+    image.save(buffer := io.BytesIO(), "PNG")
+    return Logo(buffer.getvalue(), image.width / image.height)

@@ -1,0 +1,180 @@
+"""The index that compares the groups of a --by run."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from typing import Any
+
+from .. import digits
+from ..document import Block, Bullets, Callout, Cell, Document, Figure, Panel, Row, Table, Text
+from ..findings import Finding
+from ..inference.results import Interval, Target
+from ..meaning.effects import Effect
+from ..wording import Words, load_words
+from .charts import ranges
+from .fit_report import FitReport
+from .house_style import HouseStyle, findings_list
+from .presentation import json_head
+from .voice import Voice
+
+MOST_EFFECTS = 4
+MOST_GROUPS = 40
+
+
+@dataclass(frozen=True)
+class IndexReport:
+    column: str
+    reports: Mapping[str, FitReport]
+    file_names: Mapping[str, str]  # what stands for {group}
+    findings: list[Finding]
+    style: HouseStyle
+
+    @property
+    def words(self) -> Words:
+        return load_words(self.style.options.templates)
+
+    def _voices(self, words: Words) -> dict[str, Voice]:
+        return {group: Voice(report.analysis, words) for group, report in self.reports.items()}
+
+    def document(self) -> Document:
+        voices = self._voices(words := self.words)
+        sections = {
+            "answer": lambda: [
+                self._statements(voices),
+                *self._refusals(words),
+                *self._plot(voices),
+            ],
+            "results": lambda: [self._table(voices), *findings_list(words, self._notes)],
+        }
+        title = words.say(
+            "index_title", response=next(iter(voices.values())).subject, column=self.column
+        )
+        return self.style.document(words, "index", title, None, sections)
+
+    def summary(self) -> list[Block]:
+        voices = self._voices(words := self.words)
+        return [self._statements(voices), self._table(voices), *findings_list(words, self.findings)]
+
+    @property
+    def _notes(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity != "problem"]
+
+    def _compared(
+        self, voices: dict[str, Voice]
+    ) -> list[tuple[Voice, Effect, dict[str, Interval]]]:
+        """The effects most often on page one, each for one and the same step in every group."""
+        stated: dict[tuple[str, ...], list[tuple[Voice, Effect]]] = {}
+        for v in voices.values():
+            for effect in (claim.effect for claim in v.analysis.claims if claim.effect):
+                stated.setdefault(_identity(effect), []).append((v, effect))
+        compared = []
+        for (v, model), *_ in sorted(stated.values(), key=len, reverse=True)[:MOST_EFFECTS]:
+            intervals = {
+                group: other.worded(other.analysis.intervals.of(_for_step_of(model, effect)))
+                for group, other in voices.items()
+                for effect in other.analysis.effects
+                if _identity(effect) == _identity(model) and other.scale == v.scale
+            }
+            compared.append((v, model, intervals))
+        return compared
+
+    def _statements(self, voices: dict[str, Voice]) -> Bullets:
+        first = next(iter(voices.values()))
+        counts = {"done": len(voices), "refused": len(self.findings) - len(self._notes)}
+        items = [
+            first.say(
+                "index_answer", formula=first.design.formula.text, column=self.column, **counts
+            )
+        ]
+        for v, effect, intervals in self._compared(voices)[:2]:
+            ranked = sorted(intervals.items(), key=lambda pair: pair[1].estimate)
+            low, high = (
+                (group, v.plain_value(one) + v.mark()) for group, one in (ranked[0], ranked[-1])
+            )
+            items += [v.say("index_spread", name=v.name_and_step(effect), low=low, high=high)] * (
+                len(ranked) > 1
+            )
+        return Bullets(items, "lead")
+
+    def _refusals(self, words: Words) -> list[Block]:
+        refused = [
+            words.finding(finding) for finding in self.findings if finding.severity == "problem"
+        ]
+        return [Callout("problem", words.say("index_refused_title"), refused)] if refused else []
+
+    def _plot(self, voices: dict[str, Voice]) -> list[Block]:
+        compared, panels = self._compared(voices), []
+        groups = list(voices)[:MOST_GROUPS]
+        for v, effect, intervals in compared:
+            found = [intervals.get(group, Interval(*[float("nan")] * 3)) for group in groups]
+            lines = [
+                ranges.Line(group, one.estimate, one.lower, one.upper, is_open=not one.sign)
+                for group, one in zip(groups, found, strict=True)
+            ]
+            draw = partial(ranges.forest, lines=lines, name=v.say("change_axis"))
+            height = ranges.height_for(len(lines), 0.28 if len(lines) < 7 else 0.16)
+            alt, width = v.say("forest_alt", names=groups), 1 if len(compared) == 1 else 0.5
+            panels.append(Panel(draw, alt, width, height, v.name_and_step(effect)))
+        if not panels:
+            return []
+        facts = {"level": self.style.options.level, "shown": len(groups), "total": len(voices)}
+        return [Figure(compared[0][0].say("index_caption", **facts), panels)]
+
+    def _table(self, voices: dict[str, Voice]) -> Table:
+        compared, words, rows = self._compared(voices)[:2], self.words, []
+        for group, v in voices.items():
+            grade = v.analysis.verdict.grade if v.analysis.verdict else "problem"
+            cells: list[Text | Cell] = [group, digits.count(v.rows)]
+            for _, _, intervals in compared:
+                one = intervals.get(group)
+                cells.append(
+                    Cell(v.plain_value(one) + v.mark(), v.plain_span(one))
+                    if one
+                    else digits.NOTHING
+                )
+            rows.append(Row([*cells, Cell(words.label(f"grade.{grade}"), self.file_names[group])]))
+        effects = [v.name_and_step(effect) for v, effect, _ in compared]
+        header = [self.column, words.label("rows"), *effects, words.label("report")]
+        return Table(
+            words.say("index_table_caption"), header, rows, "lr" + "r" * len(effects) + "l"
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        groups = [
+            {
+                "group": group,
+                "file_name": self.file_names[group],
+                "rows_used": len(report.analysis.fit.q),
+                "effects": [
+                    {
+                        "variable": e.driver.name,
+                        "level": e.level or None,
+                        **asdict(report.analysis.intervals.of(e.target)),
+                    }
+                    for e in report.analysis.effects
+                ],
+            }
+            for group, report in self.reports.items()
+        ]
+        refused = {
+            f.facts["group"]: f.facts["message"] for f in self.findings if f.severity == "problem"
+        }
+        findings = list(map(self.words.finding_as_json, self.findings))
+        return json_head("fit", self.style.options) | {
+            "groups": groups,
+            "refused": refused,
+            "findings": findings,
+        }
+
+
+def _identity(effect: Effect) -> tuple[str, ...]:
+    """A level can only be compared between groups that share its reference."""
+    step = effect.step
+    exact = (str(step.start), str(step.size)) if step.kind == "between" else ()
+    return (effect.driver.name, effect.level, *effect.driver.column.levels[:1], step.kind, *exact)
+
+
+def _for_step_of(model: Effect, effect: Effect) -> Target:
+    factor = 1 if effect.level else model.step.size / effect.step.size
+    stated = effect.stated
+    return replace(stated, estimate=stated.estimate * factor, scale=stated.scale * factor)

@@ -1,0 +1,70 @@
+"""How to repeat a run: its command, seed, versions and the data's fingerprint."""
+
+import platform
+import re
+import shlex
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from ..document import Block, Code, Heading, Paragraph
+from ..inputs.table import Source
+from ..options import Options, fields_for, flag_of, spec_of
+from ..version import VERSION
+from ..wording import Words
+
+# These change the look of a report, or where it is computed, and never a number.
+_COSMETIC = (
+    "title", "client", "author", "date", "logo", "accent", "paper", "labels", "units", "text",
+    "sections", "templates", "jobs", "scheduler",
+)  # fmt: skip
+
+
+def versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("statsmodels", "numpy", "scipy")}
+    return {"regreport": VERSION, "Python": platform.python_version(), **libraries}
+
+
+def changed_options(command: str, options: Options) -> dict[str, Any]:
+    """Those that bear on the numbers and differ from their defaults. Files lose their folders."""
+    changed = {}
+    for entry in fields_for(command):
+        value = getattr(options, entry.name)
+        if spec_of(entry).is_path and value is not None:
+            value = Path(value).name if isinstance(value, str) else f"{entry.name}.csv"
+        if entry.name not in _COSMETIC and value != entry.default:
+            changed[entry.name] = value
+    return changed
+
+
+def _word(text: str) -> str:
+    """Double quotes work in every shell, Windows's too, unless they would expand something."""
+    is_plain = shlex.quote(text) == text
+    return shlex.quote(text) if is_plain or re.search(r'["$`\\!]', text) else f'"{text}"'
+
+
+def command_line(command: str, subject: str, options: Options, source: Source | None) -> str:
+    changed = changed_options(command, options)
+    if source and source.kind == "frame":
+        keywords = "".join(f", {name}={value!r}" for name, value in changed.items())
+        return (
+            f"regreport.{'analyze' if command == 'fit' else command}(data, {subject!r}{keywords})"
+        )
+    words = ["regreport", command, *([source.name] if source else []), subject]
+    for entry in (entry for entry in fields_for(command) if entry.name in changed):
+        value = changed[entry.name]
+        for item in value if isinstance(value, tuple) else [value]:
+            words += [f"--{flag_of(entry)}"] + ([] if isinstance(item, bool) else [str(item)])
+    return " ".join(map(_word, words))
+
+
+def repeat_blocks(
+    words: Words, command: str, subject: str, options: Options, source: Source | None
+) -> list[Block]:
+    used = [f"{name} {number}" for name, number in versions().items()]
+    sha = source.sha256 if source else ""
+    return [
+        Heading(words.label("heading.repeat")),
+        Code(command_line(command, subject, options, source)),
+        Paragraph(words.say("provenance", seed=options.seed, versions=used, sha=sha), "note"),
+    ]

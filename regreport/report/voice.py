@@ -1,0 +1,207 @@
+"""Names and numbers of one analysis, in the form that its sentences need."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from .. import digits
+from ..analysis import Analysis
+from ..arrays import Array
+from ..checks.form import POWERS
+from ..document import plain
+from ..formula.nodes import Node
+from ..inference.results import Interval
+from ..meaning.drivers import Driver
+from ..meaning.effects import Effect, Step, Variation
+from ..verdict.evidence import Claim
+from ..wording import Words, series
+
+PERIODS = {365.25: "year", 30: "month", 7: "week", 1: "day"}
+
+
+@dataclass(frozen=True)
+class SaidVariation:
+    by: str
+    groups: tuple[str, str]
+    effects: list[float]
+    is_own: bool
+    is_clear: bool
+
+
+@dataclass(frozen=True)
+class Said:
+    """An effect on the scale on which it is worded: units, percent or percentage points."""
+
+    variable: str
+    unit: str
+    level: str
+    reference: str
+    step: Step
+    start: str
+    end: str
+    period: str
+    interval: Interval
+    variations: list[SaidVariation]
+
+    @property
+    def near(self) -> float:
+        return min(self.interval.lower, self.interval.upper, key=abs)
+
+    @property
+    def far(self) -> float:
+        return max(self.interval.lower, self.interval.upper, key=abs)
+
+    def size(self, value: float) -> str:
+        return shown(abs(value), self.interval)
+
+
+def shown(value: float, interval: Interval) -> str:
+    return digits.beside(value, interval.width / 4) if interval.exists else digits.trimmed(value)
+
+
+class Voice:
+    """Templates know it as `v`."""
+
+    def __init__(self, analysis: Analysis, words: Words) -> None:
+        self.analysis, self.words = analysis, words
+        fit = analysis.fit
+        self.design, self.naming = fit.design, fit.design.naming
+        self.is_logistic, self.scale = fit.is_logistic, analysis.scale.kind
+        self.level, self.miss = digits.level(analysis.options.level), 1 - analysis.options.level
+        self.rows, self.coefficients = fit.q.shape
+        self.structure, clusters = self.design.rows.structure, self.design.rows.clusters
+        self.cluster_count = len(clusters.levels) if clusters else 0
+        self.variables, self.several = len(analysis.drivers), len(analysis.claims) > 1
+        self.compares_groups = all(driver.column.is_categorical for driver in analysis.drivers)
+        self.modelled = self.name_of(self.design.formula.response)
+        self.subject = self.name_of(analysis.scale.subject)
+        self.unit = self.naming.unit(analysis.scale.subject)
+
+    def say(self, macro: str, /, **facts: Any) -> Markup:
+        return self.words.say(macro, v=self, **facts)
+
+    def labels(self, *keys: str) -> list[str]:
+        return list(map(self.words.label, keys))
+
+    @cached_property
+    def response(self) -> str:
+        if self.scale != "chance":
+            return self.subject
+        return plain(self.say("chance_of", subject=self.subject, event=self.design.event))
+
+    @property
+    def response_axis(self) -> str:
+        if self.scale == "chance":
+            return f"{self.response[0].upper()}{self.response[1:]} (%)"
+        return self.naming.axis(self.analysis.scale.subject)
+
+    @property
+    def the_intervals_above(self) -> Markup:
+        return self.say("the_intervals_above", several=self.several)
+
+    def name_of(self, node: Node) -> str:
+        return self.naming.expression(node)
+
+    def columns(self, names: Sequence[str]) -> Markup:
+        return series(map(self.naming.column, names))
+
+    def role(self, role: str) -> str:
+        return self.naming.column(self.design.rows.roles[role])
+
+    def name(self, claim: Claim) -> Markup | str:
+        if claim.effect is None:
+            return self.analysis.fit.coefficients[claim.target.index].label.replace(
+                "Intercept", "the mean"
+            )
+        said = self.said(claim.effect)
+        return self.say(
+            "claim_name", variable=said.variable, level=said.level, reference=said.reference
+        )
+
+    def name_and_step(self, effect: Effect) -> str:
+        said = self.said(effect)
+        return (
+            f"{said.variable}{':' if said.level else ','} {plain(self.say('short_step', s=said))}"
+        )
+
+    def unit_names(self, units: Array) -> list[str]:
+        rows = self.design.rows
+        return [rows.clusters.levels[unit] if rows.clusters else rows.name(unit) for unit in units]
+
+    def units(self, units: Array) -> Markup:
+        rows = self.design.rows
+        noun = self.role("cluster") if rows.clusters else "" if rows.ids is not None else "row"
+        return self.say("named_units", noun=noun, names=self.unit_names(units))
+
+    def transformed(self, power: float) -> str:
+        return POWERS[power].format(self.design.formula.response)
+
+    def is_clear(self, claim: Claim) -> bool:
+        return bool(self.analysis.intervals.of(claim.target).sign)
+
+    def worded(self, interval: Interval, claim: Claim | None = None) -> Interval:
+        if claim and claim.effect is None:
+            return interval
+        values = (interval.estimate, interval.lower, interval.upper)
+        return Interval(*(float(self.analysis.scale.change(value)) for value in values))
+
+    def interval(self, claim: Claim, method: str = "") -> Interval:
+        return self.worded(self.analysis.intervals.of(claim.target, method), claim)
+
+    def mark(self, claim: Claim | None = None) -> str:
+        marks = {"log": "%", "chance": "\u00a0points"}
+        return "" if claim and claim.effect is None else marks.get(self.scale, "")
+
+    def value(self, estimate: float, claim: Claim) -> str:
+        worded = self.worded(Interval(estimate, np.nan, np.nan), claim)
+        return shown(worded.estimate, self.interval(claim)) + self.mark(claim)
+
+    def span(self, interval: Interval, claim: Claim | None = None) -> Markup:
+        return self.plain_span(self.worded(interval, claim)) + self.mark(claim)
+
+    def plain_value(self, interval: Interval) -> str:
+        return shown(interval.estimate, interval)
+
+    def plain_span(self, interval: Interval, like: Interval | None = None) -> Markup:
+        if not interval.exists:
+            return Markup.escape(
+                self.words.label("withheld") if self.analysis.verdict else digits.NOTHING
+            )
+        lower, upper = (shown(end, like or interval) for end in (interval.lower, interval.upper))
+        return self.say("span", lower=lower, upper=upper)
+
+    def said(self, effect: Effect) -> Said:
+        driver, step = effect.driver, effect.step
+        start, end = (self._setting(driver, x) for x in (step.start, step.start + step.size))
+        return Said(
+            self.name_of(driver.node),
+            self.naming.unit(driver.node),
+            effect.level,
+            driver.column.levels[0] if effect.level else "",
+            step,
+            start,
+            end,
+            PERIODS.get(step.size, "hour"),
+            self.worded(self.analysis.intervals.of(effect.stated)),
+            [self._variation(effect, variation) for variation in effect.variations],
+        )
+
+    def _setting(self, driver: Driver, value: float) -> str:
+        return (
+            driver.column.show(value) if driver.column.kind == "date" else digits.trimmed(value, 6)
+        )
+
+    def _variation(self, effect: Effect, variation: Variation) -> SaidVariation:
+        by, analysis = variation.by, self.analysis
+        is_clear = bool(analysis.intervals.of(variation.difference).sign) or analysis.fit.is_perfect
+        # The widest gap among several groups looks clear by chance, so they are tested together.
+        if len(by.column.levels) > 2:
+            shared = set(by.terms) & set(effect.driver.terms)
+            is_clear = any(t.p_robust < self.miss for t in analysis.terms if t.index in shared)
+        effects = [float(analysis.scale.change(value)) for value in variation.effects]
+        is_own = by.node == effect.driver.node
+        return SaidVariation(self.name_of(by.node), variation.groups, effects, is_own, is_clear)
