@@ -1,6 +1,8 @@
 """How numbers are printed. Digits follow the size of the uncertainty."""
 
 import math
+import re
+from decimal import Decimal
 
 NOTHING = "–"
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -73,6 +75,15 @@ def percent(share: float, decimals: int = 0) -> str:
     if text == f"{100:.{decimals}f}" and share < 1:
         return f"over {100 - 10**-decimals:g}%"
     return text.replace("-", "−") + "%"
+
+
+def in_money(amount: str, unit: str) -> str:
+    """0.25 in a unit of $1,000 is $250. Empty where the unit is no sum of money."""
+    if not (money := re.fullmatch(r"([A-Z]{0,2}[$€£¥₩₹])(10*|1(?:,000)+)?", unit)):
+        return ""
+    if not money[2] or "×" in amount:
+        return f"{money[1]}{amount}" if not money[2] else ""
+    return f"{money[1]}{Decimal(amount.replace(',', '')).scaleb(money[2].count('0')):,f}"
 
 
 def level(share: float) -> str:

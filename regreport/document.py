@@ -49,7 +49,7 @@ class Table:
     rows: Sequence[Row]
     align: str  # one of l and r for each column
     note: Text = ""
-    style: str = "numbers"  # or "card" for prose, or "wide" for many columns
+    style: str = "numbers"  # "card" for prose, "wide" for many columns, "roomy" for details inline
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Loads the templates, in which every sentence is a macro."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
@@ -102,6 +103,8 @@ def _environment(folders: list[Path], **settings: Any) -> SandboxedEnvironment:
         level=digits.level,
         count=digits.count,
         p=digits.p_equals,
+        in_money=digits.in_money,
+        singular=lambda unit: re.sub(r"^([a-z]{3,}?)(?<![su])(?:(?<=ch)e)?s$", r"\1", unit),
         upper_first=lambda text: text[:1].upper() + text[1:],
     )
     environment.tests["known"] = lambda value: not isinstance(value, Undefined) and isfinite(value)

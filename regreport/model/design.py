@@ -134,7 +134,7 @@ def _formula(tree: Node, data: Dataset) -> tuple[Formula, list[Finding]]:
 
 
 def _gaps(values: Mapping[Node, Column], columns: Mapping[str, Column]) -> dict[str, Array]:
-    """Missing because a cell is, or because the formula says so; never log(-1), which is refused."""
+    """Missing because a cell is, or because the formula says so. log(-1) is refused instead."""
     gaps: dict[str, Array] = {}
     for node, value in values.items():
         explained = np.zeros_like(value.missing)

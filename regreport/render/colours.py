@@ -1,6 +1,6 @@
 """The palette: one accent, greys, and a colour for each status."""
 
-INK, MUTED, RULE, DOTS = "#1d2530", "#5c6775", "#dde2e8", "#7d8896"
+INK, MUTED, RULE, DOTS = "#1d2530", "#5c6775", "#dde2e8", "#66717f"
 STATUS = {
     "sound": "#1e6b45", "pass": "#1e6b45", "unchecked": MUTED, "caution": "#8a5a00",
     "problem": "#a52a2a",

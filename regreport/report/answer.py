@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ..document import Block, Bullets, Callout, Figure, Paragraph, Text, plain
+from ..document import Block, Bullets, Callout, Paragraph, Text, plain
 from ..verdict.evidence import Claim
+from ..verdict.headline import MOST_LEVELS
 from .headline_chart import headline_chart
 from .voice import Voice
 
@@ -13,7 +14,7 @@ GRAVE_FINDINGS = ("rows_dropped", "aliased", "total_kept", "removed_nothing")
 def answer_section(v: Voice) -> list[Block]:
     statements, scope, verdict = answer_text(v)
     chart = headline_chart(v, _room_for_chart(v, statements, scope, verdict))
-    return [statements, scope, *([chart] if isinstance(chart, Figure) else []), verdict]
+    return [statements, scope, *([chart] if chart else []), verdict]
 
 
 def answer_text(v: Voice) -> tuple[Bullets, Paragraph, Callout]:
@@ -31,6 +32,7 @@ def answer_text(v: Voice) -> tuple[Bullets, Paragraph, Callout]:
     named = {effect.driver.node for effect in stated}
     others = [v.name_of(d.node) for d in analysis.drivers if d.node not in named and focus]
     counts = {"stated": len(stated), "total": len(analysis.effects)}
+    counts["large_factor"] = any(len(e.driver.column.levels) > MOST_LEVELS + 1 for e in stated)
     scope = v.say("answer_scope", adjusted_for=others, focused=focus, **counts) if stated else ""
     return (
         Bullets(sentences or [v.say("no_effects")], "lead"),
@@ -48,7 +50,7 @@ def _verdict(v: Voice) -> Callout:
     grave = [f for f in analysis.findings if f.key in GRAVE_FINDINGS and f.severity == "caution"]
     if grave and len(caveats) < 2:
         caveats.append(v.words.finding(grave[0]))
-    if not caveats:
+    if not caveats and not verdict.dissent:
         is_short = any(concern.case == "untested" for concern in verdict.concerns)
         caveats = [v.say("some_unchecked" if is_short else "nothing_found")]
     keys = {concern.key for concern in verdict.concerns}

@@ -129,7 +129,7 @@ def _interval_cell(v: Voice, index: int, method: str) -> Cell:
 
 
 def _every_interval(v: Voice) -> Iterator[Table]:
-    """Few coefficients go across the page under all methods; many go down it under the main ones."""
+    """Few coefficients go across the page, with all methods; many go down, with the main ones."""
     analysis = v.analysis
     listed = listed_coefficients(v)[:MOST_COEFFICIENTS]
     is_complete = v.coefficients <= ALL_METHODS_UP_TO
@@ -151,7 +151,8 @@ def _every_interval(v: Voice) -> Iterator[Table]:
             Row([name, *cells[part]], "marked" if is_complete and cells is grid[0] else "")
             for name, cells in zip(down, grid, strict=True)
         ]
+        style = "roomy" if len(across[part]) <= 3 else "wide"
         header = [v.words.label(corner), *across[part]]
         note = v.say("every_interval_note", audited=is_audited, shortened=not is_complete)
         caption, align = v.say("every_interval_caption", part=number), "l" + "r" * len(across[part])
-        yield Table(caption, header, rows, align, note if part is parts[-1] else "", "wide")
+        yield Table(caption, header, rows, align, note if part is parts[-1] else "", style)

@@ -37,7 +37,7 @@ class BootstrapReport:
         )
 
     def _shown(self, value: float) -> str:
-        return digits.beside(value, self._interval.width / 4)
+        return digits.beside(value, self._interval.width / 2)
 
     def document(self) -> Document:
         words, statistic = self.words, self.result.statistic

@@ -1,6 +1,5 @@
 """The section on meaning: effects, their curves, predictions and fragility."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,10 +10,9 @@ from ..inference.results import Interval
 from ..meaning.fragility import Fragility
 from ..meaning.predictions import Predictions
 from ..verdict.evidence import Claim
-from ..verdict.headline import clarity
 from .charts import ranges
 from .data import cut_short
-from .headline_chart import fit_chart, shows_the_data
+from .headline_chart import charted_on_page_one, curves_figure, worth_a_chart
 from .voice import Voice, shown
 
 MOST_EFFECTS = 45
@@ -33,15 +31,14 @@ def effects_section(v: Voice) -> list[Block]:
         round(e.target.estimate, 12) not in coefficients for e in analysis.effects
     ):
         blocks += [_effects_table(v)] if analysis.effects else []
-    if analysis.effects and shows_the_data(v) is None:
-        blocks.append(_curves(v))
+    blocks += _curves(v)
     if analysis.predictions:
         blocks += [
             Heading(v.words.label("heading.predictions")),
             _predictions(v, analysis.predictions),
         ]
     if analysis.fragility:
-        blocks += [Heading(v.words.label("heading.fragility"))] if blocks else []
+        blocks.append(Heading(v.words.label("heading.fragility")))
         blocks += [_fragility_table(v), *_alternatives(v)]
     return blocks
 
@@ -53,34 +50,21 @@ def _effects_table(v: Voice) -> Table:
         effects = sorted(effects, key=lambda e: (id(e) not in stated, len(e.driver.column.levels)))
     for effect in effects:
         said = v.said(effect)
-        cells = [v.plain_value(said.interval), v.plain_span(said.interval)]
+        cells = [v.plain_value(said.interval) + v.mark(), v.plain_span(said.interval)]
         rows.append(Row([said.variable, v.say("short_step", s=said), *cells]))
     header = [*v.labels("variable", "change", "effect"), v.say("interval_head")]
     rows = cut_short(v.words, rows, MOST_EFFECTS)
     return Table(v.say("effects_caption"), header, rows, "llrr", v.say("effects_note"))
 
 
-def _curves(v: Voice) -> Figure:
-    analysis = v.analysis
-    stated = {id(claim.effect) for claim in analysis.claims}
-    ranked = sorted(
-        analysis.effects,
-        key=lambda e: (id(e) not in stated, -clarity(e.stated, analysis.intervals)),
-    )
-    chosen = list(dict.fromkeys(effect.driver.node for effect in ranked))[:MOST_CURVES]
-    charts = [fit_chart(v, driver) for driver in analysis.drivers if driver.node in chosen]
-    is_crowded = any(chart.legend or len(chart.driver.column.levels) > 4 for chart in charts)
-    width = 1 / 3 if len(charts) in (3, 5, 6) and not is_crowded else 1 / 2
-    panels = [
-        Panel(
-            replace(chart, follow_dots=True).draw,
-            v.say("curve_alt", variable=chart.x_name),
-            width,
-            2.0,
-        )
-        for chart in charts
-    ]
-    return Figure(v.say("curves_caption", shown=len(charts), total=v.variables), panels)
+def _curves(v: Voice) -> list[Block]:
+    """For the variables that page one has no room to draw."""
+    drawn = {driver.node for driver in charted_on_page_one(v)}
+    waiting = [d for d in worth_a_chart(v, v.analysis.drivers) if d.node not in drawn]
+    ranked = dict.fromkeys(effect.driver.node for effect in v.effects_by_rank)
+    chosen = [node for node in ranked if node in {d.node for d in waiting}][:MOST_CURVES]
+    drivers = [driver for driver in waiting if driver.node in chosen]
+    return [curves_figure(v, drivers, 2.0, len(waiting) - len(drivers))] if drivers else []
 
 
 def _predictions(v: Voice, predictions: Predictions) -> Table:

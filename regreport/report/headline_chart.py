@@ -10,25 +10,58 @@ from ..inference.results import Target
 from ..meaning.curves import curves_along, moderator_of
 from ..meaning.drivers import Driver
 from ..meaning.effects import Effect
-from ..verdict.headline import clarity
 from .charts import ranges
 from .charts.fitted import FitChart
+from .charts.marks import FEWEST_TO_SMOOTH
 from .voice import Voice
 
 FAN_LINES = 120
-LOWEST, HIGHEST = 1.5, 3.9  # inches
+LOWEST, HIGHEST = 1.5, 4.5  # inches
 
 
-def shows_the_data(v: Voice) -> Driver | None:
-    """The variable to plot against, where one picture can hold the whole model."""
-    drivers = v.analysis.drivers
-    if len(drivers) == 1:
-        return drivers[0]
-    if len(drivers) == 2:
-        numbers_first = sorted(drivers, key=lambda driver: -(len(driver.column.levels) or 1e9))
-        if moderator_of(v.analysis.fit, numbers_first[0], drivers):
-            return numbers_first[0]
-    return None
+def worth_a_chart(v: Voice, drivers: list[Driver]) -> list[Driver]:
+    """Two variables that interact share one chart, along whichever has more values."""
+    kept: list[Driver] = []
+    for driver in sorted(drivers, key=lambda one: -(len(one.column.levels) or np.inf)):
+        moderators = (moderator_of(v.analysis.fit, other, v.analysis.drivers) for other in kept)
+        if not any(moderator is driver for moderator in moderators):
+            kept.append(driver)
+    return [driver for driver in drivers if any(driver is other for other in kept)]
+
+
+def charted_on_page_one(v: Voice) -> list[Driver]:
+    """The variables that are drawn over the data, where a few pictures can hold them all."""
+    analysis = v.analysis
+    wanted = {claim.effect.driver.node for claim in analysis.claims if claim.effect}
+    drivers = [
+        d for d in analysis.drivers if d.node in wanted or (wanted and not analysis.options.focus)
+    ]
+    charted = worth_a_chart(v, drivers)
+    is_crowded = any(
+        len(d.column.levels) > 4 or moderator_of(analysis.fit, d, analysis.drivers) for d in charted
+    )
+    return charted if len(charted) <= (2 if is_crowded else 3) else []
+
+
+def curves_figure(v: Voice, drivers: list[Driver], height: float, left_out: int = 0) -> Figure:
+    charts = [replace(fit_chart(v, driver), follow_dots=True) for driver in drivers]
+    is_crowded = any(chart.legend or len(chart.driver.column.levels) > 4 for chart in charts)
+    width = (
+        1 if len(charts) == 1 else 1 / 3 if len(charts) in (3, 5, 6) and not is_crowded else 1 / 2
+    )
+    panels = [
+        Panel(
+            chart.draw,
+            v.say("curve_alt", variable=chart.x_name),
+            width,
+            min(height, 1.3 + 4.4 * width),
+        )
+        for chart in charts
+    ]
+    is_traced = v.rows >= FEWEST_TO_SMOOTH and any(
+        not chart.driver.column.is_categorical and not chart.legend for chart in charts
+    )
+    return Figure(v.say("curves_caption", left_out=left_out, traced=is_traced), panels)
 
 
 def fit_chart(v: Voice, driver: Driver) -> FitChart:
@@ -48,8 +81,11 @@ def fit_chart(v: Voice, driver: Driver) -> FitChart:
 
 def headline_chart(v: Voice, room: float) -> Figure | None:
     height = float(np.clip(room, LOWEST, HIGHEST))
-    if driver := shows_the_data(v):
-        return _over_the_data(v, driver, height)
+    charted = charted_on_page_one(v)
+    if len(charted) == len(worth_a_chart(v, v.analysis.drivers)) == 1:
+        return _over_the_data(v, charted[0], height)
+    if charted:
+        return curves_figure(v, charted, height)
     if v.analysis.effects:
         return _forest(v, height)
     if v.is_logistic or v.analysis.drivers:
@@ -85,6 +121,7 @@ def _typical(effect: Effect) -> Effect:
     spread = effect.driver.column.values.std()
     steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(spread))
     size = float(steps[np.abs(np.log(steps / spread)).argmin()])
+    size = max(size, 1) if (effect.driver.column.values[:1000] % 1 == 0).all() else size
     factor, stated = size / effect.step.size, effect.stated
     scaled = Target(stated.estimate * factor, stated.index, stated.scale * factor)
     return replace(effect, step=replace(effect.step, size=size), stated=scaled)
@@ -92,12 +129,8 @@ def _typical(effect: Effect) -> Effect:
 
 def _forest(v: Voice, height: float) -> Figure:
     analysis = v.analysis
-    stated = {id(claim.effect) for claim in analysis.claims}
-    ranked = sorted(
-        analysis.effects,
-        key=lambda e: (id(e) not in stated, -clarity(e.stated, analysis.intervals)),
-    )
-    kept = set(map(id, ranked[: min(max(int((height - 0.55) / 0.18), len(stated)), 16)]))
+    room = min(max(int((height - 0.55) / 0.18), len(analysis.claims)), 16)
+    kept = set(map(id, v.effects_by_rank[:room]))
     lines = []
     for effect in (_typical(effect) for effect in analysis.effects if id(effect) in kept):
         interval = v.worded(analysis.intervals.of(effect.stated))

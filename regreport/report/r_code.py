@@ -113,7 +113,8 @@ def _reading(design: Design, words: Words) -> Iterator[str]:
     elif source.kind == "workbook":
         sheet = _text(_facts(design, "read_as_sheet")[0]["sheet"])
         skipped = _facts(design, "read_as_sheet")[0]["skipped"]
-        yield f"d <- readxl::read_excel({_text(source.name)}, {sheet}, na = {missing}, skip = {skipped})"
+        arguments = [_text(source.name), sheet, f"na = {missing}", f"skip = {skipped}"]
+        yield f"d <- readxl::read_excel({', '.join(arguments)})"
     elif source.kind in _READERS:
         call = f"{_READERS[source.kind]}({_text(source.name)})"
         yield f"d <- {call}" if source.kind == "parquet" else f"d <- haven::as_factor({call})"

@@ -109,7 +109,7 @@ def _numbers(v: Voice, target: Target) -> list[Text]:
             v.say("span", lower=lower, upper=upper) if interval.exists else v.plain_span(interval),
         ]
     else:
-        cells.append(v.plain_span(interval, Interval(0, 0, 4 * error)))
+        cells.append(v.plain_span(interval, Interval(0, 0, 2 * error)))
     return [*cells, digits.p_value(intervals.detail("p_value", target))]
 
 

@@ -137,7 +137,7 @@ class SelectReport:
             # A path that runs into a saturated model would flatten all the others.
             errors = np.where(errors <= 1.5 * errors[0], errors, np.nan)
             series[words.label(f"search.{name}")] = (searched.path.members[0].sum(axis=1), errors)
-        sizes, errors = next(iter(series.values()))
+        _, errors = next(iter(series.values()))
         names = (words.label("axis.terms"), words.label("rmse"))
         draw = partial(
             traces,

@@ -118,7 +118,8 @@ class StudyReport:
         for size in study.sizes:
             rows.append(Row([words.say("sample_size_head", rows=size.rows)], "group"))
             for method, coverage in size.coverage.items():
-                share = f"{digits.percent(coverage.share[0], 1)} ± {100 * coverage.monte_carlo_error[0]:.1f}"
+                error = 100 * coverage.monte_carlo_error[0]
+                share = f"{digits.percent(coverage.share[0], 1)} ± {error:.1f}"
                 widths = (
                     digits.significant(width[0])
                     for width in (coverage.mean_width, coverage.median_width)

@@ -18,6 +18,7 @@ from ..inference.results import Interval
 from ..meaning.drivers import Driver
 from ..meaning.effects import Effect, Step, Variation
 from ..verdict.evidence import Claim
+from ..verdict.headline import clarity
 from ..wording import Words, series
 
 PERIODS = {365.25: "year", 30: "month", 7: "week", 1: "day"}
@@ -26,7 +27,8 @@ PERIODS = {365.25: "year", 30: "month", 7: "week", 1: "day"}
 @dataclass(frozen=True)
 class SaidVariation:
     by: str
-    groups: tuple[str, str]
+    groups: tuple[str, str]  # two levels, or the bounds of the lowest and highest quarter
+    are_levels: bool
     effects: list[float]
     is_own: bool
     is_clear: bool
@@ -55,12 +57,12 @@ class Said:
     def far(self) -> float:
         return max(self.interval.lower, self.interval.upper, key=abs)
 
-    def size(self, value: float) -> str:
-        return shown(abs(value), self.interval)
+    def size(self, value: float, roughly: bool = False) -> str:
+        return digits.significant(abs(value), 2) if roughly else shown(abs(value), self.interval)
 
 
 def shown(value: float, interval: Interval) -> str:
-    return digits.beside(value, interval.width / 4) if interval.exists else digits.trimmed(value)
+    return digits.beside(value, interval.width / 2) if interval.exists else digits.trimmed(value)
 
 
 class Voice:
@@ -86,6 +88,16 @@ class Voice:
 
     def labels(self, *keys: str) -> list[str]:
         return list(map(self.words.label, keys))
+
+    @cached_property
+    def effects_by_rank(self) -> list[Effect]:
+        """Those on page one, then the others from the clearest down."""
+        analysis = self.analysis
+        stated = {id(claim.effect) for claim in analysis.claims}
+        return sorted(
+            analysis.effects,
+            key=lambda e: (id(e) not in stated, -clarity(e.stated, analysis.intervals)),
+        )
 
     @cached_property
     def response(self) -> str:
@@ -176,7 +188,9 @@ class Voice:
 
     def said(self, effect: Effect) -> Said:
         driver, step = effect.driver, effect.step
-        start, end = (self._setting(driver, x) for x in (step.start, step.start + step.size))
+        start, end = (
+            self._setting(driver, x, step.size / 100) for x in (step.start, step.start + step.size)
+        )
         return Said(
             self.name_of(driver.node),
             self.naming.unit(driver.node),
@@ -190,10 +204,11 @@ class Voice:
             [self._variation(effect, variation) for variation in effect.variations],
         )
 
-    def _setting(self, driver: Driver, value: float) -> str:
-        return (
-            driver.column.show(value) if driver.column.kind == "date" else digits.trimmed(value, 6)
-        )
+    def _setting(self, driver: Driver, value: float, span: float) -> str:
+        if driver.column.kind == "date":
+            return driver.column.show(value if span < 2 else round(value))
+        text = digits.trimmed(float(np.round(value, 1 - int(np.floor(np.log10(span or 1))))), 12)
+        return text.replace(",", "") if 1800 < value < 2100 else text
 
     def _variation(self, effect: Effect, variation: Variation) -> SaidVariation:
         by, analysis = variation.by, self.analysis
@@ -204,4 +219,8 @@ class Voice:
             is_clear = any(t.p_robust < self.miss for t in analysis.terms if t.index in shared)
         effects = [float(analysis.scale.change(value)) for value in variation.effects]
         is_own = by.node == effect.driver.node
-        return SaidVariation(self.name_of(by.node), variation.groups, effects, is_own, is_clear)
+        groups, name = variation.groups, self.name_of(by.node)
+        if not by.column.is_categorical:
+            low, high = np.quantile(by.column.values, [0.25, 0.75])
+            groups = self._setting(by, low, high - low), self._setting(by, high, high - low)
+        return SaidVariation(name, groups, by.column.is_categorical, effects, is_own, is_clear)

@@ -102,7 +102,7 @@ def exhaustive(grams: Array, layout: Layout, rows: int) -> Path:
 
 
 def _best_subsets(gram: Array, layout: Layout) -> Array:
-    """Each term doubles the subsets and shrinks what is kept of each, so the cost is about 2^terms."""
+    """Each term doubles the subsets but shrinks what is kept of each: the cost is about 2^terms."""
     order = _visiting_order(layout)
     columns = [*np.concatenate([np.flatnonzero(layout.term_of[1:] == t) for t in order]), -1]
     left = _standardised(gram)[np.ix_(columns, columns)][..., None]

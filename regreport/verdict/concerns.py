@@ -97,7 +97,7 @@ def spread(evidence: Evidence) -> Ruling:
     source = model.shapes[0].source if model.shapes else None
     facts |= {"tests": tests, "factor": high / low, "source": source, "trend": trend}
     is_off = abs(np.log(facts["ratio"])) > 0.1
-    if (tests["breusch_pagan"] < 0.05 and is_off) or (
+    if (tests["breusch_pagan"] < 0.01 and is_off) or (
         high > 1.5 * low and (tests["breusch_pagan"] < 0.05 or high > 2.2 * low or is_off)
     ):
         return "uneven", "allowed", facts

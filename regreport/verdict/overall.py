@@ -50,7 +50,11 @@ def judge(evidence: Evidence) -> Verdict:
         ]
         if own.exists and differing:
             dissent.append((claim, differing))
-    ranked = sorted(concerns, key=lambda c: (_GRAVITY[c.status], _PRECEDENCE.index(c.topic)))
+    dissent.sort(key=lambda pair: -len(pair[1]))
+    ranked = sorted(
+        concerns,
+        key=lambda c: (_GRAVITY[c.status], c.case == "doubtful", _PRECEDENCE.index(c.topic)),
+    )
     # Page one always tells of a grave fault, and of an interval that falls short.
     caveats = [
         concern

@@ -63,7 +63,12 @@ class FitChart:
         if self.scale.kind == "chance":
             x, y = _binned(x, y)
         marks.dots(axes, x, self._shown(y), dot_colour)
-        if self.follow_dots and len(curve.x) > 2 and self.scale.kind != "chance":
+        if (
+            self.follow_dots
+            and len(self.curves) == 1
+            and len(curve.x) > 2
+            and self.scale.kind != "chance"
+        ):
             grid, trend = marks.smooth(x, y)
             axes.plot(grid, self._shown(trend), color=INK, lw=0.8, ls=(0, (3, 2)), zorder=4)
         if self.fan is not None:

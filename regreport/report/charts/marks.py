@@ -15,6 +15,7 @@ from ...render.figures import Canvas
 
 VECTOR_DOTS = 1200
 MOST_DOTS = 12_000
+FEWEST_TO_SMOOTH = 15
 LETTER_WIDTH = 0.057  # inches
 LINE_STYLES = ("-", "--", "-.", ":")
 MARKERS = ("o", "s", "^", "D")
@@ -58,7 +59,9 @@ def number_ticks(axis: Any, count: int = 5, as_dates: bool = False) -> None:
     if as_dates:
         return _date_ticks(axis, low, high, count)
     for most in range(count, 1, -1):
-        ticks = MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high)
+        ticks = MaxNLocator(most, steps=[1, 2, 5, 10], min_n_ticks=min(most, 3)).tick_values(
+            low, high
+        )
         step, ticks = ticks[1] - ticks[0], ticks[(ticks >= low) & (ticks <= high)]
         labels = _tick_labels(ticks, step)
         if axis.axis_name == "y" or len(labels) * max(map(len, labels), default=0) <= 8 * count:
@@ -124,7 +127,7 @@ def shown_rows(x: Array, y: Array) -> Array:
     return np.unique(np.concatenate([evenly_spread(len(x), MOST_DOTS - 100), *ends]))
 
 
-def dots(axes: Any, x: Array, y: Array, colour: str = DOTS, size: float = 3.4) -> None:
+def dots(axes: Any, x: Array, y: Array, colour: str = DOTS, size: float = 3.8) -> None:
     rows = shown_rows(x, y)
     x, y = x[rows], y[rows]
     if len(x) > VECTOR_DOTS:
@@ -148,7 +151,7 @@ def smooth(x: Array, y: Array) -> tuple[Array, Array]:
     """A local linear fit over the nearest half of the rows."""
     rows = evenly_spread(len(x), 5000)
     x, y = x[rows], y[rows]
-    if len(distinct := np.unique(x.round(10))) < 6 or len(x) < 15:
+    if len(distinct := np.unique(x.round(10))) < 6 or len(x) < FEWEST_TO_SMOOTH:
         if len(distinct) >= 6:
             return x[:0], y[:0]
         return distinct, np.array([y[x.round(10) == value].mean() for value in distinct])
@@ -164,15 +167,14 @@ def smooth(x: Array, y: Array) -> tuple[Array, Array]:
 
 def legend_above(canvas: Canvas, axes: Any, title: Text = "") -> None:
     handles, labels = axes.get_legend_handles_labels()
-    labels = [label.removeprefix(" ") for label in labels]
-    room = (canvas.width - 0.7) / len(labels) - 0.35
-    if title:
-        labels[0] = f"{fitted_text(title, max(room - text_width(labels[0]), 0.5))}: {labels[0]}"
-        room = max(room, min(text_width(labels[0]), room + 0.5))
+    left = axes.get_position().x0 * canvas.width - 0.1
+    room = canvas.width - left - 0.36 * len(labels)
+    labels = [fitted_text(label.strip(), room / len(labels)) for label in labels]
+    if title and (spare := room - sum(map(text_width, labels))) > 0.4:
+        labels[0] = f"{fitted_text(title, spare)}: {labels[0]}"
     axes.legend(
-        handles, [fitted_text(label, room) for label in labels], ncols=len(labels),
-        loc="lower left", bbox_to_anchor=(0, 1), borderpad=0, borderaxespad=0.4, handlelength=1.8,
-        columnspacing=1, handletextpad=0.4,
+        handles, labels, ncols=len(labels), loc="lower left", bbox_to_anchor=(0, 1), borderpad=0,
+        borderaxespad=0.4, handlelength=1.8, columnspacing=1, handletextpad=0.4,
     )  # fmt: skip
 
 

@@ -29,7 +29,7 @@ def height_for(lines: int, each: float = 0.19) -> float:
 
 def labelled_axes(canvas: Canvas, labels: Sequence[Text], right: float = 0.2) -> Any:
     is_roomy = canvas.figure.get_figheight() > height_for(len(labels), 0.24)
-    names = [fitted_text(label, 0.4 * canvas.width, 1 + is_roomy) for label in labels]
+    names = [fitted_text(label, 0.47 * canvas.width, 1 + is_roomy) for label in labels]
     axes = canvas.axes(left=max(map(text_width, names)) + 0.14, right=right, top=0.05)
     axes.set_yticks(range(len(names)), names)
     axes.tick_params(axis="y", labelcolor=INK)

@@ -88,7 +88,7 @@ class Diagnostics:
                 axes.annotate(
                     marks.fitted_text(self.fit.design.rows.name(row), 1), (x[row], y[row]),
                     (4 * side, 0), textcoords="offset points", size=6.5, va="center",
-                    ha="right" if side < 0 else "left",
+                    ha="right" if side < 0 else "left", bbox={"fc": "white", "lw": 0, "pad": 0.6},
                 )  # fmt: skip
 
     def time(self, canvas: Canvas) -> None:
