@@ -88,7 +88,7 @@ def analyse(job: Job) -> Analysis:
     spread = None
     if not (fit.is_perfect or fit.is_logistic):
         spread = fit_spread(fit, rows_per_independent_row(fit, problem.geometry))
-    predictions = job.scenarios and predict(fit, problem, spread, scale, job.scenarios)
+    predictions = predict(fit, problem, spread, scale, job.scenarios) if job.scenarios else None
     methods, skipped = ([], []) if fit.is_perfect else choose_methods(problem, options.methods)
     bounds = {name: METHODS[name].compute(problem) for name in methods}
     intervals = Intervals(problem.estimates, bounds, recommended_method(problem.geometry))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -32,7 +32,7 @@ from .statistic.bootstrap import run_bootstrap
 from .statistic.definitions import from_expression, from_function
 from .work import serial_algebra
 
-Data = pd.DataFrame | str | os.PathLike[str]
+Data: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 Output = str | os.PathLike[str]
 GROUP = "{group}"
 WORTH_PROCESSES = 6  # documents to draw
@@ -104,7 +104,7 @@ class GroupedReport(Report):
     def save(self, *paths: Output) -> list[Path]:
         """{group} in each path stands for a group's name, and for "index"."""
         index = self._index
-        named = [
+        named: list[tuple[Presentation, str]] = [
             (index, INDEX),
             *((index.reports[g], name) for g, name in index.file_names.items()),
         ]

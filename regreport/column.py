@@ -32,7 +32,7 @@ class Column:
     @property
     def missing(self) -> Array:
         gaps = np.isnan(self.values)
-        return gaps.any(axis=0) if self.kind == "basis" else gaps
+        return np.asarray(gaps.any(axis=0)) if self.kind == "basis" else gaps
 
     @property
     def codes(self) -> Array:

@@ -141,7 +141,7 @@ def fields_for(command: str) -> list[Field[Any]]:
 def make_options(command: str, given: Mapping[str, Any]) -> Options:
     """Check what a user gave. An option goes by its field's name or by its flag."""
     known = {name: entry for entry in fields_for(command) for name in (entry.name, flag_of(entry))}
-    values = {}
+    values: dict[str, Any] = {}
     for key, value in given.items():
         entry = known.get(key.replace("_", "-"))
         if entry is None:

@@ -28,7 +28,8 @@ def chi_square(statistic: float, df: int = 1) -> Check:
 def shapiro_wilk(fit: Fit) -> Check | None:
     if not 3 <= len(fit.residuals) <= SHAPIRO_ROWS or np.ptp(fit.residuals) < 1e-9 * fit.sigma:
         return None
-    return Check(*map(float, shapiro(fit.residuals / fit.sigma)))
+    statistic, p_value = shapiro(fit.residuals / fit.sigma)
+    return Check(float(statistic), float(p_value))
 
 
 def breusch_pagan(fit: Fit) -> Check | None:

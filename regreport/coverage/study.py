@@ -91,8 +91,8 @@ def intervals_for(
     runs = samples.x.shape[1]
     ends = np.empty((len(methods), 2, 1, runs))
     with serial_algebra():
-        for run, seed in enumerate(rng.integers(2**62, size=runs)):
-            problem = sample_problem(samples, run, options, int(seed))
+        for run in range(runs):
+            problem = sample_problem(samples, run, options, int(rng.integers(2**62)))
             for index, name in enumerate(methods):
                 bounds = METHODS[name].compute(problem)
                 ends[index, :, 0, run] = bounds.lower[0, 0], bounds.upper[0, 0]

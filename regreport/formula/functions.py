@@ -182,7 +182,7 @@ def _summary(call: Call) -> Column:
         data = np.broadcast_arrays(*(np.atleast_1d(call.numbers(k)) for k in "xy"[: 1 + is_pair]))
         if data[0].ndim == 1 and call.learned is not None:
             complete = ~np.isnan(data).any(axis=0)
-            data = [values[complete] for values in data]
+            data = tuple(values[complete] for values in data)
         if data[0].shape[-1] < 2:
             raise call.refusal("a column with at least two values is needed")
         if name == "quantile":

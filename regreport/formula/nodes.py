@@ -63,4 +63,4 @@ class Node:
 
 def backticked(name: str) -> str:
     is_plain = re.fullmatch(r"[^\W\d_][\w.]*", name) and name not in ("TRUE", "FALSE", "NA")
-    return name if is_plain else f"`{name}`"
+    return name if is_plain or name == "." else f"`{name}`"

@@ -82,7 +82,7 @@ class ClusterSpectra:
         u, lost = np.empty_like(a), np.zeros((self.units.count, a.shape[1]))
         for clusters, rows, vectors, slack in self.batches:
             along = vectors.transpose(0, 2, 1) @ a[rows]
-            u[rows] = vectors @ (along * inverse_power(slack, power)[..., None])
+            u[rows] = a[rows] + vectors @ (along * (inverse_power(slack, power) - 1)[..., None])
             lost[clusters] = np.einsum("gr,grk->gk", slack < ZERO_EIGENVALUE, along**2)
         return u, _resting(lost, a)
 

@@ -17,6 +17,7 @@ from .effects import is_straight
 AVERAGED_ROWS = 500
 MOST_LEVELS = 12
 MOST_GROUPS = 4
+_SHARES = (0.001, 0.01, *np.linspace(0.05, 0.95, 19), 0.99)  # where the rows lie
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def _grid(fit: Fit, driver: Driver, rows: Array) -> Array:
         return distinct
     is_line = is_straight(fit.design, driver) and not fit.is_logistic
     even = np.linspace(values.min(), values.max(), 21)
-    return even if is_line else np.unique([*even, *np.quantile(values, np.linspace(0, 1, 21))])
+    return even if is_line else np.unique([*even, *np.quantile(values, _SHARES)])
 
 
 def _curve(

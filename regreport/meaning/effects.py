@@ -142,7 +142,7 @@ def _slope(fit: Fit, driver: Driver, weights: Array) -> tuple[Array, Array]:
     nudge = np.maximum(x.std() if is_exact else NUDGE * reach, 1e-12 * np.abs(x))
     high, low = x + nudge, x - nudge
     sides = [scenario(fit.design, driver.setting(value), smooth=True) for value in (high, low)]
-    return average_change(fit, driver.terms, *sides, weights / (high - low)[:, None])
+    return average_change(fit, driver.terms, sides[0], sides[1], weights / (high - low)[:, None])
 
 
 def _effect(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from ..arrays import Array, evenly_spread, orthonormal_span, unit_columns
+from ..arrays import Array, evenly_spread, orthonormal_span, row_squares, unit_columns
 from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from .fit import Fit
@@ -15,6 +15,8 @@ MOST_ROWS = 10_000
 MOST_VARIABLES = 12
 MOST_LEVELS = 12
 SHORTLIST = 6
+VERY_UNEVEN = 5
+REWEIGHTED_CELLS = 400_000
 ROWS_PER_PARAMETER = 8
 Source = Node | None  # a variable of the formula, or None for the fitted value
 
@@ -32,6 +34,7 @@ class Spread:
     fit: Fit
     shapes: tuple[Shape, ...]
     coefficients: Array
+    errors: Array  # the residuals, made as like the errors as they can be
     limits: tuple[float, float]  # on the log scale: no extrapolation beyond the sizes seen
 
     def relative(self, evaluate: Evaluator, predictor: Array) -> Array:
@@ -44,15 +47,29 @@ class Spread:
         """Each row's size of error, and the residuals in those sizes."""
         fit = self.fit
         sizes = self.relative(fit.design.evaluator(), fit.predictor)
-        return sizes, fit.residuals / np.sqrt(np.maximum(1 - fit.leverage, 1e-8)) / sizes
+        return sizes, self.errors / sizes
 
 
 def fit_spread(fit: Fit, dependence: float = 1.0) -> Spread:
     """`dependence` is how many rows are worth one independent row."""
+    spread = _fitted(fit, _unshrunk(fit.residuals, fit.leverage), dependence)
+    if np.ptp(spread.limits) < np.log(VERY_UNEVEN) or fit.q.size > REWEIGHTED_CELLS:
+        return spread
+    # The noisy rows' errors leak into the quiet rows' residuals, unless the fit is weighted.
+    sizes = spread.on_fitted_rows()[0]
+    q = np.linalg.qr(fit.q / sizes[:, None])[0]
+    scaled = fit.residuals / sizes
+    return _fitted(fit, _unshrunk(scaled - q @ (scaled @ q), row_squares(q)) * sizes, dependence)
+
+
+def _unshrunk(residuals: Array, leverage: Array) -> Array:
+    return residuals / np.sqrt(np.maximum(1 - leverage, 1e-8))
+
+
+def _fitted(fit: Fit, errors: Array, dependence: float) -> Spread:
     informative = np.flatnonzero(fit.leverage < 1 - 1e-8)
     rows = informative[evenly_spread(len(informative), MOST_ROWS)]
-    sizes = np.abs(fit.residuals[rows]) / np.sqrt(1 - fit.leverage[rows])
-    sizes = np.maximum(sizes, 1e-3 * fit.sigma)
+    sizes = np.maximum(np.abs(errors[rows]), 1e-3 * fit.sigma)
     variables = fit.design.formula.variables[:MOST_VARIABLES]
     values = _sources(fit, fit.design.evaluator(), fit.predictor, [*variables, None])
     values = {source: column[rows] for source, column in values.items()}
@@ -67,7 +84,7 @@ def fit_spread(fit: Fit, dependence: float = 1.0) -> Spread:
         chosen, logs = (*chosen, best[0]), best[1]
         candidates = [shape for shape in candidates if shape.source != best[0].source]
     coefficients = np.linalg.lstsq(_stacked(chosen, values, len(rows)), logs)[0]
-    return Spread(fit, chosen, coefficients, (logs.min(), logs.max()))
+    return Spread(fit, chosen, coefficients, errors, (logs.min(), logs.max()))
 
 
 def _sources(
@@ -114,12 +131,14 @@ def _curves(x: Array) -> list[Callable[[Array], Array]]:
         return lambda values: np.maximum(rank(values)[:, None] - np.array([0, *knots]), 0)
 
     curves = [
-        lambda values: (values - middle) / spread,
         lambda values: ndtri(rank(values)),
         lambda values: np.log(np.abs(values - middle) / spread + 0.2),
         bent(0.5),
         bent(0.25, 0.5, 0.75),
     ]
+    # Growth that is exponential in x would be absurd at a far-out value.
+    if np.abs(x - middle).max() < 3.5 * spread:
+        curves.append(lambda values: (values - middle) / spread)
     if x.min() > 0:
         curves.append(lambda values: np.log(np.maximum(values, x.min()) / middle))
     return curves
@@ -148,7 +167,7 @@ def _best_addition(
     if not fits:
         return None
     # Half-normal sizes have a dispersion of 0.57, and heavy tails more.
-    dispersion = max(min(np.var(sizes * np.exp(-better)) for _, better, _ in fits), 0.5)
+    dispersion = max(np.median([np.var(sizes * np.exp(-better)) for _, better, _ in fits]), 0.57)
     gains = [
         (_deviance(sizes, logs) - _deviance(sizes, better)) / dispersion - penalty * (width - known)
         for _, better, width in fits

@@ -56,7 +56,7 @@ def _verdict(v: Voice) -> Callout:
     keys = {concern.key for concern in verdict.concerns}
     # Intervals that share a false assumption agree with each other, and the audit shares it too.
     is_blind = keys & {"independence_undeclared", "independence_drifting"}
-    support = (
+    support: list[Text] = (
         []
         if is_blind
         else [v.say("agreement", suited=len(verdict.suited), dissent=verdict.dissent)]

@@ -13,7 +13,7 @@ from ..statistic.bootstrap import Bootstrap
 from ..wording import Words, load_words
 from .charts import ranges
 from .data import data_section
-from .house_style import HouseStyle, findings_list
+from .house_style import HouseStyle, Sections, findings_list
 from .presentation import json_head
 from .repeat import repeat_blocks
 
@@ -42,7 +42,7 @@ class BootstrapReport:
     def document(self) -> Document:
         words, statistic = self.words, self.result.statistic
         rows = statistic.rows
-        sections = {
+        sections: Sections = {
             "answer": lambda: [
                 self._statements(words),
                 self._histogram(words),

@@ -61,7 +61,9 @@ def _summary(column: Column) -> list[str]:
         mean, *rest = (column.show(value)[:10] for value in (values.mean(), *order))
         return [mean, digits.count(round(spread), "day"), *rest]
     is_whole = (order % 1 == 0).all() and (values[:1000] % 1 == 0).all()
-    places = [digits.beside(value, spread / 10) for value in (values.mean(), spread, *order)]
+    places = [
+        digits.beside(value, min(spread / 10, 99)) for value in (values.mean(), spread, *order)
+    ]
     if is_whole:
         is_year = order[0] >= 1800 and order[2] <= 2100
         places[2:] = [digits.to_place(value, 0) for value in order]

@@ -141,7 +141,9 @@ def _alternatives(v: Voice) -> list[Block]:
                 "without_term", term=v.naming.term(v.design.formula.terms[alternative.term])
             )
             lines.append(
-                ranges.Line(name, v.analysis.scale.change(alternative.estimate), is_marked=False)
+                ranges.Line(
+                    name, float(v.analysis.scale.change(alternative.estimate)), is_marked=False
+                )
             )
         draw = partial(ranges.against_band, lines=lines, name=v.say("change_axis"))
         alt = v.say("forest_alt", names=[line.label for line in lines])

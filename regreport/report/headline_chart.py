@@ -11,8 +11,8 @@ from ..meaning.curves import curves_along, moderator_of
 from ..meaning.drivers import Driver
 from ..meaning.effects import Effect
 from .charts import ranges
-from .charts.fitted import FitChart
-from .charts.marks import FEWEST_TO_SMOOTH
+from .charts.fitted import WIDE_RANGE, FitChart
+from .charts.marks import FEWEST_TO_SMOOTH, text_width
 from .voice import Voice
 
 FAN_LINES = 120
@@ -37,27 +37,30 @@ def charted_on_page_one(v: Voice) -> list[Driver]:
         d for d in analysis.drivers if d.node in wanted or (wanted and not analysis.options.focus)
     ]
     charted = worth_a_chart(v, drivers)
+    if len(charted) > 1 and any(map(_needs_full_width, charted)):
+        return []
     is_crowded = any(
-        len(d.column.levels) > 4 or moderator_of(analysis.fit, d, analysis.drivers) for d in charted
+        len(d.column.levels) > 3 or moderator_of(analysis.fit, d, analysis.drivers) for d in charted
     )
     return charted if len(charted) <= (2 if is_crowded else 3) else []
 
 
+def _needs_full_width(driver: Driver) -> bool:
+    levels = driver.column.levels
+    words = [word for level in levels for word in (level, *level.split())[len(level) > 12 :]]
+    return len(levels) * (max(map(text_width, words), default=0) + 0.06) > 2.5
+
+
 def curves_figure(v: Voice, drivers: list[Driver], height: float, left_out: int = 0) -> Figure:
     charts = [replace(fit_chart(v, driver), follow_dots=True) for driver in drivers]
-    is_crowded = any(chart.legend or len(chart.driver.column.levels) > 4 for chart in charts)
-    width = (
-        1 if len(charts) == 1 else 1 / 3 if len(charts) in (3, 5, 6) and not is_crowded else 1 / 2
-    )
-    panels = [
-        Panel(
-            chart.draw,
-            v.say("curve_alt", variable=chart.x_name),
-            width,
-            min(height, 1.3 + 4.4 * width),
-        )
-        for chart in charts
-    ]
+    panels = []
+    narrow = [chart for chart in charts if not _needs_full_width(chart.driver)]
+    is_crowded = any(chart.legend or len(chart.driver.column.levels) > 3 for chart in narrow)
+    share = 1 if len(narrow) == 1 else 1 / 3 if len(narrow) in (3, 5, 6) and not is_crowded else 0.5
+    for chart in sorted(charts, key=lambda one: _needs_full_width(one.driver)):
+        width = 1 if _needs_full_width(chart.driver) else share
+        alt = v.say("curve_alt", variable=chart.x_name)
+        panels.append(Panel(chart.draw, alt, width, min(height, 1.3 + 4.4 * width)))
     is_traced = v.rows >= FEWEST_TO_SMOOTH and any(
         not chart.driver.column.is_categorical and not chart.legend for chart in charts
     )
@@ -67,7 +70,8 @@ def curves_figure(v: Voice, drivers: list[Driver], height: float, left_out: int 
 def fit_chart(v: Voice, driver: Driver) -> FitChart:
     analysis = v.analysis
     fit = analysis.fit
-    by = moderator_of(fit, driver, analysis.drivers)
+    by, values = moderator_of(fit, driver, analysis.drivers), driver.column.values
+    is_logged = any(e.driver is driver and e.step.kind == "percent" for e in analysis.effects)
     return FitChart(
         driver,
         curves_along(fit, analysis.problem, driver, by),
@@ -76,6 +80,7 @@ def fit_chart(v: Voice, driver: Driver) -> FitChart:
         v.naming.axis(driver.node),
         v.response_axis,
         v.name_of(by.node) if by else "",
+        log_x=is_logged and values.max() > WIDE_RANGE * values.min(),
     )
 
 

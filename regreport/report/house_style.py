@@ -15,6 +15,7 @@ from ..render.colours import legible
 from ..wording import Words, load_words
 from .markdown import markdown_blocks
 
+Sections = Mapping[str, Callable[[], list[Block]]]  # built only if they are wanted
 BRIEF = ("answer", "trust")
 LOGO_PIXELS = 900
 
@@ -38,7 +39,7 @@ class HouseStyle:
         kind: str,
         title: Text,
         rows: Rows | None,
-        sections: Mapping[str, Callable[[], list[Block]]],
+        sections: Sections,
         group: str = "",
     ) -> Document:
         options = self.options
@@ -66,7 +67,7 @@ class HouseStyle:
             options.author or "",
         )
 
-    def _blocks(self, key: str, sections: Mapping[str, Callable[[], list[Block]]]) -> list[Block]:
+    def _blocks(self, key: str, sections: Sections) -> list[Block]:
         own = markdown_blocks(self.options.text[key]) if key in self.options.text else []
         return own + sections[key]()
 

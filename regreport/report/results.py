@@ -77,7 +77,7 @@ def _coefficient_rows(v: Voice, width: int) -> Iterator[Row]:
         parts = v.design.encoder.terms[term] if term >= 0 else ()
         if len(parts) == 1 and parts[0].skipped and parts[0].suffixes != ("TRUE",):
             yield remark(f"{v.name_of(parts[0].variable)}: {parts[0].levels[0]}", "reference")
-        columns = np.flatnonzero(term_of == term)
+        columns = np.flatnonzero(term_of == term).tolist()
         hidden = 0
         for column in columns:
             label = v.design.coefficients[column].label

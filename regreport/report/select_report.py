@@ -27,7 +27,7 @@ from ..wording import Words, load_words
 from .charts import ranges
 from .charts.traces import traces
 from .data import data_section
-from .house_style import HouseStyle, findings_list
+from .house_style import HouseStyle, Sections, findings_list
 from .presentation import json_head
 from .repeat import command_line, repeat_blocks
 
@@ -74,7 +74,7 @@ class SelectReport:
     def document(self) -> Document:
         words, design = self.words, self.selection.design
         findings = [f for f in self.selection.findings if f.key not in _OWN_FINDINGS]
-        sections = {
+        sections: Sections = {
             "answer": lambda: [
                 self._statements(words),
                 self._paths(words),

@@ -10,7 +10,7 @@ from ..document import Block, Bullets, Document, Figure, Panel, Paragraph, Row, 
 from ..wording import Words, load_words
 from .charts import ranges
 from .charts.traces import sample_with_line
-from .house_style import HouseStyle, findings_list
+from .house_style import HouseStyle, Sections, findings_list
 from .presentation import json_head
 from .repeat import repeat_blocks
 
@@ -28,7 +28,7 @@ class StudyReport:
 
     def document(self) -> Document:
         words, study = self.words, self.study
-        sections = {
+        sections: Sections = {
             "answer": lambda: [
                 *self._statements(words),
                 self._coverage(words),
@@ -87,11 +87,8 @@ class StudyReport:
                 )
             name, level = words.label("axis.coverage"), 100 * study.options.level
             draw = partial(ranges.forest, lines=lines, name=name, reference=level, limits=limits)
-            shape = (
-                (1, ranges.height_for(len(lines), 0.26))
-                if len(sizes) == 1
-                else (0.5, ranges.height_for(len(lines), 0.15))
-            )
+            width, each = (1.0, 0.26) if len(sizes) == 1 else (0.5, 0.15)
+            shape = width, ranges.height_for(len(lines), each)
             panels.append(
                 Panel(
                     draw,

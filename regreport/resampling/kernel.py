@@ -33,7 +33,8 @@ def refit_resamples(
         cross = np.zeros((size, rank, responses))
         drawn = units.count_blocks(stream(seed, "pairs", chunk.start), size)
         for block, counts in zip(units.blocks, drawn, strict=True):
-            rows, members = block, None
+            rows: Array | slice = block
+            members = None
             if units.membership is not None:
                 members = units.membership[block]
                 rows = np.unique(members.indices)

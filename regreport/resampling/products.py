@@ -49,7 +49,7 @@ def pieces(q: Array, dtype: type = np.float64) -> Iterator[Piece]:
             columns = np.flatnonzero(used)
             first, second = np.triu_indices(len(columns))
             places = packed_positions(rank)[columns[first], columns[second]]
-        values = np.ascontiguousarray(q[run, columns].T, dtype)
+        values: Array = np.ascontiguousarray(q[run, columns].T, dtype)
         for part in slices(values.shape[1], 2 * PIECE_CELLS // max(len(values), 1) ** 2):
             rows = slice(run.start + part.start, run.start + part.stop)
             yield Piece(rows, columns, places, values[:, part])

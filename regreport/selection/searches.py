@@ -48,8 +48,8 @@ def _leaving(gram: Array, layout: Layout, rows: int) -> list[int]:
             own = blocks[term]
             lost = inverse[-1, own] @ np.linalg.solve(inverse[np.ix_(own, own)], inverse[own, -1])
             scores[term] = -rows * np.log(max(inverse[-1, -1] - lost, RIDGE)) - 2 * len(own)
-        order.append(term := int(scores.argmin()))
-        own, inside[term] = blocks[term], False
+        order.append(int(scores.argmin()))
+        own, inside[order[-1]] = blocks[order[-1]], False
         inverse = inverse - inverse[:, own] @ np.linalg.solve(
             inverse[np.ix_(own, own)], inverse[own]
         )

@@ -25,7 +25,7 @@ class Verdict:
     @property
     def findings(self) -> list[Finding]:
         return [
-            Finding("concern", "note" if c.status == "allowed" else c.status, {"concern": c})  # type: ignore[arg-type]
+            Finding("concern", "note" if c.status == "allowed" else c.status, {"concern": c})
             for c in self.concerns
             if c.status in ("allowed", "caution", "problem")
         ]

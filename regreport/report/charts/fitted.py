@@ -15,6 +15,8 @@ from ...render.colours import DOTS, INK, blend
 from ...render.figures import Canvas
 from . import marks
 
+WIDE_RANGE = 40  # largest over smallest: beyond it, a logged variable gets a log axis
+
 
 @dataclass(frozen=True)
 class FitChart:
@@ -27,6 +29,7 @@ class FitChart:
     legend: Text = ""
     fan: Array | None = None  # resampled versions of the one curve
     follow_dots: bool = False
+    log_x: bool = False
 
     def draw(self, canvas: Canvas) -> None:
         is_grouped = len(self.curves) > 1
@@ -46,6 +49,11 @@ class FitChart:
             axes.set_xticks(range(len(levels)), names)
             axes.tick_params(axis="x", labelcolor=INK, length=0)
             axes.set_xlim(-0.55, len(levels) - 0.45)
+        low, high = axes.dataLim.intervaly
+        if self.scale.kind == "log" and high > WIDE_RANGE * low > 0:
+            axes.set_yscale("log")
+        if self.log_x:
+            axes.set_xscale("log")
         is_date = self.driver.column.kind == "date"
         marks.finish(canvas, axes, self.x_name, self.y_name, is_date, x_ticks=not is_factor)
         if is_grouped:
@@ -69,7 +77,8 @@ class FitChart:
             and len(curve.x) > 2
             and self.scale.kind != "chance"
         ):
-            grid, trend = marks.smooth(x, y)
+            grid, trend = marks.smooth(np.log(x) if self.log_x else x, y)
+            grid = np.exp(grid) if self.log_x else grid
             axes.plot(grid, self._shown(trend), color=INK, lw=0.8, ls=(0, (3, 2)), zorder=4)
         if self.fan is not None:
             axes.plot(curve.x, self._shown(self.fan), color=colour, lw=0.5, alpha=0.13, zorder=2)
@@ -95,8 +104,8 @@ class FitChart:
         x, y = self._partial(curve)
         if self.scale.kind != "chance":
             shown = np.isin(x, curve.x)
-            places = np.searchsorted(levels, x[shown]) + marks.jitter(shown.sum(), room / 2)
-            marks.dots(axes, places + shift, self._shown(y[shown]), dot_colour)
+            spots = np.searchsorted(levels, x[shown]) + marks.jitter(shown.sum(), room / 2)
+            marks.dots(axes, spots + shift, self._shown(y[shown]), dot_colour)
         places = np.searchsorted(levels, curve.x) + shift
         ends = np.column_stack([curve.lower, curve.upper, np.full(len(places), np.nan)]).ravel()
         axes.plot(np.repeat(places, 3), self._shown(ends), color=colour, lw=1.8, zorder=3)

@@ -58,6 +58,8 @@ def number_ticks(axis: Any, count: int = 5, as_dates: bool = False) -> None:
     low, high = sorted(axis.get_view_interval())
     if as_dates:
         return _date_ticks(axis, low, high, count)
+    if axis.get_scale() == "log":
+        return _log_ticks(axis, low, high, count)
     for most in range(count, 1, -1):
         ticks = MaxNLocator(most, steps=[1, 2, 5, 10], min_n_ticks=min(most, 3)).tick_values(
             low, high
@@ -87,6 +89,17 @@ def _tick_labels(ticks: Array, step: float) -> list[str]:
     return [label.replace(",", "") for label in labels] if largest < 1e4 else labels
 
 
+def _log_ticks(axis: Any, low: float, high: float, count: int) -> None:
+    powers = 10.0 ** np.arange(np.floor(np.log10(low)), np.log10(high))
+    for multiples in ([1, 2, 5], [1, 3], [1]):
+        ticks = np.outer(powers, multiples).ravel()
+        if len(ticks := ticks[(ticks >= low) & (ticks <= high)]) <= count:
+            break
+    ticks = ticks[:: max(-(-len(ticks) // count), 1)]
+    axis.set_ticks(ticks, [_tick_labels(np.array([tick]), tick)[0] for tick in ticks])
+    axis.set_ticks([], minor=True)
+
+
 def _date_ticks(axis: Any, low: float, high: float, count: int) -> None:
     unit = "Y" if high - low > 1100 else "M" if high - low > 90 else "D" if high - low > 3 else "m"
     first, last = (
@@ -94,7 +107,9 @@ def _date_ticks(axis: Any, low: float, high: float, count: int) -> None:
     )
     moments = np.arange(first + 1, last + 1)
     most = count if unit in "YM" else max(count - 2, 2)
-    moments = moments[:: max(-(-len(moments) // most), 1)]
+    strides = {"Y": (1, 2, 5, 10, 20, 50, 100), "M": (1, 2, 3, 6, 12)}.get(unit, ())
+    stride = next((s for s in strides if len(moments) <= s * most), -(-len(moments) // most) or 1)
+    moments = moments[(moments.astype(int) + 1970 * (unit == "Y")) % stride == 0]
     days = moments.astype("M8[s]").astype(float) / 86_400
     axis.set_ticks(days, [str(moment).replace("T", " ") for moment in moments])
 
@@ -155,7 +170,7 @@ def smooth(x: Array, y: Array) -> tuple[Array, Array]:
         if len(distinct) >= 6:
             return x[:0], y[:0]
         return distinct, np.array([y[x.round(10) == value].mean() for value in distinct])
-    grid = np.linspace(*np.quantile(x, [0.01, 0.99]), 40)
+    grid = np.linspace(np.quantile(x, 0.01), np.quantile(x, 0.99), 40)
     distance = x - grid[:, None]
     reach = np.quantile(np.abs(distance), 0.6, axis=1, keepdims=True) + 0.02 * np.ptp(x)
     weights = np.clip(1 - np.abs(distance / reach) ** 3, 0, 1) ** 3

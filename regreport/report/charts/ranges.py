@@ -56,7 +56,9 @@ def draw_lines(canvas: Canvas, axes: Any, lines: Sequence[Line], name: Text) -> 
                 axes.plot(*np.array(spots).T, "o", ms=4.6, color=colour, mfc=face, mew=1.1)
     width = axes.get_position().width * canvas.width
     number_ticks(axes.xaxis, int(np.clip(width * 1.9, 3, 8)))
-    axes.set_xlabel(fitted_text(name, width + 0.2))
+    # A long name may run on under the labels.
+    name = fitted_text(name, axes.get_position().x1 * canvas.width - 0.1)
+    axes.set_xlabel(name, loc="right" if text_width(name) > width + 0.2 else "center")
 
 
 def forest(
