@@ -55,5 +55,7 @@ def rows_of_table():
 
 if __name__ == "__main__":
     columns = ("true", "estimated", "error")
-    header = [f"{method}: {column}" for method in ("classical", "recommended") for column in columns]
+    header = [
+        f"{method}: {column}" for method in ("classical", "recommended") for column in columns
+    ]
     print_table(["errors", "rows", *header], rows_of_table())

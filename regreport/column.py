@@ -10,6 +10,7 @@ from .arrays import Array
 
 Kind = Literal["number", "date", "logical", "factor", "basis"]
 SECONDS_PER_DAY = 86_400
+_INVISIBLE = dict.fromkeys(map(ord, "\0\x1a\xad\u200b\u200e\u200f\ufeff"))
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def date_text(days: float) -> str:
 
 def tidy(text: str) -> str:
     """Text as it is compared: NFKC, with runs of white space as one space."""
-    visible = unicodedata.normalize("NFKC", text).replace("\u200b", "").replace("\ufeff", "")
+    visible = unicodedata.normalize("NFKC", text).translate(_INVISIBLE)
     return " ".join(visible.split())
 
 

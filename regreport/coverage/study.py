@@ -18,7 +18,7 @@ from ..work import serial_algebra, slices, stream
 from .scenarios import SCENARIOS, Samples
 from .tally import Coverage, tally
 
-BATCH = 100
+BATCH = 50
 WORTH_PROCESSES = 2e9  # runs × resamples × rows
 DEFAULT_METHODS = {"rows": ("hc3",), "clusters": ("cr1", "cr2"), "series": ("newey_west",)}
 
@@ -88,11 +88,11 @@ def _run_batch(
 def intervals_for(
     samples: Samples, options: Options, methods: Sequence[str], rng: np.random.Generator
 ) -> dict[str, Bounds]:
-    runs = samples.x.shape[1]
+    runs, seed = samples.x.shape[1], int(rng.integers(2**62))
     ends = np.empty((len(methods), 2, 1, runs))
     with serial_algebra():
         for run in range(runs):
-            problem = sample_problem(samples, run, options, int(rng.integers(2**62)))
+            problem = sample_problem(samples, run, options, seed)
             for index, name in enumerate(methods):
                 bounds = METHODS[name].compute(problem)
                 ends[index, :, 0, run] = bounds.lower[0, 0], bounds.upper[0, 0]

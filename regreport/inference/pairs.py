@@ -91,7 +91,7 @@ def pairs_studentized(problem: Problem) -> Bounds:
         return np.sqrt(np.einsum("u...,u...,u...->...", scores, scores, counts))
 
     def draw(rng: np.random.Generator, size: int) -> Array:
-        counts = units.counts(rng, size).astype(float)
+        counts = units.counts(rng, size)
         weighted = q.T * units.by_row(counts)[:, None, :]
         gram = weighted @ q
         shifts = np.linalg.solve(gram + 1e-10 * np.eye(q.shape[1]), weighted @ problem.residuals)

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Array
-from ..column import Column
+from ..column import Column, tidy
 from ..errors import InputError, quoted
 from ..findings import Finding, note
 from ..options import Options
@@ -44,7 +44,7 @@ class CellReader:
         cells = self._without(numbers.cleaned(cells), self.options.missing)
         marked = self._holds(cells, MISSING_NUMBER)
         filled = np.asarray(pc.is_valid(cells)) & ~marked
-        rest = pc.if_else(pa.array(filled), cells, None)
+        rest = pc.if_else(pa.array(filled), cells, None) if marked.any() else cells
         sample = pc.drop_null(rest)[:SAMPLE_CELLS]
         if not len(sample):
             return self.as_levels(cells)
@@ -65,8 +65,8 @@ class CellReader:
         return column
 
     def _holds(self, cells: pa.Array, marks: Sequence[str] | frozenset[str]) -> Array:
-        known = pa.array([mark.strip().lower() for mark in marks], pa.string())
-        return np.asarray(pc.is_in(pc.utf8_lower(cells), known))
+        known = pa.array([tidy(mark) for mark in marks], pa.string())
+        return np.asarray(pc.is_in(pc.ascii_lower(cells), pc.ascii_lower(known)))
 
     def _without(self, cells: pa.Array, marks: Sequence[str]) -> pa.Array:
         if not marks:
@@ -81,7 +81,11 @@ class CellReader:
             self.findings.append(note("missing_marks", column=self.name, marks=marks))
 
     def _point_is_certain(self, cells: pa.Array) -> bool:
-        return self.point_is_decimal or numbers.mark_evidence(cells[:SAMPLE_CELLS])["point"] > 0
+        return (
+            self.point_is_decimal
+            or numbers.is_parsed(cells)
+            or numbers.mark_evidence(cells[:SAMPLE_CELLS])["point"] > 0
+        )
 
     def _settled(self, evidence: Callable[[pa.Array], dict[str, int]], own: pa.Array) -> str | None:
         """The reading that this column's cells force, or else the one that all the others do."""
@@ -127,17 +131,19 @@ class CellReader:
 
     def _as_dates(self, cells: pa.Array, filled: Array) -> Column:
         order = None
-        if (open_cells := dates.needs_order(cells)).any():
-            order = self.options.dates or self._settled(dates.order_evidence, cells)
+        encoded = pc.dictionary_encode(cells)
+        if dates.needs_order(encoded.dictionary).any():
+            order = self.options.dates or self._settled(dates.order_evidence, encoded.dictionary)
             if order is None:
-                row = int(open_cells.argmax())
+                row = int(dates.needs_order(cells).argmax())
                 raise InputError(
                     f"In column {quoted(self.name)}, {quoted(cells[row].as_py())} (row {row + 1}) "
                     "may have the day or the month first, and no cell of the file settles which. "
                     "Give --dates day-first or --dates month-first."
                 )
             self.findings.append(note("date_order", column=self.name, order=order))
-        days = dates.read_dates(cells, order)
+        days = np.append(dates.read_dates(encoded.dictionary, order), np.nan)
+        days = days[np.asarray(pc.fill_null(encoded.indices, -1))]
         if (strays := filled & np.isnan(days)).any():
             self._refuse_stray(cells, strays, "dates")
         return Column("date", days)

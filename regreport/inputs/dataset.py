@@ -76,7 +76,7 @@ class Dataset:
         cells = self.table.cells[self._index(name)]
         if isinstance(cells, pd.Series):
             return as_text(cells.iloc[rows], self.table.value_labels.get(self.resolve(name), {}))
-        return cells.take(rows)
+        return cells.take(rows).cast(pa.string())
 
     def _cut(self, column: Column) -> Column:
         return column if len(self.rows) == self.table.row_count else column.take(self.rows)

@@ -1,11 +1,14 @@
 """Reads dates and times as days since 1970, as R counts them."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Array
+from ..column import SECONDS_PER_DAY
 from .numbers import matches
 
 _CLOCK = r"(?:[T ,]+\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[AaPp][Mm])? ?(?:Z|UTC|[-+]\d\d:?\d\d)?)?"
@@ -47,9 +50,9 @@ def order_evidence(cells: pa.Array) -> dict[str, int]:
     }
 
 
-def read_dates(cells: pa.Array, order: str | None) -> Array:
-    encoded = pc.dictionary_encode(pa.chunked_array([cells]).combine_chunks())
-    text = encoded.dictionary
+def read_dates(text: pa.Array, order: str | None) -> Array:
+    with suppress(pa.ArrowInvalid):  # the quick way, for a million ISO timestamps
+        return np.asarray(text.cast(pa.timestamp("us")).cast(pa.int64())) / 1e6 / SECONDS_PER_DAY
     day_and_month = r"\2-\1" if order == "day-first" else r"\1-\2"
     rewrites = {
         _YEAR_FIRST: r"\1-\2-\3\4",
@@ -68,7 +71,7 @@ def read_dates(cells: pa.Array, order: str | None) -> Array:
     if spelled_out.any():
         read = pd.to_datetime(series[spelled_out], format="mixed", utc=True, errors="coerce")
         days[spelled_out] = days_since_1970(read)
-    return np.append(days, np.nan)[np.asarray(pc.fill_null(encoded.indices, -1))]
+    return days
 
 
 def days_since_1970(moments: pd.Series) -> Array:

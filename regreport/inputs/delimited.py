@@ -1,5 +1,6 @@
 """Reads CSV and its relatives into columns of text."""
 
+import codecs
 import csv
 import io
 import re
@@ -19,8 +20,13 @@ from .table import Table
 
 # Left unrestricted, the detector takes a few accented names for Big5 or a Baltic code page.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp949"]
+DETECTED_BYTES = 10_000_000
 SEPARATORS = "\t;|, "  # in a tie, a comma or a space is likelier to be part of a value
-HEAD_CHARACTERS = 2_000_000
+HEAD_BYTES = 500_000
+LONG_FILE_BYTES = 5_000_000
+# Not 007, nor an identifier too long for a float.
+_PLAIN_NUMBER = re.compile(r"(-?(0|[1-9]\d{0,8})(\.\d+)?(e[-+]?\d+)?|NA)?")
+_DECLARATION = re.compile(r'"?sep=(.)[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
 QUOTED_NA = "\ue000"  # a private-use stand-in that lets "NA" in quotes survive the csv module
 
 
@@ -33,14 +39,27 @@ class Head:
 
 
 def read_delimited(content: bytes, encoding: str | None, wanted: Collection[str]) -> Table:
-    text, encoding = _decoded(content, encoding)
+    encoding = (
+        encoding
+        or chardet.detect(content, max_bytes=DETECTED_BYTES, include_encodings=ENCODINGS)[
+            "encoding"
+        ]
+    )
+    if encoding is None:
+        raise InputError(
+            "The file is not text. Give it the extension of its format (.xlsx, .parquet, .dta, "
+            ".sav), or name its encoding with --encoding."
+        )
+    encoding = encoding.replace("ascii", "utf-8")
+    start = _decoded(content[:HEAD_BYTES], encoding, is_whole=False)
     separators = SEPARATORS
-    if declared := re.match(r'"?sep=(.)"?\W*?(\r\n|\r|\n)', text, re.IGNORECASE):
-        separators, text = declared[1], "\n" + text[declared.end() :]
-    heads = [_head(text, separator, wanted) for separator in separators]
+    if declared := _DECLARATION.match(start):
+        separators, start = declared[1], start[declared.end() :]
+    heads = [_head(start, separator, wanted) for separator in separators]
     head = max(heads, key=lambda head: _plausibility(head, wanted))
     header = head.rows[head.header]
-    columns = _read_regular(text, head) or _read_irregular(text, head)
+    columns = None if f'{head.separator} "' in start else _read_regular(content, encoding, head)
+    columns = columns or _read_irregular(_decoded(content, encoding), head)
     if len(columns) > len(header) and _has_row_names(head):
         header = ["", *header]
     table = tabulate(header, columns, head.rows[: head.header])
@@ -50,21 +69,13 @@ def read_delimited(content: bytes, encoding: str | None, wanted: Collection[str]
     return replace(table, findings=(how, *table.findings), point_is_decimal=separator == ",")
 
 
-def _decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
-    name = (
-        encoding
-        or chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"]
-    )
-    if name is None:
-        raise InputError(
-            "The file is not text. Give it the extension of its format (.xlsx, .parquet, .dta, "
-            ".sav), or name its encoding with --encoding."
-        )
+def _decoded(content: bytes, encoding: str, is_whole: bool = True) -> str:
     try:
-        return content.decode(name).removeprefix("\ufeff").rstrip("\r\n\x1a"), name
-    except (UnicodeError, LookupError):
+        text = codecs.getincrementaldecoder(encoding)().decode(content, final=is_whole)
+        return text.removeprefix("\ufeff")
+    except (UnicodeError, LookupError, TypeError):
         raise InputError(
-            f"The file cannot be read as {quoted(name)}. Name its encoding with --encoding."
+            f"The file cannot be read as {quoted(encoding)}. Name its encoding with --encoding."
         ) from None
 
 
@@ -85,7 +96,7 @@ def _rows(text: str, separator: str, strict: bool = False) -> Iterator[tuple[Row
 
 
 def _head(text: str, separator: str, wanted: Collection[str]) -> Head:
-    read = list(islice(_rows(text[:HEAD_CHARACTERS], separator), HEAD_ROWS)) or [([], 0)]
+    read = list(islice(_rows(text, separator), HEAD_ROWS)) or [([], 0)]
     rows = [row for row, _ in read]
     return Head(separator, rows, [line for _, line in read], find_header(rows, wanted))
 
@@ -109,31 +120,55 @@ def _has_row_names(head: Head) -> bool:
     )
 
 
-def _read_regular(text: str, head: Head) -> list[pa.Array] | None:
+def _read_regular(content: bytes, encoding: str, head: Head) -> list[pa.Array] | None:
     """The quick way, for files with one line and the same number of cells in every row."""
     body = head.rows[head.header + 1 :]
     if not body or not body[0] or head.separator == " " or not head.separator.isascii():
         return None
-    if f'{head.separator} "' in text[:HEAD_CHARACTERS]:
+    skipped = head.last_lines[head.header]
+    types = [pa.string()] * len(body[0])
+    table = None
+    if len(content) > LONG_FILE_BYTES:
+        table = _parsed(content, encoding, head, _likely_types(body[:-1] or body, head.separator))
+    table = table or _parsed(content, encoding, head, types)
+    if table is None:
         return None
-    names = [str(index) for index in range(len(body[0]))]
+    if b'"' not in content:
+        return table.columns
+    # An unclosed quotation mark swallows the lines after it without any error.
+    lines = content.count(b"\n") + (not content[-2:].rstrip(b"\0").endswith(b"\n"))
+    return table.columns if table.num_rows == lines - skipped else None
+
+
+def _likely_types(rows: list[Row], separator: str) -> list[pa.DataType]:
+    """Numbers that no option or other cell could change are parsed straight away."""
+    types = []
+    for cells in zip(*rows, strict=False):
+        is_plain = all(_PLAIN_NUMBER.fullmatch(cell) for cell in cells)
+        is_settled = separator == "," or any(
+            re.search(r"\.(\d\d?|\d{4,})$", cell) for cell in cells
+        )
+        types.append(pa.float64() if is_plain and is_settled else pa.string())
+    return types
+
+
+def _parsed(content: bytes, encoding: str, head: Head, types: list[pa.DataType]) -> pa.Table | None:
+    names = list(map(str, range(len(types))))
     skipped = head.last_lines[head.header]
     try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(text.encode()),
-            pyarrow.csv.ReadOptions(skip_rows=skipped, column_names=names),
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(skip_rows=skipped, column_names=names, encoding=encoding),
             pyarrow.csv.ParseOptions(delimiter=head.separator),
             pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
+                column_types=dict(zip(names, types, strict=True)),
                 null_values=["", "NA", " NA", "NA ", " NA "],
                 strings_can_be_null=True,
                 quoted_strings_can_be_null=False,
             ),
         )
-    except pa.ArrowInvalid:
+    except (pa.ArrowInvalid, UnicodeError):
         return None
-    # An unclosed quotation mark swallows the lines after it without any error.
-    return table.columns if table.num_rows == text.count("\n") + 1 - skipped else None
 
 
 def _read_irregular(text: str, head: Head) -> list[pa.Array]:

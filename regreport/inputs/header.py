@@ -7,6 +7,7 @@ from ..column import tidy
 
 Row = list[str]
 HEAD_ROWS = 200
+LOWEST_HEADER = 60
 _NUMERIC = re.compile(r"[^\w;|\t]{0,3}\d[\d.,' ]*(?:[eE][-+]?\d+)?[^\w;|\t]{0,3}")
 
 
@@ -26,11 +27,12 @@ def name_matches(row: Sequence[str], wanted: Collection[str]) -> int:
 def find_header(rows: Sequence[Row], wanted: Collection[str]) -> int:
     """The first full row with the most of the wanted names; titles and notes are short."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    keys = set(map(name_key, wanted))
     typical = sorted(filled)[len(filled) * 3 // 4]
 
     def merit(index: int) -> tuple[int, bool, bool]:
         is_comment = bool(rows[index]) and rows[index][0].startswith("# ")
         is_full = filled[index] > typical / 2
-        return name_matches(rows[index], wanted) * is_full, is_full, not is_comment
+        return len(keys.intersection(map(name_key, rows[index]))) * is_full, is_full, not is_comment
 
-    return max(range(len(rows)), key=merit)
+    return max(range(min(len(rows), LOWEST_HEADER)), key=merit)

@@ -14,11 +14,12 @@ from ..errors import InputError
 from ..findings import Finding, note
 from .header import Row, looks_numeric
 from .marks import is_missing_number
+from .numbers import in_one_piece, is_parsed, matches
 from .table import Table
 from .totals import find_totals
 
 EDGE_ROWS = 50
-_RULE = re.compile(r"[-=_:+|*]{3,}")
+_RULE = re.compile(r"[-=_:+|*`]{3,}")
 
 
 def columns_of(rows: Sequence[Sequence[str | None]], width: int) -> list[pa.Array]:
@@ -62,6 +63,8 @@ def tabulate(header: Row, columns: list[pa.Array], above: Sequence[Row]) -> Tabl
 
 
 def _filled(column: pa.Array) -> Array:
+    if is_parsed(column):
+        return np.asarray(in_one_piece(pc.is_valid(column)))
     lengths = pc.binary_length(pc.utf8_trim_whitespace(column))
     return np.asarray(pc.fill_null(lengths, 0)) > 0
 
@@ -75,13 +78,17 @@ def _blank_rows(columns: list[pa.Array]) -> Array:
 
 
 def _cells(columns: list[pa.Array], row: int) -> Row:
-    return [tidy(column[row].as_py() or "") for column in columns]
+    return [tidy(_texts(column[row : row + 1])[0] or "") for column in columns]
+
+
+def _texts(cells: pa.Array) -> list[str | None]:
+    return cells.cast(pa.string()).to_pylist()
 
 
 def _decorations(names: list[str], columns: list[pa.Array]) -> list[int]:
     """Rules drawn with dashes, comment lines, and the header again where files were joined."""
-    start = rf"^\s*([-=_:+|*]{{3}}|#\s|\x{{feff}}?\Q{names[0]}\E\s*$)"
-    suspects = pc.fill_null(pc.match_substring_regex(columns[0], start), False)
+    start = rf"^\s*([-=_:+|*`]{{3}}|#\s|\x{{feff}}?\Q{names[0]}\E\s*$)"
+    suspects = matches(columns[0], start)
     header = [tidy(name) for name in names]
     found = []
     for row in np.flatnonzero(suspects)[:10_000]:
@@ -104,7 +111,7 @@ def _units(names: list[str], columns: list[pa.Array]) -> dict[str, str] | None:
         return None
     units = {}
     for name, column, cell in zip(names, columns, _cells(columns, 0), strict=True):
-        below = column[1:EDGE_ROWS].to_pylist()
+        below = _texts(column[1:EDGE_ROWS])
         if is_missing_number(cell):
             continue
         if cell in below or re.search(r"(^|\s)\d", cell) or looks_numeric(cell):
@@ -118,7 +125,7 @@ def _footnotes(columns: list[pa.Array]) -> list[int]:
     """Last rows that hold a phrase in their first cell and nothing else."""
     found = []
     count = len(columns[0])
-    numeric_start = _mostly_numeric(columns[0][:EDGE_ROWS].to_pylist())
+    numeric_start = _mostly_numeric(_texts(columns[0][:EDGE_ROWS]))
     for row in range(count - 1, max(count - EDGE_ROWS, 0), -1):
         first, *rest = _cells(columns, row)
         is_phrase = numeric_start or len(first.split()) > 2 or ":" in first

@@ -16,7 +16,7 @@ _TRUTH = ({"true": 1.0, "false": 0.0}, {"wahr": 1.0, "falsch": 0.0}, {"t": 1.0, 
 
 
 def read_levels(name: str, cells: pa.Array, spellings: str | None) -> tuple[Column, list[Finding]]:
-    encoded = pc.dictionary_encode(pa.chunked_array([cells]).combine_chunks())
+    encoded = pc.dictionary_encode(cells)
     positions = np.asarray(pc.fill_null(encoded.indices, -1))
     texts = [tidy(text) for text in encoded.dictionary.to_pylist()]
     counts: Counter[str] = Counter()

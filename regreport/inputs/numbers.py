@@ -39,23 +39,35 @@ def _pattern(mark: str) -> str:
     )
 
 
+def in_one_piece(cells: pa.Array) -> pa.Array:
+    """Arrow compiles a pattern afresh for every chunk."""
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+
+
 def cleaned(cells: pa.Array) -> pa.Array:
+    cells = in_one_piece(cells).cast(pa.string())
     if not pc.all(pc.string_is_ascii(cells)).as_py():
         cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), "[−–‒‐]", "-")
-    return pc.utf8_trim(cells, " \t\r\n\u200b\ufeff")
+    return pc.utf8_trim(cells, " \t\r\n\0\x1a\u200b\u200e\u200f\ufeff")
 
 
 def plain_numbers(cells: pa.Array) -> Array | None:
     """The quick way, for cells that a program wrote."""
     try:
-        # A cast that fails still visits every cell, so try a few first.
-        pc.cast(cells[:100], pa.float64())
-        return np.asarray(pc.cast(cells, pa.float64()))
+        pc.cast(cells[:100], pa.float64())  # a cast that fails still visits every cell
+        return np.asarray(in_one_piece(pc.cast(cells, pa.float64())))
     except pa.ArrowInvalid:
         return None
 
 
+def is_parsed(cells: pa.Array) -> bool:
+    """In a long file, a column of nothing but numbers never exists as text."""
+    return cells.type == pa.float64()
+
+
 def matches(cells: pa.Array, pattern: str) -> Array:
+    if is_parsed(cells):
+        return np.zeros(len(cells), bool)
     return np.asarray(pc.fill_null(pc.match_substring_regex(cells, pattern), False))
 
 
@@ -85,7 +97,6 @@ def read_numbers(cells: pa.Array, mark: str) -> Numbers:
     values[~matches(signs, r"^([-+]?|\(\))$")] = np.nan
     values[matches(cells, r"(?i)^[-+]?inf(inity)?$")] = np.inf
     units = pc.dictionary_encode(pc.utf8_trim_whitespace(joined("currency", "unit")))
-    units = units.combine_chunks() if isinstance(units, pa.ChunkedArray) else units
     return Numbers(
         values,
         tuple(units.dictionary.to_pylist()),
@@ -95,8 +106,10 @@ def read_numbers(cells: pa.Array, mark: str) -> Numbers:
 
 
 def both_readings(cells: pa.Array) -> tuple[Array, ...]:
-    cells = cleaned(cells)
-    marks = MARKS if pc.any(pc.match_substring_regex(cells[:1000], "[.,]")).as_py() else ["point"]
-    if len(cells) > 1000 and (plain := plain_numbers(cells)) is not None:
+    """The cells' values under each decimal mark that could apply."""
+    plain = plain_numbers(cells)
+    if plain is not None and not matches(cells[:1000], r"\.\d{3}$").any():
         return (plain,)
-    return tuple(read_numbers(cells, mark).values for mark in marks)
+    cells = cleaned(cells)
+    votes = mark_evidence(cells[:1000])
+    return tuple(read_numbers(cells, m).values for m in MARKS if votes[m] == max(votes.values()))

@@ -4,6 +4,7 @@ import hashlib
 import os
 import sys
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -34,15 +35,17 @@ def open_table(data: Any, options: Options, wanted: Collection[str]) -> tuple[Ta
     kind = KINDS.get(path.suffix.lower(), "text")
     if options.sheet and kind != "workbook":
         raise InputError(f"--sheet applies to workbooks, and {quoted(path.name)} is not one.")
-    if kind == "text":
-        table = read_delimited(content, options.encoding, wanted)
-    elif kind == "workbook":
-        table = read_workbook(content, options.sheet, wanted)
-    elif kind == "parquet":
-        table = read_parquet(content, wanted)
-    else:
-        table = read_labelled(path, kind, options.encoding)
-    return table, Source(kind, path.name, hashlib.sha256(content).hexdigest())
+    with ThreadPoolExecutor(1) as aside:
+        digest = aside.submit(hashlib.sha256, content)
+        if kind == "text":
+            table = read_delimited(content, options.encoding, wanted)
+        elif kind == "workbook":
+            table = read_workbook(content, options.sheet, wanted)
+        elif kind == "parquet":
+            table = read_parquet(content, wanted)
+        else:
+            table = read_labelled(path, kind, options.encoding)
+    return table, Source(kind, path.name, digest.result().hexdigest())
 
 
 def _content(path: Path) -> bytes:

@@ -10,7 +10,7 @@ from ..findings import Finding
 @dataclass(frozen=True)
 class Table:
     names: tuple[str, ...]
-    cells: tuple[Any, ...]  # per column: Arrow strings from a text file, or a pandas Series
+    cells: tuple[Any, ...]  # per column: an Arrow array from a text file, or a pandas Series
     findings: tuple[Finding, ...] = ()
     point_is_decimal: bool = True
     labels: Mapping[str, str] = field(default_factory=dict)

@@ -6,12 +6,11 @@ from functools import cache
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..arrays import Array
 from ..errors import InputError
 from ..findings import Finding, caution
-from .numbers import both_readings
+from .numbers import both_readings, matches
 
 _SUMS = r"(grand |sub-? ?)?totale?s?|sum|summe|gesamt|insgesamt|totaal|합계|총계|소계|合計|合计"
 _MEANS = r"mean|average|avg|overall|all|mittelwert|moyenne|평균"
@@ -66,9 +65,10 @@ def _labelled_rows(columns: list[pa.Array]) -> dict[int, tuple[int, str]]:
     count = len(columns[0])
     for index, column in enumerate(columns):
         start = 0 if index < LABEL_COLUMNS else max(count - EDGE_ROWS, 0)
-        matches = pc.fill_null(pc.match_substring_regex(column[start:], _LABEL), False)
         # A label on most rows is a category.
-        if (rows := start + np.flatnonzero(matches)).size <= min(count / 2, 2000):
+        if (rows := start + np.flatnonzero(matches(column[start:], _LABEL))).size <= min(
+            count / 2, 2000
+        ):
             found.update({int(row): (index, column[row].as_py().strip()) for row in rows})
     return dict(sorted(found.items()))
 

@@ -129,7 +129,7 @@ def _reading(design: Design, words: Words) -> Iterator[str]:
         ]
         arguments += [f"sep = {_text(how['separator'].strip(' '))}"] * (how["separator"] != ",")
         arguments += [f"skip = {how['skipped']}"] * bool(how["skipped"])
-        arguments += [f"fileEncoding = {_text(encoding)}"] * (encoding not in ("ASCII", "UTF-8"))
+        arguments += [f"fileEncoding = {_text(encoding)}"] * (encoding != "UTF-8")
         if converted := [facts["column"] for facts in _facts(design, "numbers_converted")]:
             as_text = ", ".join(f'{_name(name)} = "character"' for name in converted)
             arguments.append(f"colClasses = c({as_text})")

@@ -1,5 +1,7 @@
 """Refits least squares on every resample through one blocked matrix product."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ..arrays import Array, row_squares
@@ -24,6 +26,7 @@ def refit_resamples(
     rank, responses = q.shape[1], residuals.shape[1]
     is_stable = units.membership is None and row_squares(q).max() <= SINGLE_PRECISION_LEVERAGE
     dtype = np.float32 if is_stable else np.float64
+    is_tiny = units.count * rank * responses <= 1000
     scale = np.sqrt(np.mean(residuals**2)) or 1.0
     scaled = np.ascontiguousarray(residuals.T / scale, dtype)
 
@@ -32,6 +35,8 @@ def refit_resamples(
         gram = np.zeros((size, rank * (rank + 1) // 2))
         cross = np.zeros((size, rank, responses))
         drawn = units.count_blocks(stream(seed, "pairs", chunk.start), size)
+        if is_tiny:
+            drawn = iter([_kept_counts(units.count, units.draws, seed, chunk.start, size)])
         for block, counts in zip(units.blocks, drawn, strict=True):
             rows: Array | slice = block
             members = None
@@ -52,10 +57,15 @@ def refit_resamples(
                 cross[:, piece.columns] += (weights @ parts[1]).reshape(size, -1, responses)
         return solved(gram[:, packed_positions(rank)], directions) @ cross
 
-    is_tiny = units.count * rank * responses <= 2000
     chunks = slices(resamples, 2000 if is_tiny else int(np.clip(1e7 // rank**2, 4, 250)))
     moves = np.concatenate(list(in_threads("Resampling", refit, chunks)))
     return np.multiply(moves.transpose(1, 2, 0), scale, order="C")
+
+
+@lru_cache(maxsize=2)
+def _kept_counts(count: int, draws: int, seed: int, start: int, size: int) -> Array:
+    """A simulation uses the same counts on a whole batch of samples."""
+    return Units(count, draws).counts(stream(seed, "pairs", start), size)
 
 
 def solved(gram: Array, directions: Array) -> Array:

@@ -34,9 +34,12 @@ class Draws:
         return np.where(self.failed_share > MOST_FAILED + 1e-12, np.nan, values)
 
     @cached_property
+    def _is_whole(self) -> bool:
+        return bool(np.isfinite(self.moves).all())
+
+    @cached_property
     def _filled(self) -> Array:
-        is_whole = (self.valid == self.moves.shape[-1]).all()
-        return self.moves if is_whole else np.nan_to_num(self.moves)
+        return self.moves if self._is_whole else np.nan_to_num(self.moves)
 
     @cached_property
     def bias(self) -> Array:
@@ -48,6 +51,9 @@ class Draws:
         return np.sqrt(np.maximum(ratio(squares - self.valid * self.bias**2, self.valid - 1), 0))
 
     def quantile(self, probability: Array | float) -> Array:
+        if np.ndim(probability) == 0 and self._is_whole:
+            below, part = divmod(float(probability) * (self.moves.shape[-1] - 1), 1)
+            return self._sorted[..., int(below) : int(below) + 2] @ np.array([1 - part, part])
         position = np.nan_to_num(probability * np.maximum(self.valid - 1, 0))
         low, high = (
             np.take_along_axis(self._sorted, index.astype(np.intp)[..., None], axis=-1)[..., 0]

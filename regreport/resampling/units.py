@@ -12,7 +12,8 @@ from ..arrays import Array
 from ..work import slices
 
 BLOCK = 4096  # a power of two: its counts stay in cache, and 16 random bits pick a row
-_GROUP = 65_536
+IN_CACHE = 32 * BLOCK
+_ONES = np.ones(IN_CACHE + BLOCK, np.float32)
 
 
 @dataclass(frozen=True)
@@ -59,30 +60,34 @@ class Units:
         return slices(self.count, BLOCK)
 
     def count_blocks(self, rng: np.random.Generator, resamples: int) -> Iterator[Array]:
-        """Exact bootstrap counts, block by block: a multinomial total, then rows within it."""
+        """Exact bootstrap counts, block by block: a multinomial total, then rows within it.
+
+        Each block overwrites the one before.
+        """
         sizes = np.array([block.stop - block.start for block in self.blocks])
         totals = rng.multinomial(self.draws, sizes / self.count, resamples)
+        space = np.empty(resamples * sizes[0], np.float32)
         for size, drawn in zip(sizes, totals.T, strict=True):
-            yield _counts(rng, int(size), drawn)
+            counts = space[: resamples * size].reshape(resamples, size)
+            for group in slices(resamples, IN_CACHE // size):
+                _count_into(counts[group], rng, drawn[group])
+            yield counts
 
     def counts(self, rng: np.random.Generator, resamples: int) -> Array:
-        return np.hstack(list(self.count_blocks(rng, resamples)))
+        return np.hstack([block.astype(float) for block in self.count_blocks(rng, resamples)])
 
 
-def _counts(rng: np.random.Generator, size: int, totals: Array) -> Array:
-    counts = np.zeros((len(totals), size), np.float32)
-    # As many resamples at a time as 16-bit positions can address.
-    for group in slices(len(totals), _GROUP // size):
-        drawn = int(totals[group].sum())
-        if size == BLOCK:
-            picks = rng.bit_generator.random_raw(drawn // 4 + 1).view(np.uint16)[:drawn]
-            picks &= BLOCK - 1
-        else:
-            picks = rng.integers(size, size=drawn, dtype=np.uint16)
-        starts = np.arange(group.stop - group.start, dtype=np.uint16) * np.uint16(size)
-        picks += np.repeat(starts, totals[group])
-        np.add.at(counts[group].reshape(-1), picks, np.float32(1))
-    return counts
+def _count_into(counts: Array, rng: np.random.Generator, totals: Array) -> None:
+    ends = np.concatenate([[0], np.cumsum(totals)], dtype=np.int32)
+    drawn = int(ends[-1])
+    if counts.shape[1] == BLOCK:
+        picks = rng.bit_generator.random_raw(drawn // 4 + 1).view(np.uint16)[:drawn]
+        picks &= BLOCK - 1
+    else:
+        picks = rng.integers(counts.shape[1], size=drawn, dtype=np.uint16)
+    # Making a sparse matrix dense adds up repeats, faster than bincount and without the GIL.
+    ones = _ONES[:drawn] if drawn <= len(_ONES) else np.ones(drawn, np.float32)
+    sparse.csr_array((ones, picks.astype(np.int32), ends), counts.shape).toarray(out=counts)
 
 
 def block_length(series: Array) -> int:

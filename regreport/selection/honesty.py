@@ -66,7 +66,7 @@ def resample(recipe: Recipe, units: Units, chosen_weights: Array, seed: int) -> 
 
     def run(chunk: slice) -> tuple[Array, Array, Array]:
         rng = stream(seed, "select", chunk.start)
-        counts = units.by_row(units.counts(rng, chunk.stop - chunk.start)).astype(float)
+        counts = units.by_row(units.counts(rng, chunk.stop - chunk.start))
         members, weights = recipe.run(counts)
         unseen = np.where(counts == 0, weights @ data.T, 0)
         tallies = np.array([(counts == 0).sum(axis=0), unseen.sum(axis=0), (unseen**2).sum(axis=0)])
