@@ -1,0 +1,61 @@
+"""Workbooks, Parquet, Stata, SPSS and DataFrames."""
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+from helpers import estimates, fit, least_squares, line_data, names, page_one, refusal, said
+from pytest import approx
+
+FRAME = line_data(30).assign(arm=[1, 2, 3] * 10)
+EXPECTED = least_squares(
+    np.column_stack([np.ones(30), FRAME.x, FRAME.arm == 2, FRAME.arm == 3]), FRAME.y
+)
+ARMS = {1: "placebo", 2: "low dose", 3: "high dose"}
+
+
+def test_workbook_with_a_cover_sheet_and_an_offset_table(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "book.XLSX", engine="openpyxl") as book:
+        pd.DataFrame({"About": ["a", "b", "c"]}).to_excel(book, sheet_name="Cover")
+        FRAME.to_excel(book, sheet_name="Data", startrow=3, startcol=2, index=False)
+        FRAME.assign(y=-FRAME.y).to_excel(book, sheet_name="Flipped", index=False)
+    formula = "y ~ x + factor(arm)"
+    assert estimates(result := fit(path, formula)) == approx(EXPECTED)
+    assert "“Data”" in said(result)
+    assert estimates(fit(path, formula, sheet="flipped")) == approx(-EXPECTED)
+    assert '"Flipped"' in refusal(path, formula, sheet="Fliped")
+
+
+def test_parquet_keeps_the_order_of_categories(tmp_path):
+    arm = pd.Categorical(FRAME.arm.map(ARMS), list(ARMS.values()))
+    FRAME.assign(arm=arm).to_parquet(path := tmp_path / "data.parquet")
+    assert estimates(fit(path, "y ~ x + arm")) == approx(EXPECTED)
+
+
+@pytest.mark.parametrize("suffix", ["dta", "sav"])
+def test_labels_are_used(suffix, tmp_path):
+    write = getattr(pyreadstat, f"write_{suffix}")
+    labels = {"column_labels": {"x": "Age in years"}, "variable_value_labels": {"arm": ARMS}}
+    write(FRAME, str(path := tmp_path / f"data.{suffix}"), **labels)
+    result = fit(path, "y ~ x + arm")
+    assert estimates(result) == approx(EXPECTED)
+    assert names(result)[2:] == ["armlow dose", "armhigh dose"]
+    assert "unit of Age in years" in page_one(path, "y ~ x + arm", resamples=0)
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet", "dta", "sav"])
+def test_damaged_file_is_refused(suffix, tmp_path):
+    (path := tmp_path / f"data.{suffix}").write_text("y,x\n1,2\n")
+    assert "be " in refusal(path, "y ~ x")
+
+
+@pytest.mark.parametrize("dtype", ["Float64", "object", "str", "float64[pyarrow]"])
+def test_any_numeric_dtype_with_a_gap(dtype):
+    x = FRAME.x.astype(dtype).mask(FRAME.index == 4)
+    rest = FRAME.drop(index=4)
+    assert estimates(fit(FRAME.assign(x=x), "y ~ x")) == approx(np.polyfit(rest.x, rest.y, 1)[::-1])
+
+
+def test_timestamps_count_days():
+    moments = pd.to_datetime(FRAME.x, unit="D", utc=True).dt.tz_convert("Asia/Seoul")
+    assert estimates(fit(FRAME.assign(x=moments), "y ~ x + factor(arm)")) == approx(EXPECTED)
