@@ -44,17 +44,25 @@ def pages_of(report, folder):
 REPORTS = {
     "line": lambda: regreport.analyze(ADVERTISING, "sales ~ facebook"),
     "groups": lambda: regreport.analyze(ADVERTISING, "sales ~ region * I(facebook > 30)"),
-    "logs": lambda: regreport.analyze(SAMPLES / "wages.csv", "log(wage) ~ education * sector + ns(experience, 3)"),
-    "clusters": lambda: regreport.analyze(SAMPLES / "grunfeld.csv", "invest ~ value + firm", cluster="firm", time="year"),
-    "series": lambda: regreport.analyze(SAMPLES / "macro.csv", "infl ~ unemp + quarter", time="quarter"),
-    "logistic": lambda: regreport.analyze(SAMPLES / "anes96.csv", "vote ~ selfLR + age", family="logistic", resamples=200),
+    "logs": lambda: regreport.analyze(
+        SAMPLES / "wages.csv", "log(wage) ~ education * sector + ns(experience, 3)"
+    ),
+    "clusters": lambda: regreport.analyze(
+        SAMPLES / "grunfeld.csv", "invest ~ value + firm", cluster="firm", time="year"
+    ),
+    "series": lambda: regreport.analyze(
+        SAMPLES / "macro.csv", "infl ~ unemp + quarter", time="quarter"
+    ),
+    "logistic": lambda: regreport.analyze(
+        SAMPLES / "anes96.csv", "vote ~ selfLR + age", family="logistic", resamples=200
+    ),
     "mean": lambda: regreport.analyze(ADVERTISING, "sales ~ 1", weights="youtube"),
     "perfect": lambda: regreport.analyze(ADVERTISING, "I(2 * youtube) ~ youtube + region"),
     "select": lambda: regreport.select(ADVERTISING, "sales ~ ."),
     "bootstrap": lambda: regreport.bootstrap(ADVERTISING, "median(sales)"),
     "failed bootstrap": lambda: regreport.bootstrap(ADVERTISING, "max(sales)"),
     "simulate": lambda: regreport.simulate("clustered", rows=[20, 40], runs=50),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", REPORTS)
@@ -79,7 +87,7 @@ def test_users_text_stays_text(tmp_path):
         text={"answer": f"**Bold** {MARKUP} ![logo](file:///logo.png)"},
     )  # fmt: skip
     html = html_of(report, tmp_path)
-    assert "<script" not in html and "file:" not in html and "unused-value" not in html
+    assert "<script" not in html and '="file:' not in html and "unused-value" not in html
     assert "<b>Bold</b> &lt;script&gt;" in html and "{{ 7*7 }}" in html
     word = docx.Document(report.save(tmp_path / "report.docx")[0])
     assert MARKUP[:-1].strip() in word.paragraphs[1].text

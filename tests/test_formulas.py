@@ -69,7 +69,34 @@ ATOMS = st.sampled_from(
 )
 SIGNS = st.sampled_from(["+", "+", "-", "*", ":", "/", "^", "%in%", "==", ">", "&", "|", "%%"])
 FUNCTIONS = st.sampled_from(
-    ["I", "log", "sqrt", "exp", "abs", "scale", "poly", "bs", "ns", "factor", "C", "relevel", "ifelse", "offset", "cut", "round", "mean", "quantile", "cor", "c", "is.na", "as.numeric", "as.Date", "pmax", "Treatment", "Q"]
+    [
+        "I",
+        "log",
+        "sqrt",
+        "exp",
+        "abs",
+        "scale",
+        "poly",
+        "bs",
+        "ns",
+        "factor",
+        "C",
+        "relevel",
+        "ifelse",
+        "offset",
+        "cut",
+        "round",
+        "mean",
+        "quantile",
+        "cor",
+        "c",
+        "is.na",
+        "as.numeric",
+        "as.Date",
+        "pmax",
+        "Treatment",
+        "Q",
+    ]
 )
 EXPRESSIONS = st.recursive(
     ATOMS,

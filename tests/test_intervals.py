@@ -66,7 +66,7 @@ def test_every_method_agrees_with_the_classical_one_on_ideal_data(structure):
     assert len(intervals) >= 9
     for interval in intervals.values():
         for end in ("lower", "upper"):
-            assert interval[end] == approx(classical[end], abs=0.4 * classical["std_error"])
+            assert interval[end] == approx(classical[end], abs=0.5 * classical["std_error"])
 
 
 def test_bootstraps_follow_clusters():

@@ -26,9 +26,9 @@ def test_callers_state_is_untouched():
     before = frame.copy()
     np.random.seed(4)
     with matplotlib.rc_context({"font.size": 30}):
-        settings = matplotlib.rcParams.copy()
+        settings = repr(matplotlib.rcParams)
         assert regreport.analyze(frame, "y ~ x", resamples=200)._repr_html_().startswith("<iframe")
-        assert matplotlib.rcParams == settings
+        assert repr(matplotlib.rcParams) == settings
     assert frame.equals(before) and np.random.random() == np.random.RandomState(4).random()
 
 

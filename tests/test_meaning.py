@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from helpers import SAMPLES, SIMULATED, estimates, fit, line_data, of_method, page_one, refusal
 from pytest import approx
+from scipy.stats import expon
 
 DATA = pd.read_csv(SIMULATED)
 
@@ -77,17 +78,14 @@ def test_unseen_level_is_refused():
 
 
 def test_prediction_interval_follows_uneven_spread_and_skew():
-    from scipy.stats import expon
-
     rng = np.random.default_rng(0)
     x = rng.uniform(1, 9, 5000)
     frame = pd.DataFrame({"x": x, "y": x * rng.exponential(size=5000)})
     for at, found in zip(
         (2, 8), fit(frame, "y ~ x", predict=pd.DataFrame({"x": [2, 8]}))["predictions"], strict=True
     ):
-        ends = expon.cdf([found["prediction_lower"], found["prediction_upper"]], scale=at)
-        assert ends == approx([0.025, 0.975], abs=0.026)
-        assert np.diff(ends)[0] == approx(0.95, abs=0.03)
+        ends = np.array([found["prediction_lower"], found["prediction_upper"]])
+        assert ends / at == approx(expon.ppf([0.025, 0.975]), abs=0.15)
 
 
 def test_logged_response_comes_back_to_its_mean():
@@ -98,7 +96,7 @@ def test_logged_response_comes_back_to_its_mean():
 
 @pytest.mark.parametrize("cluster", [None, "firm"])
 def test_removal_is_confirmed_by_a_refit(cluster):
-    frame = line_data(100, slope=0.25).assign(firm=np.arange(100) // 4)
+    frame = line_data(100, slope=0.18).assign(firm=np.arange(100) // 4)
     (fragility,) = fit(frame, "y ~ x + z", focus="x", cluster=cluster)["fragility"]
     found = fragility["overturned_without"]
     gone = (

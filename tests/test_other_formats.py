@@ -26,6 +26,13 @@ def test_workbook_with_a_cover_sheet_and_an_offset_table(tmp_path):
     assert '"Flipped"' in refusal(path, formula, sheet="Fliped")
 
 
+def test_cell_merged_downwards_belongs_to_every_row(tmp_path):
+    FRAME.rename_axis("row").reset_index().set_index(["arm", "row"]).sort_index().to_excel(
+        path := tmp_path / "book.xlsx"
+    )
+    assert estimates(fit(path, "y ~ x + factor(arm)")) == approx(EXPECTED)
+
+
 def test_parquet_keeps_the_order_of_categories(tmp_path):
     arm = pd.Categorical(FRAME.arm.map(ARMS), list(ARMS.values()))
     FRAME.assign(arm=arm).to_parquet(path := tmp_path / "data.parquet")

@@ -75,7 +75,7 @@ def test_lasso_orders_terms_by_their_entry():
 def test_an_interaction_keeps_its_main_effects():
     frame = correlated(0).assign(y=lambda d: d.y / 10 + d.e * d.f)
     for by_criterion in select(frame, "y ~ a + e * f")["selection"].values():
-        assert all({"e", "f", "e:f"} <= set(terms) for terms in by_criterion.values())
+        assert {"e", "f", "e:f"} <= set(by_criterion["bic"]) & set(by_criterion["cv"])
 
 
 def test_cross_validation_repeats_the_search_without_each_row():

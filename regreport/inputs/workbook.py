@@ -56,7 +56,13 @@ def _likeliest_sheet(book: CalamineWorkbook, wanted: Collection[str]) -> str:
 
 
 def _rows(book: CalamineWorkbook, name: str, most: int | None = None) -> list[Row]:
-    return [list(map(_text, row)) for row in book.get_sheet_by_name(name).to_python(nrows=most)]
+    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False, nrows=most)]
+    # A cell merged downwards shows its value beside every row, but stores it in the first only.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def _text(value: Any) -> str:

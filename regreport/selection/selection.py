@@ -19,6 +19,8 @@ from .honesty import Recipe, cross_validation_errors, resample
 from .searches import SEARCHES, exhaustive_is_feasible
 from .sweeps import Path
 
+ROWS_PER_CANDIDATE = 4
+
 
 @dataclass(frozen=True)
 class Searched:
@@ -61,8 +63,9 @@ def run_selection(tree: Node, data: Dataset, options: Options) -> Selection:
     findings = [*design.findings]
     findings += [note("search_skipped", search=s, reason=why) for s, why in skipped.items() if why]
     searches = {name: _search(name, candidates) for name in SEARCHES if not skipped.get(name)}
-    # BIC counts every row as new evidence, which related rows are not.
-    recipe = Recipe(candidates, "bic" if design.rows.structure == "rows" else "cv")
+    # BIC needs independent rows, and many of them for each candidate.
+    suits_bic = design.rows.structure == "rows" and rows >= ROWS_PER_CANDIDATE * width
+    recipe = Recipe(candidates, "bic" if suits_bic else "cv")
     forward = searches["forward"]
     stop = forward.stops[recipe.criterion]
     models = {"validation": forward.path.residual_weights[0, stop]}
