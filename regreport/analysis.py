@@ -18,7 +18,7 @@ from .findings import Finding, note
 from .formula.nodes import Node
 from .inference.methods import METHODS, choose_methods, recommended_method
 from .inference.problem import Problem, problem_of
-from .inference.refit import narrowed
+from .inference.recommended import narrowed
 from .inference.results import Contrasts, Intervals
 from .inference.terms import TermTest, test_terms
 from .inference.withheld import withheld_findings
@@ -110,7 +110,7 @@ def analyse(job: Job) -> Analysis:
         assess_form(fit, problem.geometry),
         measure_influence(fit, problem),
         variance_inflation(fit),
-        find_structure(fit, narrowed(problem, [c.target for c in claims])[0], job.spare),
+        find_structure(fit, narrowed(problem, [c.target for c in claims]), job.spare),
         len(job.spare),
         classify(fit) if fit.is_logistic else None,
         run_audit(fit, problem, spread, methods) if wants_audit and planned_runs(fit) else None,

@@ -44,7 +44,11 @@ def binned(fit: Fit, count: int) -> Bins:
 def classify(fit: Fit) -> Classification:
     y = fit.design.y
     events, others = int(y.sum()), int((1 - y).sum())
-    auc = (rankdata(fit.predictor.round(12)) @ y - events * (events + 1) / 2) / (events * others)
+    ranks = np.unique(fit.predictor.round(12), return_inverse=True)[1]
+    with_event, without = (
+        np.bincount(ranks, fit.prior_weights * outcome) for outcome in (y, 1 - y)
+    )
+    auc = with_event @ (np.cumsum(without) - without / 2) / (with_event.sum() * without.sum())
     slopes = max(fit.q.shape[1] - fit.design.formula.intercept, 1)
     bins = binned(fit, int(np.clip(np.sqrt(len(y)), 2, MOST_BINS)))
     return Classification(float(auc), events, min(events, others) / slopes, bins)

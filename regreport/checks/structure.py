@@ -10,7 +10,7 @@ from scipy.stats import rankdata
 from ..arrays import Array, orthonormal_span, ratio, unit_columns
 from ..column import Column
 from ..inference.problem import Bounds, Geometry, Problem
-from ..inference.refit import recommended_bounds
+from ..inference.recommended import recommended_bounds
 from ..model.fit import Fit
 from ..model.rows import FEWEST_CLUSTERS, FEWEST_TIMES
 from .auxiliary import beyond_model, fit_powers, standardised

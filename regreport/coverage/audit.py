@@ -4,11 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import expit, ndtri
 
 from ..inference.methods import METHODS, PAIRS
 from ..inference.problem import Bounds, Problem
-from ..inference.refit import on_columns, reweighted
 from ..model.fit import Fit
 from ..model.logistic import Newton
 from ..model.spread import Spread
@@ -64,9 +63,15 @@ def _problems(
         return
     responses = (ndtri(fit.fitted) > errors.T).astype(float)
     refits = Newton(outcomes.z).fit(responses, outcomes.weights, outcomes.predictor)
-    everyone = np.arange(len(errors))
     for run in np.flatnonzero(refits.converged):
-        columns, residuals = reweighted(problem, everyone, responses[run], refits.predictor[run])
-        geometry, _ = on_columns(problem, everyone, columns)
-        moves = problem.geometry.directions @ refits.shifts[run]
-        yield Problem(geometry, moves[:, None], residuals[:, None], problem.level)
+        chance = expit(refits.predictor[run])
+        variance = np.maximum(chance * (1 - chance), 1e-30)
+        q, r = np.linalg.qr(outcomes.z * np.sqrt(outcomes.weights * variance)[:, None])
+        residuals = (responses[run] - chance) * np.sqrt(outcomes.weights / variance)
+        directions = problem.geometry.directions
+        geometry = replace(
+            problem.geometry, q=q, directions=directions @ np.linalg.inv(r), large_factor=None
+        )
+        yield Problem(
+            geometry, directions @ refits.shifts[run, :, None], residuals[:, None], problem.level
+        )

@@ -18,6 +18,9 @@ class Target:
     index: int
     scale: float = 1.0
 
+    def times(self, factor: float) -> "Target":
+        return Target(self.estimate * factor, self.index, self.scale * factor)
+
 
 @dataclass(frozen=True)
 class Interval:

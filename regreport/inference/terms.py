@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import chdtrc, fdtrc
 
-from ..arrays import Array, unit_columns
+from ..arrays import Array, orthonormal_span
 from ..findings import Finding, note
 from ..formula.terms import term_name
 from ..model.fit import Fit
@@ -32,19 +32,18 @@ def term_directions(fit: Fit, index: int) -> Array:
     """Orthonormal directions that the term adds to all the terms that do not contain it."""
     terms = fit.design.formula.terms
     relatives = [other for other, term in enumerate(terms) if set(terms[index]) < set(term)]
-    outer, own = (
-        fit.basis.back[np.isin(fit.term_of, relatives)],
-        fit.basis.back[fit.term_of == index],
-    )
-    return np.linalg.qr(unit_columns(np.vstack([outer, own]).T))[0][:, len(outer) :].T
+    outer, both = fit.lost_without(relatives), fit.lost_without([*relatives, index])
+    own = both - both @ outer.T @ outer
+    return orthonormal_span(own.T, 0.5).T if len(outer) else both
 
 
 def test_terms(fit: Fit, problem: Problem, permute: bool) -> tuple[list[TermTest], list[Finding]]:
     tests, joint_tests = [], {}
     for index, term in enumerate(fit.design.formula.terms):
-        if not (fit.term_of == index).any():
-            continue
         directions = term_directions(fit, index)
+        if not len(directions):  # the other terms already say all that it says
+            tests.append(TermTest(index, term_name(term), 0, np.nan, np.nan, np.nan))
+            continue
         estimates, df = directions @ fit.coordinates, len(directions)
         f_statistic = float(estimates @ estimates / df / fit.sigma**2)
         p_value = (

@@ -1,4 +1,4 @@
-"""The model's prediction under a scenario, averaged over rows, with its gradient."""
+"""The model's prediction under a scenario, averaged over all the rows, with its gradient."""
 
 from collections.abc import Sequence
 
@@ -10,6 +10,8 @@ from ..formula.evaluator import Evaluator
 from ..model.encoder import offset_of
 from ..model.fit import Fit
 
+Average = tuple[float, Array]  # on the response's scale; the gradient is over the design's columns
+
 
 def all_estimates(fit: Fit) -> Array:
     """One per column of the design, with zero for those that cannot be estimated."""
@@ -18,39 +20,51 @@ def all_estimates(fit: Fit) -> Array:
     return estimates
 
 
-def _weighted(block: Array, weights: Array) -> Array:
+def _mean(block: Array, weights: Array | float) -> Array:
     """A block that is the same on every row has just one column."""
-    return block @ weights if block.shape[-1] > 1 else block * weights.sum(axis=0)
+    if block.shape[-1] == 1 or np.size(weights) == 1:
+        return block.mean(axis=-1) * np.mean(weights)
+    return block @ weights / block.shape[-1]
+
+
+def average_prediction(
+    fit: Fit, terms: Sequence[int], scenario: Evaluator, weights: Array | float = 1.0
+) -> Average:
+    """`terms` are those that the scenario changes. Row weights apply to a logistic model only."""
+    design, estimates = fit.design, all_estimates(fit)
+    with np.errstate(all="ignore"):
+        blocks = list(design.encoder.blocks(scenario, terms))
+        offset = offset_of(design.formula, scenario)
+        if not fit.is_logistic:
+            gradient = design.column_means.copy()
+            for place, block in blocks:
+                gradient[place] = _mean(block, 1.0)
+            return float(gradient @ estimates + np.mean(offset)), gradient
+        others = estimates.copy()
+        for place, _ in blocks:
+            others[place] = 0
+        own = sum(estimates[place] @ block for place, block in blocks)
+        chance = expit(design.x @ others + own + offset)
+        steepness = weights * chance * (1 - chance)
+        gradient = _mean(design.x.T, steepness)
+        for place, block in blocks:
+            gradient[place] = _mean(block, steepness)
+        return float(np.mean(weights * chance)), gradient
 
 
 def average_change(
-    fit: Fit, terms: Sequence[int], high: Evaluator, low: Evaluator, weights: Array
-) -> tuple[Array, Array]:
-    """The change from one scenario to another for each column of row weights.
-
-    It is on the response's scale, with its gradient over the design's columns.
-    """
-    design, estimates = fit.design, all_estimates(fit)
-    gradient = np.zeros((len(estimates), weights.shape[1]))
+    fit: Fit, terms: Sequence[int], high: Evaluator, low: Evaluator, weights: Array | float = 1.0
+) -> Average:
+    if fit.is_logistic:
+        upper, lower = (average_prediction(fit, terms, side, weights) for side in (high, low))
+        return upper[0] - lower[0], upper[1] - lower[1]
+    # Differences come before means, which keeps the digits of a small nudge.
+    design, gradient = fit.design, np.zeros(fit.design.x.shape[1])
     with np.errstate(all="ignore"):
-        highs, lows = (list(design.encoder.blocks(side, terms)) for side in (high, low))
-        offsets = [offset_of(design.formula, side) for side in (high, low)]
-        if not fit.is_logistic:
-            for (place, upper), (_, lower) in zip(highs, lows, strict=True):
-                gradient[place] = _weighted(1.0 * upper - lower, weights)
-            shift = _weighted(np.atleast_2d(offsets[0] - offsets[1]), weights)[0]
-            return estimates @ gradient + shift, gradient.T
-        others = estimates.copy()
-        for place, _ in highs:
-            others[place] = 0
-        change = np.zeros(weights.shape[1])
-        for sign, blocks, offset in zip((1, -1), (highs, lows), offsets, strict=True):
-            own = sum(estimates[place] @ block for place, block in blocks)
-            chance = expit(design.x @ others + own + offset)
-            steepness = weights * (chance * (1 - chance))[:, None]
-            side = design.x.T @ steepness
-            for place, block in blocks:
-                side[place] = _weighted(block, steepness)
-            change += sign * chance @ weights
-            gradient += sign * side
-        return change, gradient.T
+        highs, lows = (design.encoder.blocks(side, terms) for side in (high, low))
+        for (place, above), (_, below) in zip(highs, lows, strict=True):
+            gradient[place] = _mean(1.0 * above - below, weights)
+        shift = np.mean(
+            (offset_of(design.formula, high) - offset_of(design.formula, low)) * weights
+        )
+        return float(all_estimates(fit) @ gradient + shift), gradient

@@ -1,6 +1,6 @@
 """The things that a client can ask about: usually a column, however many terms it enters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,8 @@ from ..formula.evaluator import Evaluator, is_stepwise
 from ..formula.functions import CATEGORICAL
 from ..formula.nodes import Node
 from ..model.design import Design
+
+LOGARITHMS = ("log", "log2", "log10")
 
 
 @dataclass(frozen=True)
@@ -28,9 +30,32 @@ class Driver:
         return {self.node: self.column.with_values(np.atleast_1d(np.asarray(values, float)))}
 
 
-def scenario(design: Design, settings: dict[Node, Column], smooth: bool = False) -> Evaluator:
-    """The rows as they are, except for the settings. `smooth` holds every jump still."""
-    return design.evaluator(fixed=settings, steps_from=design.evaluator() if smooth else None)
+def scenario(
+    design: Design,
+    setting: Mapping[Node, Column],
+    held: Mapping[Node, Column] | None = None,
+    smooth: bool = False,
+) -> Evaluator:
+    """The rows as they are, but for the settings. With `smooth`, the first causes no jump."""
+    steps_from = design.evaluator(fixed=held or {}) if smooth else None
+    return design.evaluator(fixed={**(held or {}), **setting}, steps_from=steps_from)
+
+
+def moderators(design: Design, driver: Driver, drivers: list[Driver]) -> list[Driver]:
+    """Those that share a term with the driver."""
+    return [other for other in drivers if other is not driver and {*other.terms} & {*driver.terms}]
+
+
+def is_straight(design: Design, driver: Driver) -> bool:
+    """Whether a number enters only as itself, though perhaps in interactions."""
+    uses = (v.bare for v in design.formula.variables if driver.node in v.walk())
+    return all((v.parts[0] if v.is_call("scale", "center") else v) == driver.node for v in uses)
+
+
+def is_logged(design: Design, driver: Driver) -> bool:
+    nodes = [node for variable in design.formula.variables for node in variable.walk()]
+    inside = sum(node.is_call(*LOGARITHMS) and node.parts[0] == driver.node for node in nodes)
+    return inside == nodes.count(driver.node)
 
 
 def find_drivers(design: Design) -> list[Driver]:
@@ -42,13 +67,19 @@ def find_drivers(design: Design) -> list[Driver]:
     drivers = []
     for node in nodes:
         column = evaluate(node)
-        if column.is_categorical:
-            column = column.with_levels(column.present_levels())
+        if column.is_categorical or _is_also_a_factor(design, node):
+            factor = column if column.is_categorical else column.as_factor()
+            column = factor.with_levels(factor.present_levels())
         inside = {variable for variable in formula.variables if node in variable.walk()}
         terms = tuple(index for index, term in enumerate(formula.terms) if inside & set(term))
         if column.kind != "basis" and not column.missing.any() and np.ptp(column.values) > 0:
             drivers.append(Driver(node, column, terms))
     return drivers
+
+
+def _is_also_a_factor(design: Design, node: Node) -> bool:
+    uses = [variable for variable in design.formula.variables if node in variable.walk()]
+    return len(uses) > 1 and any(v.is_call(*CATEGORICAL) and v.parts[0] == node for v in uses)
 
 
 def _driving(design: Design, variable: Node) -> Iterator[Node]:
@@ -57,7 +88,8 @@ def _driving(design: Design, variable: Node) -> Iterator[Node]:
         column = Node("name", variable.names[0])
         is_shared = sum(column in other.walk() for other in design.formula.variables) > 1
         # A factor that enters twice can only change in both places at once.
-        yield column if is_shared and design.columns[column.text].is_categorical else variable
+        is_factor = design.columns[column.text].is_categorical or _is_also_a_factor(design, column)
+        yield column if is_shared and is_factor else variable
     elif smooth or variable.kind == "name":
         names = (Node("name", name) for name in variable.names)
         yield from (n for n in names if n in smooth or design.columns[n.text].is_categorical)

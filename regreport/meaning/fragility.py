@@ -5,16 +5,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
-from ..arrays import Array, ratio, unit_columns
+from ..arrays import Array, ratio
 from ..errors import InputError
 from ..inference.problem import Problem
-from ..inference.refit import narrowed, without_rows
+from ..inference.recommended import narrowed
 from ..inference.results import Interval
 from ..model.fit import Fit, fit_model
-from .effects import Effect, stated_change
+from .effects import Effect
+from .refit import without_rows
+from .steps import change_for
 
 LARGEST_SHARE = 0.25
-SEARCH_CELLS = 300_000  # rows × coefficients
+SEARCH_CELLS = 100_000  # rows × coefficients
 MOST_OTHER_TERMS = 60
 GOLDEN = (5**0.5 - 1) / 2
 
@@ -52,13 +54,13 @@ def robustness_value(t_statistic: Array | float, df: int) -> Array:
 
 
 def assess_fragility(fit: Fit, problem: Problem, effect: Effect, interval: Interval) -> Fragility:
-    problem, _ = narrowed(problem, [effect.stated])
+    problem = narrowed(problem, [effect.stated])
     direction = problem.geometry.directions[0]
     t_statistic = effect.stated.estimate / (np.linalg.norm(direction) * fit.sigma)
     searchable = interval.sign and fit.q.size <= SEARCH_CELLS
     return Fragility(
         effect,
-        _smallest_removal(problem, interval) if searchable else None,
+        _smallest_removal(fit, problem, effect, interval) if searchable else None,
         _alternatives(fit, effect, direction),
         float(robustness_value(t_statistic, fit.df)),
     )
@@ -69,7 +71,7 @@ def _by_unit(problem: Problem, values: Array) -> Array:
     return values if geometry.clusters is None else geometry.units.totals(values)
 
 
-def _smallest_removal(problem: Problem, interval: Interval) -> Removal:
+def _smallest_removal(fit: Fit, problem: Problem, effect: Effect, interval: Interval) -> Removal:
     """Remove the most helpful units first, and find by halving how many it takes."""
     geometry = problem.geometry
     weights = geometry.leave_out.weights * interval.sign
@@ -77,10 +79,10 @@ def _smallest_removal(problem: Problem, interval: Interval) -> Removal:
     order = np.argsort(-support, kind="stable")
 
     def refit(count: int) -> Interval:
-        units = order[:count]
-        in_clusters = geometry.clusters is not None
-        rows = np.flatnonzero(np.isin(geometry.clusters, units)) if in_clusters else units  # type: ignore[arg-type]
-        return without_rows(problem, rows)[0]
+        rows = units = order[:count]
+        if geometry.clusters is not None:
+            rows = np.flatnonzero(np.isin(geometry.clusters, units))
+        return without_rows(fit, [effect], rows, problem.level)[0]
 
     most = max(int(LARGEST_SHARE * len(order)), 1)
     safe, count = 0, 1
@@ -92,7 +94,7 @@ def _smallest_removal(problem: Problem, interval: Interval) -> Removal:
             safe = middle
         else:
             count, result = middle, trial
-    if result.sign == interval.sign or not result.exists:
+    if result.sign == interval.sign:
         return Removal(order[:0], len(order), 0, None)
     clarity = abs(interval.estimate) / (interval.width / 2)
     # Evenly spread normal scores stand in for random errors, so that no seed is involved.
@@ -115,15 +117,13 @@ def _first_order_count(support: Array, clarity: float, level: float) -> Array:
 def _alternatives(fit: Fit, effect: Effect, direction: Array) -> list[Alternative]:
     terms = fit.design.formula.terms
     others = [index for index in range(len(terms)) if index not in effect.driver.terms]
-    if fit.is_logistic and fit.q.size * len(others) > 3 * SEARCH_CELLS:
+    if fit.is_logistic and fit.q.size * len(others) > 10 * SEARCH_CELLS:
         return []
     alternatives = []
     for index in others[:MOST_OTHER_TERMS]:
         # A main effect leaves together with its interactions.
         leaving = [other for other, term in enumerate(terms) if set(terms[index]) <= set(term)]
-        if not (columns := np.isin(fit.term_of, leaving)).any():
-            continue
-        lost = np.linalg.qr(unit_columns(fit.basis.back[columns].T))[0].T
+        lost = fit.lost_without(leaving)
         explained, tied = lost @ fit.coordinates, lost @ direction
         estimate = effect.stated.estimate - tied @ explained
         if fit.is_logistic:
@@ -143,5 +143,4 @@ def _refitted_effect(fit: Fit, effect: Effect, leaving: list[int]) -> float:
         smaller = fit_model(replace(design, x=design.x * stays))
     except InputError:
         return np.nan
-    everyone = np.full((len(fit.q), 1), 1 / len(fit.q))
-    return float(stated_change(smaller, effect.driver, effect.step, everyone)[0][0])
+    return change_for(smaller, effect.driver, effect.step)[0]

@@ -1,6 +1,6 @@
 """Predictions for the scenarios in a file."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, ndtri, stdtrit
@@ -9,7 +9,7 @@ from ..arrays import Array, row_squares
 from ..column import Column
 from ..errors import InputError
 from ..inference.problem import Problem
-from ..inference.refit import recommended_bounds
+from ..inference.recommended import bounds_around_zero
 from ..model.fit import Fit
 from ..model.new_rows import NewRows
 from ..model.spread import Spread
@@ -68,9 +68,8 @@ def predict(
     sample = pool if len(pool) <= 2000 else _thinned(pool)
     factors = scale.original(sizes[:, None] * sample)
     smearing = factors.mean(axis=1)
-    log_mean = (
-        centre + np.log(smearing) / scale.per_unit - scale.per_unit * np.nan_to_num(error) ** 2 / 2
-    )
+    bias = 1 + (scale.per_unit * np.nan_to_num(error)) ** 2 / 2
+    log_mean = centre + np.log(smearing / bias) / scale.per_unit
     excess = factors / smearing[:, None] / scale.per_unit - sizes[:, None] * sample
     doubt = excess.var(axis=1) * len(spread.coefficients) / len(pool)
     half = np.sqrt(half**2 + ndtri((1 + problem.level) / 2) ** 2 * doubt)
@@ -86,9 +85,7 @@ def _thinned(pool: Array) -> Array:
 def _uncertainty(fit: Fit, problem: Problem, directions: Array) -> tuple[Array, Array]:
     half, error = np.full((2, len(directions)), np.nan)
     for part in slices(0 if fit.is_perfect else len(directions), 20_000_000 // len(fit.q)):
-        zeros = np.zeros((part.stop - part.start, 1))
-        geometry = problem.geometry.towards(directions[part])
-        bounds = recommended_bounds(replace(problem, geometry=geometry, estimates=zeros))
+        bounds = bounds_around_zero(problem, directions[part])
         assert bounds.std_error is not None
         half[part], error[part] = bounds.upper[:, 0], bounds.std_error[:, 0]
     return half, error

@@ -36,7 +36,8 @@ class Part:
 
     def block(self, column: Column) -> Array:
         if not self.categorical:
-            return np.atleast_2d(column.values)
+            is_coded = column.kind == "factor"  # a number that an effect treats as levels
+            return np.atleast_2d(numeric(column, self.variable) if is_coded else column.values)
         coded = column.as_factor().with_levels(self.levels).values
         if (unseen := np.atleast_1d(np.isnan(coded) & ~column.missing)).any():
             level = column.show(np.atleast_1d(column.values)[unseen.argmax()])

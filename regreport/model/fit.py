@@ -1,5 +1,6 @@
 """A fitted model, linear or logistic, held as coordinates on an orthonormal basis."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,13 +8,13 @@ import numpy as np
 from scipy.special import expit
 from statsmodels.regression.linear_model import OLS
 
-from ..arrays import Array, row_squares
+from ..arrays import Array, row_squares, unit_columns
 from ..errors import InputError
 from ..findings import Finding, caution, note
 from .design import Design
 from .encoder import Coefficient
 from .factorise import Basis, factorise
-from .logistic import log_likelihood, maximum_likelihood
+from .logistic import Newton, log_likelihood, maximum_likelihood
 
 PERFECT = 1e-10  # of the response's spread: anything smaller is rounding
 
@@ -84,7 +85,29 @@ class Fit:
         sizes = np.linalg.norm(self.basis.r, axis=0)
         reach = np.abs(kept / sizes).sum(axis=1, keepdims=True) * (sizes @ np.abs(dependence))
         estimable = np.abs(kept @ dependence - dropped) <= 1e-6 * (reach + np.abs(dropped))
-        return kept @ self.basis.back, estimable.all(axis=1)
+        return kept @ self.basis.back, estimable.all(axis=1) & np.isfinite(contrasts).all(axis=1)
+
+    def direction(self, contrast: Array) -> Array | None:
+        """None if the contrast is empty or cannot be estimated."""
+        if not (np.isfinite(contrast).all() and contrast.any()):
+            return None
+        directions, estimable = self.directions(contrast[None])
+        return directions[0] if estimable[0] and directions.any() else None
+
+    def lost_without(self, terms: Sequence[int]) -> Array:
+        """Orthonormal rows for what the model would lose with these terms.
+
+        A column dropped as aliased may stand in for one that leaves.
+        """
+        leaving = np.isin(self.term_of, terms)
+        sizes = np.linalg.norm(self.basis.r, axis=0)
+        contrasts = self.basis.back[leaving] * sizes[leaving, None]
+        staying = [self.design.coefficients[i].term not in terms for i in self.basis.dropped]
+        if any(staying) and leaving.any():
+            stand_ins = unit_columns(self.basis.dependence[:, staying] * sizes[:, None])[leaving]
+            left, shares, _ = np.linalg.svd(stand_ins)
+            contrasts = left[:, np.count_nonzero(shares > 1e-6) :].T @ contrasts
+        return np.linalg.qr(unit_columns(contrasts.T))[0].T
 
 
 @dataclass(frozen=True)
@@ -150,10 +173,12 @@ def summarise(fit: Fit) -> Summary:
     rows, rank = fit.q.shape
     has_intercept = design.formula.intercept
     if fit.is_logistic:
-        share = np.average(design.y, weights=weights) if has_intercept else 0.5
+        empty = design.offset + np.zeros(rows)
+        if has_intercept:
+            empty = Newton(np.ones((rows, 1))).fit(design.y, weights, empty, 1e-8).predictor[0]
         deviance, null = (
             float(-2 * log_likelihood(design.y, predictor, weights))
-            for predictor in (fit.predictor, np.log(share / (1 - share)))
+            for predictor in (fit.predictor, empty)
         )
         aic, bic = deviance + 2 * rank, deviance + np.log(rows) * rank
         return Summary(1 - deviance / null, aic, bic, deviance=deviance, null_deviance=null)
@@ -182,6 +207,8 @@ def findings_of(fit: Fit) -> list[Finding]:
         partners = [fit.coefficients[i].label for i in np.flatnonzero(shares > 1e-5 * shares.max())]
         label = design.coefficients[index].label
         findings.append(caution("aliased", coefficient=label, partners=partners))
+    if fit.is_logistic and design.rows.weights is not None:
+        findings.append(caution("weights_not_counts", column=design.rows.roles["weights"]))
     if fit.is_perfect:
         findings.append(Finding("perfect_fit", "problem", {}))
     elif not fit.is_logistic and np.isin(design.y, [design.y.min(), design.y.max()]).all():

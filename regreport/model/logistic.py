@@ -11,7 +11,7 @@ from ..errors import InputError
 from .design import Design
 from .factorise import Basis
 
-MOST_STEPS = 25
+MOST_STEPS = 35
 LONGEST_STEP = 8.0  # in log odds: a full Newton step can overshoot far from the optimum
 RIDGE = 1e-10
 MOST_PRODUCTS = 20_000_000
@@ -62,13 +62,17 @@ class Newton:
             ridge = RIDGE * np.eye(rank)
             step = np.linalg.solve(information[part] + ridge, score[..., None])[..., 0]
             move = step @ self.z.T
-            longest = np.abs(move).max(axis=1, keepdims=True)
-            # A far-out row that moves towards its own outcome cannot be overshot.
-            risky = np.abs(move) * (predictor[part] * move <= 0) * (weights[part] > 0)
-            damping = LONGEST_STEP / np.maximum(risky.max(axis=1, keepdims=True), LONGEST_STEP)
+            move_sizes = np.abs(move) * (weights[part] > 0)
+            # A row may come all the way back to even odds, but not fly far past them.
+            overshoot = (
+                move_sizes
+                * (predictor[part] * move <= 0)
+                / (np.abs(predictor[part]) + LONGEST_STEP)
+            )
+            damping = 1 / np.maximum(overshoot.max(axis=1, keepdims=True), 1)
             shifts[part] += damping * step
             predictor[part] += damping * move
-            active = active[longest[:, 0] > tolerance]
+            active = active[move_sizes.max(axis=1) > tolerance]
             if not len(active):
                 break
         return Refits(shifts, predictor, information, ~np.isin(np.arange(count), active))

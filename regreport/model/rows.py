@@ -1,7 +1,7 @@
 """Decides, once, which rows an analysis uses, and accounts for every other."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -42,6 +42,18 @@ class Rows:
     @property
     def structure(self) -> str:
         return "clusters" if self.clusters else "series" if self.time else "rows"
+
+    def take(self, rows: Array) -> "Rows":
+        clusters = self.clusters and self.clusters.take(rows)
+        return replace(
+            self,
+            kept=self.kept[rows],
+            numbers=self.numbers[rows],
+            clusters=clusters and clusters.with_levels(clusters.present_levels()),
+            time=self.time and self.time.take(rows),
+            weights=None if self.weights is None else self.weights[rows],
+            ids=None if self.ids is None else self.ids.take(rows),
+        )
 
     def name(self, row: int) -> str:
         label = self.ids[int(row)].as_py() if self.ids is not None else None

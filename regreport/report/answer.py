@@ -8,7 +8,14 @@ from ..verdict.headline import MOST_LEVELS
 from .headline_chart import headline_chart
 from .voice import Voice
 
-GRAVE_FINDINGS = ("rows_dropped", "aliased", "total_kept", "removed_nothing")
+GRAVE_FINDINGS = (
+    "rows_dropped",
+    "aliased",
+    "total_kept",
+    "removed_nothing",
+    "weights_not_counts",
+    "partly_labelled",
+)
 
 
 def answer_section(v: Voice) -> list[Block]:
@@ -47,6 +54,7 @@ def _verdict(v: Voice) -> Callout:
     if verdict is None:
         return Callout("problem", v.words.label("grade.problem"), [v.say("perfect_fit")])
     caveats = [v.say(f"caveat_{concern.key}", **concern.facts) for concern in verdict.caveats]
+    caveats += [v.say("odds_disagree", claim=claim) for claim in verdict.odds_dissent[:1]]
     grave = [f for f in analysis.findings if f.key in GRAVE_FINDINGS and f.severity == "caution"]
     if grave and len(caveats) < 2:
         caveats.append(v.words.finding(grave[0]))

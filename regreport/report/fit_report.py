@@ -25,6 +25,7 @@ TERMINAL_COEFFICIENTS = 20
 PLACES = {
     "results": (
         "aliased", "effect_lost", "perfect_fit", "two_valued_response", "no_intercept", "nesting",
+        "weights_not_counts",
         "removed_nothing", "response_on_right", "rests_on_one", "no_scatter", "permutation_skipped",
     ),
     "intervals": (
@@ -90,6 +91,7 @@ class FitReport:
             "methods_skipped",
             "permutation_skipped",
             "concern",
+            "perfect_fit",
         )
         notes = findings_list(v.words, [f for f in self.analysis.findings if f.key not in quiet])
         heading = v.say("terminal_heading", formula=v.design.formula.text, rows=v.design.rows)

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from ..document import Figure, Panel
-from ..inference.results import Target
 from ..meaning.curves import curves_along, moderator_of
 from ..meaning.drivers import Driver
 from ..meaning.effects import Effect
+from ..meaning.steps import Step, usual_spread
 from .charts import ranges
 from .charts.fitted import WIDE_RANGE, FitChart
 from .charts.marks import FEWEST_TO_SMOOTH, text_width
@@ -119,17 +119,15 @@ def _over_the_data(v: Voice, driver: Driver, height: float) -> Figure:
     return Figure(caption, [Panel(chart.draw, alt, 1, height)])
 
 
-def _typical(effect: Effect) -> Effect:
-    """For a round step near one standard deviation, so that variables can share an axis."""
+def _typical_step(effect: Effect) -> Step:
+    """A round one near one standard deviation, so that variables can share an axis."""
     if effect.step.kind != "units":
-        return effect
-    spread = effect.driver.column.values.std()
+        return effect.step
+    values = effect.driver.column.values
+    spread = usual_spread(values)
     steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(spread))
     size = float(steps[np.abs(np.log(steps / spread)).argmin()])
-    size = max(size, 1) if (effect.driver.column.values[:1000] % 1 == 0).all() else size
-    factor, stated = size / effect.step.size, effect.stated
-    scaled = Target(stated.estimate * factor, stated.index, stated.scale * factor)
-    return replace(effect, step=replace(effect.step, size=size), stated=scaled)
+    return Step("units", max(size, 1) if (values[:1000] % 1 == 0).all() else size)
 
 
 def _forest(v: Voice, height: float) -> Figure:
@@ -137,14 +135,11 @@ def _forest(v: Voice, height: float) -> Figure:
     room = min(max(int((height - 0.55) / 0.18), len(analysis.claims)), 16)
     kept = set(map(id, v.effects_by_rank[:room]))
     lines = []
-    for effect in (_typical(effect) for effect in analysis.effects if id(effect) in kept):
-        interval = v.worded(analysis.intervals.of(effect.stated))
+    for effect in (effect for effect in analysis.effects if id(effect) in kept):
+        step = _typical_step(effect)
+        interval, name = v.for_step(effect, step), v.name_and_step(replace(effect, step=step))
         ends = (interval.estimate, interval.lower, interval.upper)
-        lines.append(
-            ranges.Line(
-                v.name_and_step(effect), *ends, is_open=interval.exists and not interval.sign
-            )
-        )
+        lines.append(ranges.Line(name, *ends, is_open=interval.exists and not interval.sign))
     draw = partial(ranges.forest, lines=lines, name=v.say("change_axis"))
     alt = v.say("forest_alt", names=[line.label for line in lines])
     panel = Panel(draw, alt, 1, min(height, ranges.height_for(len(lines), 0.42)))

@@ -1,14 +1,14 @@
 """The index that compares the groups of a --by run."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
 from .. import digits
 from ..document import Block, Bullets, Callout, Cell, Document, Figure, Panel, Row, Table, Text
 from ..findings import Finding
-from ..inference.results import Interval, Target
+from ..inference.results import Interval
 from ..meaning.effects import Effect
 from ..wording import Words, load_words
 from .charts import ranges
@@ -70,7 +70,7 @@ class IndexReport:
         compared = []
         for (v, model), *_ in sorted(stated.values(), key=len, reverse=True)[:MOST_EFFECTS]:
             intervals = {
-                group: other.worded(other.analysis.intervals.of(_for_step_of(model, effect)))
+                group: other.for_step(effect, model.step)
                 for group, other in voices.items()
                 for effect in other.analysis.effects
                 if _identity(effect) == _identity(model) and other.scale == v.scale
@@ -172,9 +172,3 @@ def _identity(effect: Effect) -> tuple[str, ...]:
     step = effect.step
     exact = (str(step.start), str(step.size)) if step.kind == "between" else ()
     return (effect.driver.name, effect.level, *effect.driver.column.levels[:1], step.kind, *exact)
-
-
-def _for_step_of(model: Effect, effect: Effect) -> Target:
-    factor = 1 if effect.level else model.step.size / effect.step.size
-    stated = effect.stated
-    return replace(stated, estimate=stated.estimate * factor, scale=stated.scale * factor)

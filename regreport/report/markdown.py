@@ -4,7 +4,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from ..document import Block, Bullets, Code, Heading, Paragraph
+from ..document import Block, Bullets, Code, Heading, Paragraph, Row, Table
 
 _WRAPPERS = {"strong": "<b>{}</b>", "em": "<i>{}</i>"}
 
@@ -13,7 +13,8 @@ def markdown_blocks(text: str) -> list[Block]:
     from markdown_it import MarkdownIt
     from markdown_it.tree import SyntaxTreeNode
 
-    return _blocks(SyntaxTreeNode(MarkdownIt("commonmark", {"html": False}).parse(text)))
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    return _blocks(SyntaxTreeNode(parser.parse(text)))
 
 
 def _blocks(parent: Any) -> list[Block]:
@@ -26,9 +27,17 @@ def _blocks(parent: Any) -> list[Block]:
             blocks.append(Code(node.content.rstrip()))
         elif node.type in ("paragraph", "heading"):
             blocks.append((Heading if node.type == "heading" else Paragraph)(_inline(node)))
+        elif node.type == "table":
+            blocks.append(_table(node))
         else:
             blocks += _blocks(node)
     return blocks
+
+
+def _table(node: Any) -> Table:
+    header, *body = (row.children for part in node.children for row in part.children)
+    align = "".join("r" if "right" in cell.attrs.get("style", "") else "l" for cell in header)
+    return Table("", list(map(_inline, header)), [Row(list(map(_inline, r))) for r in body], align)
 
 
 def _inline(node: Any) -> Markup:

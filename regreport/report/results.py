@@ -7,8 +7,9 @@ import numpy as np
 from .. import digits
 from ..document import Block, Paragraph, Row, Table, Text
 from ..inference.results import Interval, Target
-from ..meaning.curves import MOST_LEVELS, curves_along
+from ..meaning.curves import curves_along
 from ..meaning.drivers import Driver
+from ..meaning.effects import MOST_LEVELS
 from .data import cut_short
 from .voice import Voice, shown
 

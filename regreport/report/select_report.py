@@ -53,7 +53,8 @@ class SelectReport:
     @property
     def _response(self) -> str:
         design = self.selection.design
-        return design.naming.expression(design.formula.response)
+        parts = (design.formula.response, *design.formula.offsets)
+        return " − ".join(map(design.naming.expression, parts))
 
     @property
     def _chosen(self) -> list[int]:

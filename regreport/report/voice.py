@@ -14,20 +14,20 @@ from ..arrays import Array
 from ..checks.form import POWERS
 from ..document import plain
 from ..formula.nodes import Node
+from ..inference.recommended import interval_around
 from ..inference.results import Interval
 from ..meaning.drivers import Driver
-from ..meaning.effects import Effect, Step, Variation
+from ..meaning.effects import Effect, Variation
+from ..meaning.steps import PERIODS, Step, change_for
 from ..verdict.evidence import Claim
 from ..verdict.headline import clarity
 from ..wording import Words, series
-
-PERIODS = {365.25: "year", 30: "month", 7: "week", 1: "day"}
 
 
 @dataclass(frozen=True)
 class SaidVariation:
     by: str
-    groups: tuple[str, str]  # two levels, or the bounds of the lowest and highest quarter
+    groups: tuple[str, str]  # two levels, or a low and a high value
     are_levels: bool
     effects: list[float]
     is_own: bool
@@ -186,11 +186,19 @@ class Voice:
         lower, upper = (shown(end, like or interval) for end in (interval.lower, interval.upper))
         return self.say("span", lower=lower, upper=upper)
 
+    def for_step(self, effect: Effect, step: Step) -> Interval:
+        """The effect of another step than its own, as it is worded."""
+        fit, intervals = self.analysis.fit, self.analysis.intervals
+        if effect.level or step == effect.step or not fit.is_logistic:
+            factor = 1 if effect.level else step.size / effect.step.size
+            return self.worded(intervals.of(effect.stated.times(factor)))
+        change, gradient = change_for(fit, effect.driver, step)
+        return self.worded(interval_around(self.analysis.problem, change, fit.direction(gradient)))
+
     def said(self, effect: Effect) -> Said:
         driver, step = effect.driver, effect.step
-        start, end = (
-            self._setting(driver, x, step.size / 100) for x in (step.start, step.start + step.size)
-        )
+        ends = (step.start, step.start + step.size) if step.kind == "between" else (np.nan, np.nan)
+        start, end = (self._setting(driver, x, step.size / 100) for x in ends)
         return Said(
             self.name_of(driver.node),
             self.naming.unit(driver.node),
@@ -199,14 +207,16 @@ class Voice:
             step,
             start,
             end,
-            PERIODS.get(step.size, "hour"),
+            PERIODS.get(step.size, ""),
             self.worded(self.analysis.intervals.of(effect.stated)),
             [self._variation(effect, variation) for variation in effect.variations],
         )
 
     def _setting(self, driver: Driver, value: float, span: float) -> str:
-        if driver.column.kind == "date":
-            return driver.column.show(value if span < 2 else round(value))
+        if np.isnan(value):
+            return ""
+        if driver.column.kind != "number":
+            return driver.column.show(value if span < 0.02 else round(value))
         text = digits.trimmed(float(np.round(value, 1 - int(np.floor(np.log10(span or 1))))), 12)
         return text.replace(",", "") if 1800 < value < 2100 else text
 
@@ -219,8 +229,7 @@ class Voice:
             is_clear = any(t.p_robust < self.miss for t in analysis.terms if t.index in shared)
         effects = [float(analysis.scale.change(value)) for value in variation.effects]
         is_own = by.node == effect.driver.node
-        groups, name = variation.groups, self.name_of(by.node)
-        if not by.column.is_categorical:
-            low, high = np.quantile(by.column.values, [0.25, 0.75])
-            groups = self._setting(by, low, high - low), self._setting(by, high, high - low)
+        name, span = self.name_of(by.node), abs(variation.settings[1] - variation.settings[0])
+        low, high = (self._setting(by, value, span / 100) for value in variation.settings)
+        groups = (low, high)
         return SaidVariation(name, groups, by.column.is_categorical, effects, is_own, is_clear)

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, unit_columns
 from ..errors import InputError
+from ..formula.terms import term_name
 from ..model.design import Design
+from ..model.factorise import factorise
 from ..resampling.products import packed_positions, pieces
 from ..work import stream
 from .sweeps import Layout
@@ -14,6 +16,7 @@ from .sweeps import Layout
 MOST_TERMS = 100
 MOST_COLUMNS = 300
 FEWEST_ROWS = 10
+NEAR_COPY = 5e-5
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Candidates:
         weights = np.ones(len(raw)) if design.rows.weights is None else design.rows.weights
         weights = weights / weights.mean()
         data = (raw - centres) / scales * np.sqrt(weights)[:, None]
+        _refuse_near_copies(design, data[:, :-1])
         return cls(layout, centres, scales, data, weights, _folds(design, folds, seed))
 
     @property
@@ -64,8 +68,30 @@ def _refuse_unsuitable(design: Design) -> None:
             f"select takes at most {MOST_TERMS} terms and {MOST_COLUMNS} coefficients, and this "
             f"formula has {terms:,} and {columns:,}. Leave some out."
         )
+    present = set(map(frozenset, design.formula.terms))
+    for term, parts in zip(design.formula.terms, design.encoder.terms, strict=True):
+        for rest in ([v for v in term if v != part.variable] for part in parts if part.skipped):
+            # Its columns would depend on which other terms stay in.
+            if rest and frozenset(rest) not in present:
+                raise InputError(
+                    f"select needs {term_name(tuple(rest))} as a term beside {term_name(term)}."
+                )
     if len(design.y) < FEWEST_ROWS:
         raise InputError(f"select needs at least {FEWEST_ROWS} rows, and has {len(design.y)}.")
+
+
+def _refuse_near_copies(design: Design, x: Array) -> None:
+    """Cross-products square the conditioning, and would take such a column for a true copy."""
+    if len(x) <= x.shape[1]:
+        return
+    basis = factorise(design, design.rows.weights)
+    left = np.abs(np.diag(np.linalg.qr(unit_columns(x[:, basis.kept]), mode="r")))
+    if left.min() < NEAR_COPY:
+        name = design.coefficients[basis.kept[left.argmin()]].name
+        raise InputError(
+            f"{name} is so nearly a combination of earlier terms that a search cannot tell them "
+            "apart. Centre the variable, or use poly(x, 3) for its powers."
+        )
 
 
 def _folds(design: Design, count: int, seed: int) -> Array:

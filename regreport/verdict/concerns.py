@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
+from ..checks.auxiliary import standardised
 from ..checks.influence import tail_index
 from ..checks.tests import moments
 from ..inference.methods import METHODS
-from ..inference.refit import narrowed, without_rows
 from ..inference.results import Target, interval_of
-from .evidence import Claim, Evidence
+from .evidence import Claim, Evidence, Ruling, Status
+from .influence import influence
 
-Status = Literal["pass", "allowed", "unchecked", "caution", "problem"]
 FEW_DF = 10  # with fewer residual degrees of freedom, a passed test means nothing
 FEW_EFFECTIVE_DF = 5
 EVENTS_PER_COEFFICIENT = 10
@@ -32,9 +32,6 @@ class Concern:
         return f"{self.topic}_{self.case}"
 
 
-Ruling = tuple[str, Status, dict[str, Any]]
-
-
 def _p_value(evidence: Evidence, check: str) -> float:
     return evidence.checks[check].p_value if check in evidence.checks else np.nan
 
@@ -45,12 +42,9 @@ def linearity(evidence: Evidence) -> Ruling:
     if sign is None:
         parts = [part for term in fit.design.encoder.terms for part in term]
         has_shape = fit.df < 4 or not all(part.categorical for part in parts)
-        is_saturated = len(np.unique(fit.predictor[:5000].round(9))) <= fit.q.shape[1] < fit.df
-        return (
-            ("untested", "unchecked", {})
-            if has_shape and not is_saturated
-            else ("free", "pass", {})
-        )
+        means = np.unique(standardised(fit.predictor)[:5000].round(9))
+        is_free = not has_shape or len(means) <= fit.q.shape[1] < fit.df
+        return ("free", "pass", {}) if is_free else ("untested", "unchecked", {})
     remedy = form.remedy if form.remedy and form.remedy.share > sign.share / 2 else None
     classical = _p_value(evidence, "link" if fit.is_logistic else "reset")
     facts = {"sign": sign, "remedy": remedy, "power": form.power, "classical_p": classical}
@@ -156,41 +150,6 @@ def independence(evidence: Evidence) -> Ruling:
         wider = interval_of(Target(claim.target.estimate, found.contrast), found.bounds, centres)
         return "undeclared", "problem", {"found": found, "claim": claim, "wider": wider}
     return "assumed", "unchecked", {"columns": evidence.spare_columns}
-
-
-def influence(evidence: Evidence) -> Ruling:
-    fit, measures = evidence.fit, evidence.influence
-    problem, _ = narrowed(evidence.problem, [claim.target for claim in evidence.claims])
-    geometry = problem.geometry
-    method = "classical" if geometry.structure == "rows" else ""
-    errors = np.array(
-        [evidence.intervals.detail("std_error", c.target, method) for c in evidence.claims]
-    )
-    if geometry.clusters is not None:
-        moves = geometry.units.totals(geometry.leave_out.weights * problem.residuals) / errors
-        worst = np.nan_to_num(np.abs(moves)).max(axis=1).argmax()
-        trials, threshold = [(np.array([worst]), np.flatnonzero(geometry.clusters == worst))], 0.8
-    else:
-        top = measures.top_rows[:3]
-        count = max(int(np.sum(measures.cooks_distance[top] > 8 / len(fit.q))), 1)
-        counts = range(1, count + 1) if len(fit.q) <= 20_000 else [count]
-        trials, threshold = [(top[:k], top[:k]) for k in counts], 1.5 if method else 1.0
-    best: dict[str, Any] = {"size": -1.0}
-    for units, rows in trials:
-        for claim, error, refit in zip(
-            evidence.claims, errors, without_rows(problem, rows), strict=True
-        ):
-            size = abs(refit.estimate - claim.target.estimate) / error
-            # A further row is named only if it adds something.
-            if size > best["size"] * (1.2 if len(units) > len(best.get("units", units)) else 1):
-                best = {"size": size, "units": np.sort(units), "claim": claim, "refit": refit}
-    if "claim" not in best:
-        return "untested", "unchecked", {}
-    best |= {"cooks": measures.cooks_distance.max(), "outlier_p": measures.outlier_p}
-    before, after = best["claim"].target.estimate, best["refit"].estimate
-    if best["size"] > threshold and abs(after - before) > 0.1 * abs(before):
-        return "strong", "caution", best
-    return "fine", "pass", best
 
 
 def collinearity(evidence: Evidence) -> Ruling:

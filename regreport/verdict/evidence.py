@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, Literal
 
 from ..checks.classification import Classification
 from ..checks.collinearity import Inflation
@@ -15,6 +16,9 @@ from ..inference.results import Intervals, Target
 from ..meaning.effects import Effect
 from ..model.fit import Fit
 from ..model.spread import Spread
+
+Status = Literal["pass", "allowed", "unchecked", "caution", "problem"]
+Ruling = tuple[str, Status, dict[str, Any]]  # the case, its status, and the facts for its wording
 
 
 @dataclass(frozen=True)

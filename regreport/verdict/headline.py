@@ -39,7 +39,8 @@ def choose_claims(
 ) -> list[Claim]:
     by_driver: dict[str, list[Effect]] = {}
     for effect in effects:
-        if effect.driver.name in focus or not focus:
+        is_rounding = fit.is_perfect and abs(effect.stated.estimate) < 1e-9 * np.ptp(fit.design.y)
+        if (effect.driver.name in focus or not focus) and not is_rounding:
             by_driver.setdefault(effect.driver.name, []).append(effect)
     if not by_driver:
         return [Claim(Target(float(fit.estimates[-1]), len(fit.estimates) - 1))]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ..findings import Finding
 from ..inference.methods import METHODS
+from ..inference.results import Target
 from .concerns import Concern, weigh_concerns
 from .evidence import Claim, Evidence
 
@@ -21,6 +22,7 @@ class Verdict:
     caveats: list[Concern]
     suited: list[str]  # the methods whose assumptions these data meet
     dissent: list[tuple[Claim, list[str]]]
+    odds_dissent: list[Claim]  # clear in percentage points but not as an odds ratio, or the reverse
 
     @property
     def findings(self) -> list[Finding]:
@@ -64,5 +66,24 @@ def judge(evidence: Evidence) -> Verdict:
         or concern.key == "sample_size_short"
     ]
     worst = ranked[0].status
-    grade = worst if worst in ("problem", "caution") else "caution" if dissent else "sound"
-    return Verdict(grade, concerns, caveats[:3], suited, dissent)
+    odds = [claim for claim in evidence.claims if _odds_disagree(evidence, claim)]
+    grade = worst if worst in ("problem", "caution") else "caution" if dissent or odds else "sound"
+    return Verdict(grade, concerns, caveats[:3], suited, dissent, odds)
+
+
+def _odds_disagree(evidence: Evidence, claim: Claim) -> bool:
+    """Only where the effect is zero exactly if one coefficient is."""
+    fit, effect = evidence.fit, claim.effect
+    if not (fit.is_logistic and effect and len(effect.driver.terms) == 1):
+        return False
+    own = [
+        i
+        for i, c in enumerate(fit.coefficients)
+        if c.term == effect.driver.terms[0] and c.levels == (effect.level,)
+    ]
+    if not own or not fit.design.formula.intercept:
+        return False
+    odds, points = (
+        evidence.intervals.of(t) for t in (Target(fit.estimates[own[0]], own[0]), claim.target)
+    )
+    return odds.exists and points.exists and bool(odds.sign) != bool(points.sign)

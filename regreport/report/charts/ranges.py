@@ -114,7 +114,7 @@ def histogram(canvas: Canvas, values: Array, line: Line) -> None:
     bins = int(np.clip(np.sqrt(len(values)), 5, 12 * canvas.width))
     if high - low < 1e-9 * max(abs(low), 1e-200):
         low, high = low - (abs(low) or 1) / 10, high + (abs(low) or 1) / 10
-    counts, edges = np.histogram(values, bins, (low, high))
+    counts, edges = np.histogram(values, bins, (low, high) if len(values) > 100 else None)
     axes.stairs(
         counts / counts.max(), edges, fill=True, color=blend(canvas.accent, "#ffffff", 0.68)
     )
