@@ -15,7 +15,7 @@ from .formula.syntax import parse, typed_names
 from .formula.terms import sides
 from .groups import INDEX, analyse_groups, file_names
 from .inputs.dataset import Dataset
-from .options import Options, make_options
+from .options import Options, at_home, make_options
 from .outputs import check_outputs, render, write_all
 from .parallel import in_processes
 from .render.html import render_html
@@ -69,7 +69,7 @@ class Report:
 
     def save(self, *paths: Output) -> list[Path]:
         """Write .html, .pdf, .docx or .json files: all of them, or none."""
-        targets = list(map(Path, paths))
+        targets = list(map(at_home, paths))
         check_outputs(targets, self._inputs)
         write_all(_rendered((self._presentation, targets)))
         return targets
@@ -124,7 +124,7 @@ def paths_for(patterns: Sequence[Output], name: str) -> list[Path]:
                 f"With --by, the output {quoted(pattern, 200)} must contain {GROUP}, as in "
                 f"reports/{GROUP}.pdf."
             )
-    return [Path(str(pattern).replace(GROUP, name)) for pattern in patterns]
+    return [at_home(str(pattern).replace(GROUP, name)) for pattern in patterns]
 
 
 def _rendered(task: tuple[Presentation, list[Path]]) -> dict[Path, bytes]:
@@ -134,7 +134,8 @@ def _rendered(task: tuple[Presentation, list[Path]]) -> dict[Path, bytes]:
 
 def input_files(data: Any, options: Options) -> list[Path]:
     given = (data, options.predict, options.validation, options.logo)
-    return [Path(item).resolve() for item in given if isinstance(item, str | os.PathLike)]
+    paths = [str(item) for item in given if isinstance(item, str | os.PathLike)]
+    return [Path("/dev/stdin") if path == "-" else at_home(path).resolve() for path in paths]
 
 
 def analyze(data: Data, formula: str, **options: Any) -> Report:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from .errors import InputError, quoted
-from .options import SCENARIOS, fields_for, flag_of, make_options, spec_of
+from .options import SCENARIOS, at_home, fields_for, flag_of, make_options, spec_of
 from .project import ARGUMENTS, Request, read_project
 from .version import VERSION
 
@@ -35,11 +35,11 @@ ARGUMENT_HELP = {
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        hint = (
-            " Put the formula in quotation marks."
-            if message.startswith("unrecognized") and "--" not in message
-            else ""
-        )
+        hint = ""
+        if message.startswith("unrecognized") and "--" not in message:
+            hint = " Put the formula in quotation marks."
+        elif message.endswith("expected one argument"):
+            hint = " Join a value that starts with a dash to its option, as in --missing=-x."
         raise InputError(f"{message[0].upper()}{message[1:]}.{hint} See {self.prog} --help.")
 
 
@@ -81,7 +81,11 @@ def _add_option(parser: argparse.ArgumentParser, entry: Any) -> None:
 
 
 def read_request(arguments: Sequence[str] | None) -> Request:
-    given = vars(build_parser().parse_args(arguments))
+    parser = build_parser()
+    known, others = parser.parse_known_args(arguments)
+    if others and known.command == "run":
+        raise InputError(f"run takes only -o. Put {quoted(others[0])} in the project file.")
+    given = vars(parser.parse_args(arguments))
     command, outputs = given["command"], given["output"]
     if command == "run":
         request = read_project(Path(given["project"]))
@@ -132,7 +136,9 @@ def run(request: Request) -> int:
     gc.freeze()
     gc.enable()
     targets = (
-        api.paths_for(request.outputs, "index") if options.by else list(map(Path, request.outputs))
+        api.paths_for(request.outputs, "index")
+        if options.by
+        else list(map(at_home, request.outputs))
     )
     outputs.check_outputs(targets, api.input_files(request.arguments[0], options))
     call = api.analyze if request.command == "fit" else getattr(api, request.command)

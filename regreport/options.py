@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 from .errors import InputError, nearest, quoted
@@ -88,7 +89,7 @@ class Options:
     encoding: str | None = option(None, "the text encoding, such as cp949", ON_DATA, "NAME")
     decimal: str | None = option(None, "the decimal mark", ON_DATA, choices=("point", "comma"))
     dates: str | None = option(
-        None, "how to read 03/04/2025", ON_DATA, choices=("day-first", "month-first")
+        None, "how to read 03/04/2025", ON_DATA, choices=("day-first", "month-first", "year-first")
     )
     spellings: str | None = option(
         None, "levels that differ only in case or punctuation", ON_DATA, choices=("keep", "merge")
@@ -124,6 +125,11 @@ class Options:
         limits=(0, 1024),
     )  # fmt: skip
     scheduler: str | None = option(None, "a Dask scheduler", ("fit", "simulate"), "ADDRESS")
+
+
+def at_home(path: str | os.PathLike[str]) -> Path:
+    """Expands a leading ~, which no shell does inside a script or a project file."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises for ~$lock.xlsx
 
 
 def spec_of(entry: Field[Any]) -> Spec:
@@ -178,7 +184,7 @@ def _single(key: str, value: Any, spec: Spec) -> Any:
     }[spec.kind]
     if not isinstance(value, wanted) or (isinstance(value, bool) and spec.kind is not bool):
         raise InputError(f"The option {key} takes {words}, not {quoted(value)}.")
-    value = spec.kind(value)
+    value = str(at_home(str(value))) if spec.is_path else spec.kind(value)
     if spec.choices:
         value = value.lower()
         if value not in spec.choices:
@@ -203,5 +209,13 @@ def _check_together(options: Options) -> None:
     for section in options.text:
         if section not in SECTIONS:
             raise InputError(f"There is no section {quoted(section)}. {nearest(section, SECTIONS)}")
+    if options.encoding:
+        try:
+            "a".encode(options.encoding)
+        except (LookupError, ValueError):
+            raise InputError(
+                f"{quoted(options.encoding)} is not a text encoding. Common ones are utf-8, "
+                "utf-16, cp1252 and cp949."
+            ) from None
     if not options.rows:
         raise InputError("The option rows needs at least one sample size.")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import tempfile
 import uuid
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -77,9 +78,10 @@ def write_all(contents: Mapping[Path, bytes]) -> None:
         for path, content in contents.items():
             path = path.resolve()
             path.parent.mkdir(parents=True, exist_ok=True)
-            drafts.setdefault(path, path.with_name(f".regreport-{uuid.uuid4().hex}")).write_bytes(
-                content
-            )
+            draft = drafts.setdefault(path, path.with_name(f".regreport-{uuid.uuid4().hex}"))
+            draft.write_bytes(content)
+            if path.exists():
+                shutil.copymode(path, draft)  # a private report stays private
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:

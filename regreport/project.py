@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import InputError, nearest, quoted
-from .options import ALL, fields_for, flag_of, spec_of
+from .options import ALL, at_home, fields_for, flag_of, spec_of
 
 FORMAT_VERSION = 1
 ARGUMENTS = {
@@ -38,7 +38,10 @@ def read_project(path: Path) -> Request:
             f"{quoted(path.name)} is not valid TOML: {error}. Text needs straight quotation "
             "marks, and a path needs forward slashes."
         ) from None
-    if (version := keys.pop("version", FORMAT_VERSION)) != FORMAT_VERSION:
+    if (version := keys.pop("version", FORMAT_VERSION)) not in (
+        FORMAT_VERSION,
+        f"{FORMAT_VERSION}",
+    ):
         raise InputError(
             f"The project has format version {version!r}, and this release reads version "
             f"{FORMAT_VERSION}. Upgrade regreport."
@@ -67,9 +70,14 @@ def _refuse_unknown_keys(keys: Mapping[str, Any], command: str) -> None:
             raise InputError(
                 f"{quoted(key)} is not a key of a {command} project. {nearest(key, known)}"
             )
+    # In TOML, a key that is typed at the end of the file belongs to the last table.
+    for table, pairs in keys.items():
+        for key, value in pairs.items() if isinstance(pairs, dict) else ():
+            if key in known and not isinstance(value, str):
+                raise InputError(f"Move the line {key} = ... above [{table}].")
 
 
 def _beside(project: Path, key: str, value: Any) -> str:
     if not isinstance(value, str):
         raise InputError(f"The project's {key} must be a path in quotation marks.")
-    return value if value == "-" else str(project.parent / Path(value).expanduser())
+    return value if value == "-" else str(project.parent / at_home(value))

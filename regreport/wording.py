@@ -8,7 +8,7 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
-from jinja2 import FileSystemLoader, StrictUndefined, TemplateError, Undefined
+from jinja2 import FileSystemLoader, StrictUndefined, Undefined
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
@@ -54,7 +54,7 @@ class Words:
     def guarded(self, render: Any) -> Any:
         try:
             return render()
-        except (TemplateError, UnicodeError) as error:
+        except Exception as error:  # a template can divide by zero, or call itself
             if len(self.folders) == 1:
                 raise
             where = f" (line {error.lineno})" if hasattr(error, "lineno") else ""
@@ -122,7 +122,9 @@ def load_words(folder: str | None) -> Words:
     if not Path(folder).is_dir():
         raise InputError(f"--templates {quoted(folder, 200)} is not a folder.")
     known = [path.name for pattern in ("*.j2", "*.css") for path in BUILT_IN.glob(pattern)]
-    for path in Path(folder).iterdir():
-        if path.suffix in (".j2", ".css") and path.name not in known:
+    paths = list(Path(folder).iterdir())
+    is_unused = not any(path.name in known for path in paths)
+    for path in paths:
+        if (is_unused or path.suffix in (".j2", ".css")) and path.name not in known:
             raise InputError(f"{quoted(path.name)} overrides nothing. {nearest(path.name, known)}")
     return Words(folder)

@@ -8,6 +8,8 @@ import pytest
 from helpers import estimates, fit, keys, line_data, names, of_method, refusal, said
 from pytest import approx
 
+import regreport
+
 
 def exact_least_squares(rows, y):
     """The normal equations in rational arithmetic."""
@@ -92,8 +94,6 @@ def test_unusable_structure_is_refused(values, option, words):
 
 @pytest.mark.parametrize("rows", [3, 4, 5, 7])
 def test_tiny_samples_give_a_whole_report(rows, tmp_path):
-    import regreport
-
     frame = pd.DataFrame({"x": np.arange(rows), "y": np.arange(rows) ** 2 % 5})
     regreport.analyze(frame, "y ~ x", resamples=200).save(path := tmp_path / "report.html")
     assert "Not checked" in path.read_text(encoding="utf-8")

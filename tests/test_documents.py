@@ -76,7 +76,7 @@ def test_html_is_whole_and_loads_nothing(name, tmp_path):
         a.startswith(("data:", "#")) for a in re.findall(r'(?:src="|href="|url\()([^")]+)', html)
     )
     assert str(SAMPLES) not in html
-    prose = visible(re.sub(r"<pre>.*?</pre>", "", html, flags=re.DOTALL)) + str(report)
+    prose = visible(re.sub(r"<pre>.*?</pre>", "", html, flags=re.DOTALL)) + f" {report}"
     assert not re.search(r"\b(nan|inf|None)\b|[a-z)][.,:][A-Z]|p\s=\s0\.000|[{}]", prose)
 
 

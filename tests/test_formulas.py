@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import regreport
+from regreport.formula import functions
 
 DATA = pd.read_csv(SIMULATED)
 
@@ -68,36 +69,7 @@ ATOMS = st.sampled_from(
     ["x", "z", "g", "k", "gappy", "u", ".", "0", "1", "2", "0.5", "'a'", "TRUE", "NA"]
 )
 SIGNS = st.sampled_from(["+", "+", "-", "*", ":", "/", "^", "%in%", "==", ">", "&", "|", "%%"])
-FUNCTIONS = st.sampled_from(
-    [
-        "I",
-        "log",
-        "sqrt",
-        "exp",
-        "abs",
-        "scale",
-        "poly",
-        "bs",
-        "ns",
-        "factor",
-        "C",
-        "relevel",
-        "ifelse",
-        "offset",
-        "cut",
-        "round",
-        "mean",
-        "quantile",
-        "cor",
-        "c",
-        "is.na",
-        "as.numeric",
-        "as.Date",
-        "pmax",
-        "Treatment",
-        "Q",
-    ]
-)
+FUNCTIONS = st.sampled_from([*functions.FUNCTIONS, "offset", "c", "Treatment", "Q"])
 EXPRESSIONS = st.recursive(
     ATOMS,
     lambda inner: st.one_of(

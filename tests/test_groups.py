@@ -56,7 +56,7 @@ def test_refused_group_does_not_stop_the_others(tmp_path, capsys):
 
 
 def test_outputs_must_name_the_group(tmp_path):
-    with pytest.raises(regreport.InputError, match="{group}"):
+    with pytest.raises(regreport.InputError, match="must contain"):
         regreport.analyze(FRAME, "y ~ x", by="region", resamples=0).save(tmp_path / "one.html")
 
 

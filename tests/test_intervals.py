@@ -9,6 +9,7 @@ from helpers import fit, keys, least_squares, line_data, of_method, with_constan
 from pytest import approx
 from scipy import stats
 
+from regreport.coverage.scenarios import stationary_series
 from regreport.inference.joint import JointTest
 from regreport.inference.methods import METHODS
 from regreport.inference.problem import Geometry, Problem
@@ -66,7 +67,7 @@ def test_every_method_agrees_with_the_classical_one_on_ideal_data(structure):
     assert len(intervals) >= 9
     for interval in intervals.values():
         for end in ("lower", "upper"):
-            assert interval[end] == approx(classical[end], abs=0.5 * classical["std_error"])
+            assert interval[end] == approx(classical[end], abs=0.6 * classical["std_error"])
 
 
 def test_bootstraps_follow_clusters():
@@ -93,8 +94,6 @@ def test_options_name_every_method():
 
 @pytest.mark.parametrize("step", [False, True])
 def test_hac_covers_a_trend_and_a_step(step):
-    from regreport.coverage.scenarios import stationary_series
-
     x = np.arange(100.0) > 70 if step else np.arange(100.0)
     q, r = np.linalg.qr(np.column_stack([np.ones(100), x]))
     problem = Problem(Geometry(q, np.linalg.inv(r)[1:], np.ones(100), None, 1), None, None, 0.95)

@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 from helpers import SAMPLES, SIMULATED, estimates, fit, line_data, of_method, page_one, refusal
 from pytest import approx
+from scipy.special import expit
 from scipy.stats import expon
+
+import regreport
 
 DATA = pd.read_csv(SIMULATED)
 
@@ -112,7 +115,7 @@ def test_removal_is_confirmed_by_a_refit(cluster):
 @pytest.mark.parametrize(("response", "family"), [("y", "linear"), ("event", "logistic")])
 def test_estimate_without_another_term_is_that_of_the_smaller_model(response, family):
     result = fit(DATA, f"{response} ~ x + z + g", focus="x", family=family)
-    smaller = effects(fit(DATA, f"{response} ~ x + z", family=family))["x", None]
+    smaller = fit(DATA, f"{response} ~ x + z", focus="x", family=family)["fragility"][0]["estimate"]
     assert result["fragility"][0]["without_term"]["g"] == approx(smaller)
 
 
@@ -122,3 +125,23 @@ def test_robustness_value_follows_its_formula():
     assert [c["robustness_value"] for c in result["coefficients"]] == approx(
         (np.sqrt(f**4 + 4 * f**2) - f**2) / 2
     )
+
+
+def test_logistic_sentence_is_the_change_over_a_whole_step():
+    result = fit(DATA, "event ~ z", family="logistic")
+    start, slope = estimates(result)
+    change = np.mean(expit(start + slope * (DATA.z + 1)) - expit(start + slope * DATA.z))
+    assert result["fragility"][0]["estimate"] == approx(change)
+
+
+@pytest.mark.parametrize("formula", ["y ~ x + z", "y ~ log(x) + z", "y ~ scale(x) + I(z / 10)"])
+def test_no_curve_or_interaction_is_claimed_where_the_model_has_none(formula):
+    assert " where " not in page_one(line_data(300), formula, resamples=0).split("Coefficient")[0]
+
+
+def test_group_means_use_every_row(tmp_path):
+    frame = line_data(3000).sort_values("x").assign(g=["a", "b"] * 1500)
+    start, b, slope = estimates(fit(frame, "y ~ g + x"))
+    html = regreport.analyze(frame, "y ~ g + x", resamples=0).save(tmp_path / "r.html")[0]
+    adjusted = start + slope * frame.x.mean() + np.array([0, b])
+    assert all(f"{mean:.2f}" in html.read_text(encoding="utf-8") for mean in adjusted)

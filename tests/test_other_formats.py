@@ -66,3 +66,27 @@ def test_any_numeric_dtype_with_a_gap(dtype):
 def test_timestamps_count_days():
     moments = pd.to_datetime(FRAME.x, unit="D", utc=True).dt.tz_convert("Asia/Seoul")
     assert estimates(fit(FRAME.assign(x=moments), "y ~ x + factor(arm)")) == approx(EXPECTED)
+
+
+def test_stored_numbers_survive_a_named_decimal_comma(tmp_path):
+    x = pd.Series([1.125, "2,5", 3.375] * 10)
+    FRAME.assign(x=x).to_excel(path := tmp_path / "book.xlsx", index=False)
+    expected = np.polyfit([1.125, 2.5, 3.375] * 10, FRAME.y, 1)[::-1]
+    assert estimates(fit(path, "y ~ x", decimal="comma")) == approx(expected)
+
+
+def test_a_code_for_no_answer_is_not_a_quantity(tmp_path):
+    frame = FRAME.assign(x=FRAME.x.mask(FRAME.index < 3, 99))
+    labels = {"x": {99: "Refused"}, "arm": ARMS}
+    pyreadstat.write_sav(frame, str(path := tmp_path / "data.sav"), variable_value_labels=labels)
+    assert "--missing=99" in refusal(path, "y ~ x")
+    result = fit(path, "y ~ x + arm", missing="99", predict=pd.DataFrame({"x": [0], "arm": [2]}))
+    assert result["data"]["rows_used"] == 27
+    assert result["predictions"][0]["estimate"] == approx(estimates(result)[[0, 2]].sum())
+
+
+def test_one_code_without_a_label_leaves_a_factor_a_factor(tmp_path):
+    frame = FRAME.assign(arm=[1, 2, 3, 4, 3] * 6)
+    path = tmp_path / "data.dta"
+    pyreadstat.write_dta(frame, str(path), variable_value_labels={"arm": ARMS})
+    assert names(fit(path, "y ~ arm"))[1:] == ["armlow dose", "armhigh dose", "arm4"]

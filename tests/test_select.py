@@ -123,8 +123,6 @@ def test_validation_error_is_that_of_the_printed_formula():
 
 def test_more_terms_than_rows_skips_what_cannot_run():
     frame = pd.DataFrame(np.random.default_rng(0).standard_normal((30, 41))).add_prefix("x")
-    result = select(
-        frame.assign(y=5 * frame.x3 + frame.pop("x40")).drop(columns="x40", errors="ignore")
-    )
+    result = select(frame.rename(columns={"x40": "y"}).assign(y=lambda d: d.y + 5 * d.x3))
     assert list(result["selection"]) == ["forward", "lasso"] and "search_skipped" in keys(result)
     assert "x3" in result["recommended"]["terms"] and len(result["recommended"]["terms"]) < 10

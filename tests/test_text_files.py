@@ -60,6 +60,10 @@ VARIANTS = {
     "average row": table() + f"Average,{X.mean():.2f},{Y.mean():.2f}\n",
     "subtotal": with_line(5, f"Subtotal,{X[:4].sum()},{Y[:4].sum()}"),
     "footnote": table() + "Source: our own survey\n",
+    "a row of settings above": "x,2024,y\n" + table(),
+    "a backslash in a header": table(header=("C:\\Export,city", "x", "y"))
+    .replace("\nZ", "\n1,Z")
+    .replace("\nG", "\n2,G"),
     "header again": with_line(5, "city,x,y"),
     "trailing separator": table(end=","),
     "header case and spaces": table(header=(" City", "X ", "Y")),

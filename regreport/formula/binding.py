@@ -14,6 +14,7 @@ _UNLESS_A_COLUMN = {
     "pi": Node("number", repr(math.pi)),
     "Inf": Node("number", "inf"),
 }
+_SWITCHES = ("raw", "center", "scale", "intercept", "na.rm", "right", "include.lowest")
 _TAKE_TEXT = ("c", "Treatment", "as.Date")
 
 
@@ -38,8 +39,7 @@ def bind(node: Node, resolve: Callable[[str], str], text_is_name: bool = True) -
 
 
 def _argument(node: Node, keyword: str, resolve: Callable[[str], str], is_data: bool) -> Node:
-    is_switch = keyword in ("raw", "center", "scale", "intercept", "na.rm", "right")
-    if is_switch and node.kind == "name" and node.text in ("T", "F"):
+    if keyword in _SWITCHES and node.kind == "name" and node.text in ("T", "F"):
         return _UNLESS_A_COLUMN[node.text]
     return bind(node, resolve, is_data and not keyword)
 

@@ -1,6 +1,7 @@
 """One function call in a formula: its arguments matched to parameters and checked."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,20 +12,36 @@ from ..errors import InputError
 from .nodes import Node
 from .operators import numeric
 
+LONGEST_RANGE = 500
 Learned = TypeVar("Learned")
 Evaluate = Callable[[Node], Column]
 
 
 def literals(node: Node, evaluate: Evaluate) -> list[Any]:
-    """The numbers or texts of c(...), or of a single constant."""
+    """The numbers or texts of c(...) or 1:4, or of a single constant."""
     values: list[Any] = []
-    for part in node.parts if node.is_call("c") else [node]:
+    for part in _elements(node, evaluate):
         column = evaluate(part)
         if column.values.size != 1 or column.missing.any():
             raise InputError(f"{part} must be a single number or a quoted level.")
         value = column.values.item()
         values.append(column.levels[int(value)] if column.kind == "factor" else value)
     return values
+
+
+def _elements(node: Node, evaluate: Evaluate) -> list[Node]:
+    if node.is_call("c"):
+        return [element for part in node.parts for element in _elements(part, evaluate)]
+    if node.is_call("quantile") and len(node.parts) > 1 and node.tags[1] in ("", "probs"):
+        column, shares, *rest = node.parts
+        return [replace(node, parts=(column, one, *rest)) for one in _elements(shares, evaluate)]
+    if node.kind == "chain" and node.tags == (":",):
+        ends = [value for part in node.parts for value in literals(part, evaluate)]
+        is_range = len(ends) == 2 and not any(isinstance(end, str) for end in ends)
+        if not is_range or not 0 <= ends[1] - ends[0] < LONGEST_RANGE:
+            raise InputError(f"{node} must count upwards, through at most {LONGEST_RANGE} numbers.")
+        return [Node("number", number_text(value)) for value in np.arange(ends[0], ends[1] + 1e-9)]
+    return [node]
 
 
 class Call:

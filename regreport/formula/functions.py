@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import Array
-from ..column import Column, alphabetical, logical
-from ..errors import nearest, quoted
+from ..column import Column, alphabetical, logical, number_text
+from ..errors import InputError, nearest, quoted
 from . import summaries
 from .bases import Polynomial, Spline
 from .call import Call
@@ -135,7 +135,8 @@ def _with_reference(call: Call, factor: Column, choice: Node) -> Column:
     def order() -> tuple[str, ...]:
         reference = call.levels(choice)[:1]
         # In R a number here is a position, and to most people it is the level itself.
-        if choice.kind == "number" and reference[0].isdigit() and call.node.text == "relevel":
+        is_position = choice.kind == "number" and reference[0].isdigit() and reference[0] != "0"
+        if is_position and call.node.text == "relevel":
             by_position = factor.levels[int(reference[0]) - 1 :][:1]
             if reference[0] in factor.levels and by_position != reference:
                 raise call.refusal(f'put the level in quotation marks: ref = "{reference[0]}"')
@@ -149,19 +150,39 @@ def _with_reference(call: Call, factor: Column, choice: Node) -> Column:
 def _require_levels(call: Call, factor: Column, levels: tuple[str, ...]) -> None:
     for level in levels:
         if level not in factor.levels:
-            hint = nearest(level, factor.levels).rstrip(".")
-            raise call.refusal(f"there is no level {quoted(level)}. {hint}")
+            hint = nearest(level, factor.levels)
+            raise InputError(f"In {call.node}, there is no level {quoted(level)}. {hint}")
 
 
 def _cut(call: Call) -> Column:
+    x, breaks = call.numbers(), call.learn(lambda: _breaks(call))
+    right, closed = bool(call.constant("right", 1)), bool(call.constant("include.lowest", 0))
+    codes = np.searchsorted(breaks, x, "left" if right else "right") - 1.0
+    digits = next(d for d in range(3, 18) if len({f"{b:.{d}g}" for b in breaks}) == len(breaks))
+    shown = [number_text(b if b % 1 == 0 else float(f"{b:.{digits}g}")) for b in breaks]
+    levels = [("({},{}]" if right else "[{},{})").format(*ends) for ends in pairwise(shown)]
+    if closed:
+        end = 0 if right else -1
+        codes = np.where(x == breaks[end], end % len(levels), codes)
+        levels[end] = f"[{levels[end][1:-1]}]"
+    if call.given("labels"):
+        labels = call.levels(call.arguments["labels"])
+        if not len(set(labels)) == len(labels) == len(levels):
+            raise call.refusal(f"labels must give each of the {len(levels)} intervals its own name")
+        levels = list(labels)
+    is_outside = (codes < 0) | (codes >= len(levels))
+    return Column("factor", np.where(is_outside, np.nan, codes), tuple(levels))
+
+
+def _breaks(call: Call) -> list[float]:
     breaks = sorted(set(call.constants("breaks")))
+    if len(breaks) == 1:
+        low, high = call.observed().min(), call.observed().max()
+        inner = np.linspace(low, high, call.whole("breaks", 0, 2, MOST_SPLINE_COLUMNS) + 1)[1:-1]
+        return [low - (high - low) / 1000, *inner, high + (high - low) / 1000]
     if len(breaks) < 3:
         raise call.refusal("give at least three breaks, such as breaks = c(0, 18, 65, 120)")
-    right = bool(call.constant("right", 1))
-    codes = np.searchsorted(breaks, call.numbers(), "left" if right else "right") - 1.0
-    shape = "({:g},{:g}]" if right else "[{:g},{:g})"
-    levels = tuple(shape.format(*ends) for ends in pairwise(breaks))
-    return Column("factor", np.where((codes < 0) | (codes >= len(levels)), np.nan, codes), levels)
+    return breaks
 
 
 def _ifelse(call: Call) -> Column:
@@ -178,6 +199,7 @@ def _ifelse(call: Call) -> Column:
 def _summary(call: Call) -> Column:
     def value() -> Array:
         name = call.node.text
+        call.constant("na.rm", 1)
         is_pair = name in summaries.OF_TWO
         data = np.broadcast_arrays(*(np.atleast_1d(call.numbers(k)) for k in "xy"[: 1 + is_pair]))
         if data[0].ndim == 1 and call.learned is not None:
@@ -214,8 +236,8 @@ FUNCTIONS: dict[str, tuple[Function, str]] = {
     },
     "ceiling": _elementwise(np.ceil),
     "round": (_round, "x digits"),
-    "pmin": _elementwise(np.minimum, "x y"),
-    "pmax": _elementwise(np.maximum, "x y"),
+    **dict.fromkeys(("pmin", "minimum"), _elementwise(np.minimum, "x y")),
+    **dict.fromkeys(("pmax", "maximum"), _elementwise(np.maximum, "x y")),
     "power": _elementwise(np.power, "x y"),
     "square": _elementwise(np.square),
     "scale": (_scale, "x center scale"),
@@ -227,18 +249,19 @@ FUNCTIONS: dict[str, tuple[Function, str]] = {
     "as.factor": (_factor, "x"),
     "C": (_factor, "x contrast levels"),
     "relevel": (_relevel, "x ref"),
-    "cut": (_cut, "x breaks right"),
+    "cut": (_cut, "x breaks labels include.lowest right"),
     "ifelse": (_ifelse, "test yes no"),
     "where": (_ifelse, "test yes no"),
     "is.na": (lambda call: logical(call.column().missing), "x"),
     "as.numeric": (_as_numeric, "x"),
+    "as.integer": (lambda call: _number(np.trunc(_as_numeric(call).values)), "x"),
     "as.Date": (_as_date, "x"),
     **dict.fromkeys(summaries.OF_ONE, (_summary, "x na.rm")),
     **dict.fromkeys(summaries.OF_TWO, (_summary, "x y")),
     "quantile": (_summary, "x probs na.rm"),
 }
 CATEGORICAL = ("factor", "as.factor", "C", "relevel")
-STEPWISE = (*CATEGORICAL, "cut", "floor", "ceiling", "round", "is.na")
+STEPWISE = (*CATEGORICAL, "cut", "floor", "ceiling", "round", "is.na", "as.integer")
 INSTEAD = {
     "ln": "Write log(x).",
     "s": "For a smooth curve write ns(x, df = 4).",
@@ -246,6 +269,7 @@ INSTEAD = {
     "standardize": "Write scale(x).",
     "ordered": 'Write factor(x, levels = c("low", "high")).',
     "interaction": "Write a:b.",
+    "lag": "Add the earlier values as a column, and give --time.",
     "cbind": "Fit one response at a time.",
     "cluster": "Give --cluster COLUMN.",
     "Error": "For grouped rows give --cluster COLUMN.",

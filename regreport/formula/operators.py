@@ -12,6 +12,7 @@ from .nodes import Node
 Binary = Callable[[Array, Array], Array]
 ARITHMETIC: dict[str, Binary] = {
     "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power, "%%": np.mod,
+    "%/%": np.floor_divide,
 }  # fmt: skip
 COMPARE: dict[str, Binary] = {
     "==": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal, ">": np.greater,

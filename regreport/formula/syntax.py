@@ -17,12 +17,21 @@ _LOOK_ALIKES = str.maketrans(
     | {"ˆ": "^", "≤": "<=", "≥": ">=", "≠": "!=", "\u200b": ""}
 )
 _QUOTED = re.compile(r"""(`[^`]*`|["“„][^"”“]*["”“]|['‘’][^'’]*['’])""")
-_OPERATOR = re.compile(r"%in%|%%|\*\*|[=!<>]=|&&?|\|\|?|[-+*/:^~<>!(),=]")
+_OPERATOR = re.compile(r"%in%|%/?%|\*\*|[=!<>]=|&&?|\|\|?|[-+*/:^~<>!(),=]")
 _NUMBER = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?L?")
 _PACKAGE = re.compile(r"(stats|splines|base)::|(np|numpy|math)\.(?=\w+\s*\()")
 _SYNONYMS = {"**": "^", "&&": "&", "||": "|"}
 _CONSTANTS = {"TRUE": "TRUE", "True": "TRUE", "FALSE": "FALSE", "False": "FALSE", "NA": "NA"}
-_LEVELS = (("~",), ("|",), ("&",), COMPARISONS, ("+", "-"), ("*", "/"), ("%in%", "%%"), (":",))
+_LEVELS = (
+    ("~",),
+    ("|",),
+    ("&",),
+    COMPARISONS,
+    ("+", "-"),
+    ("*", "/"),
+    ("%in%", "%%", "%/%"),
+    (":",),
+)
 _RANK = {sign: rank for rank, signs in enumerate(_LEVELS) for sign in signs} | {"^": len(_LEVELS)}
 _PREFIX_RANK = {"!": _RANK["=="], "-": _RANK["^"], "+": _RANK["^"]}
 
@@ -82,6 +91,8 @@ def _unquoted_tokens(piece: str) -> list[Token]:
         elif sign:
             tokens.append(Token("sign", _SYNONYMS.get(sign[0], sign[0])))
             end = sign.end()
+        elif piece[at] == "$" and piece[at - 1 : at].isalnum():
+            raise InputError("Name each column alone: write sales, not data$sales.")
         elif not piece[at].isspace():
             raise InputError(
                 f"The formula has a stray {quoted(piece[at])}. Close every quotation mark, and put "

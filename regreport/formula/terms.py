@@ -132,7 +132,7 @@ class _Algebra:
         if not node.names or "." in node.names:
             raise InputError(
                 f"{quoted(node)} cannot be a term. Arithmetic goes inside I(), such as I(2 * x), "
-                "and names its columns."
+                "and names its columns. A column whose name is a number goes in backticks."
             )
         return [self.variable(node)]
 

@@ -19,6 +19,7 @@ from .levels import read_levels
 from .marks import MISSING_NUMBER
 
 SAMPLE_CELLS = 2000
+FEW_VALUES = 12
 
 
 class StrayCell(InputError):
@@ -39,7 +40,7 @@ class CellReader:
     def read(self, cells: pa.Array) -> Column:
         if not self.options.missing and self.options.decimal != "comma":
             plain = numbers.plain_numbers(cells)
-            if plain is not None and self._point_is_certain(cells):
+            if plain is not None and self._point_is_certain(cells) and not dates.has_months(cells):
                 return Column("number", plain)
         cells = self._without(numbers.cleaned(cells), self.options.missing)
         marked = self._holds(cells, MISSING_NUMBER)
@@ -105,7 +106,7 @@ class CellReader:
         if not has_comma and (self.point_is_decimal or not has_point):
             return "point"
         mark = self._settled(numbers.mark_evidence, cells)
-        if mark is None and not self.point_is_decimal:
+        if not self.point_is_decimal and (mark is None or numbers.looks_grouped(cells, mark)):
             row = int(numbers.matches(cells, "[.,]").argmax())
             raise InputError(
                 f"In column {quoted(self.name)}, {quoted(cells[row].as_py())} (row {row + 1}) may "
@@ -115,7 +116,7 @@ class CellReader:
         return mark or "point"
 
     def _as_numbers(self, cells: pa.Array, filled: Array, sample: pa.Array) -> Array | None:
-        if max(_numeric_share(numbers.read_numbers(sample, mark)) for mark in numbers.MARKS) < 0.5:
+        if not any(_holds_numbers(sample, mark) for mark in numbers.MARKS):
             return None
         mark = self._decimal_mark(cells)
         read = numbers.read_numbers(cells, mark)
@@ -124,29 +125,37 @@ class CellReader:
             self._refuse_stray(cells, strays, "numbers")
         self.unit = next((unit for unit in read.units if unit), "")
         decimal_comma = mark == "comma" and pc.any(pc.match_substring(cells, ",")).as_py()
-        if self.unit or read.grouped or decimal_comma:
-            facts = {"unit": self.unit, "grouped": read.grouped, "comma": decimal_comma}
+        facts = {"unit": self.unit, "grouped": read.grouped, "comma": decimal_comma}
+        facts["signs"] = read.bookkeeping_signs
+        if any(facts.values()):
             self.findings.append(note("numbers_converted", column=self.name, **facts))
         return read.values
 
     def _as_dates(self, cells: pa.Array, filled: Array) -> Column:
-        order = None
         encoded = pc.dictionary_encode(cells)
-        if dates.needs_order(encoded.dictionary).any():
-            order = self.options.dates or self._settled(dates.order_evidence, encoded.dictionary)
-            if order is None:
-                row = int(dates.needs_order(cells).argmax())
-                raise InputError(
-                    f"In column {quoted(self.name)}, {quoted(cells[row].as_py())} (row {row + 1}) "
-                    "may have the day or the month first, and no cell of the file settles which. "
-                    "Give --dates day-first or --dates month-first."
-                )
-            self.findings.append(note("date_order", column=self.name, order=order))
+        has_order = dates.needs_order(encoded.dictionary).any()
+        order = self._date_order(cells, encoded.dictionary) if has_order else None
         days = np.append(dates.read_dates(encoded.dictionary, order), np.nan)
         days = days[np.asarray(pc.fill_null(encoded.indices, -1))]
         if (strays := filled & np.isnan(days)).any():
             self._refuse_stray(cells, strays, "dates")
         return Column("date", days)
+
+    def _date_order(self, cells: pa.Array, distinct: pa.Array) -> str:
+        order, choices = self.options.dates, ["day", "month"]
+        if not order and dates.may_start_with_year(distinct):
+            choices.append("year")
+        else:
+            order = order or self._settled(dates.order_evidence, distinct)
+        if order is None:
+            row = int(dates.needs_order(cells).argmax())
+            raise InputError(
+                f"In column {quoted(self.name)}, {quoted(cells[row].as_py())} (row {row + 1}) may "
+                f"have the {' or the '.join(choices)} first, and no cell of the file settles "
+                f"which. Give {' or '.join(f'--dates {choice}-first' for choice in choices)}."
+            )
+        self.findings.append(note("date_order", column=self.name, order=order))
+        return order
 
     def _refuse_none_for_zero(self, cells: pa.Array, values: Array) -> None:
         """In a count without a single 0, None is likely to be how zero was spelled."""
@@ -182,11 +191,15 @@ def _has_odd_unit(read: numbers.Numbers) -> Array:
     return (read.unit_of >= 0) & ~np.isin(read.unit_of, _usual_units(read))
 
 
-def _numeric_share(read: numbers.Numbers) -> float:
-    """Mixed currencies are still numbers, to be refused; 1 week, 6 months are levels."""
+def _holds_numbers(cells: pa.Array, mark: str) -> bool:
+    """Mixed currencies are still numbers, to be refused; 1 week, 6 months, never are levels."""
+    read = numbers.read_numbers(cells, mark)
     is_number = ~np.isnan(read.values)
-    odd = _has_odd_unit(read)
+    distinct = len(np.unique(read.values[is_number]))
     all_worded = bool(read.units) and all(unit[:1].isalpha() for unit in read.units)
-    if all_worded and odd.any() and len(np.unique(read.values)) <= 12:
-        return 0.0
-    return float(is_number.mean())
+    is_mixed = _has_odd_unit(read).any() or not is_number.all()
+    if all_worded and is_mixed and distinct <= min(FEW_VALUES, is_number.sum() / 2):
+        return False
+    # Most cells of a measurement can be one word, such as ND for not detected.
+    words = len(pc.unique(cells.filter(pa.array(~is_number))))
+    return bool(is_number.mean() >= 0.5 or distinct > max(5, 3 * words))

@@ -5,6 +5,7 @@ A fault in a column that nobody asks for therefore stops nothing.
 
 import copy
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,7 +20,11 @@ from ..findings import Finding, note
 from ..options import Options
 from .cells import CellReader, StrayCell
 from .header import name_key
+from .labelled import with_labels
+from .levels import same_number_twice, spelling_refusal
+from .marks import without_codes
 from .sources import open_table
+from .totals import without_totals
 from .typed import as_text, typed_column
 
 EXACT_INTEGERS = 2**53
@@ -34,9 +39,13 @@ class Reading:
 
 
 class Dataset:
-    def __init__(self, data: Any, options: Options, names: Collection[str]) -> None:
+    def __init__(
+        self, data: Any, options: Options, names: Collection[str], may_have_totals: bool = True
+    ) -> None:
         roles = (options.cluster, options.time, options.weights, options.id, options.by)
         self.table, self.source = open_table(data, options, {*names, *filter(None, roles)})
+        if may_have_totals and self.source.kind in ("text", "workbook"):
+            self.table = without_totals(self.table)
         self.options = options
         self.rows = np.arange(self.table.row_count)
         self._readings: dict[tuple[str, bool], Reading] = {}
@@ -106,12 +115,12 @@ class Dataset:
 
     def _read(self, index: int) -> Reading:
         name, stored = self.table.names[index], self.table.cells[index]
-        if isinstance(stored, pd.Series):
-            column = typed_column(stored, self.table.value_labels.get(name, {}))
-            if column is not None:
-                return self._without_marks(name, column)
+        if isinstance(stored, pd.Series) and (reading := self._read_typed(name, stored)):
+            return reading
         reader, cells = self._reader(index)
         column = reader.read(cells)
+        if column.kind == "number":
+            column = without_codes(name, column, self.options.missing, reader.findings)
         if isinstance(stored, pd.Series) and column.kind == "number":
             distinct = np.unique(column.values[~column.missing])
             is_text = pd.api.types.infer_dtype(stored) == "string"
@@ -121,22 +130,36 @@ class Dataset:
             reader.findings.append(note("text_as_numbers", column=name))
         return Reading(column, tuple(reader.findings), reader.unit)
 
-    def _without_marks(self, name: str, column: Column) -> Reading:
-        if not self.options.missing:
-            return Reading(column)
-        factor = column.as_factor()
-        marks = [level for level in factor.levels if level in self.options.missing]
-        marked = np.isin(factor.values, [factor.levels.index(mark) for mark in marks])
-        findings = (note("missing_marks", column=name, marks=marks),) if marks else ()
-        return Reading(column.with_values(np.where(marked, np.nan, column.values)), findings)
+    def _read_typed(self, name: str, stored: pd.Series, as_names: bool = False) -> Reading | None:
+        if (column := typed_column(stored)) is None:
+            return None
+        findings = [note("durations_as_days", column=name)] if stored.dtype.kind == "m" else []
+        labels, marks = self.table.value_labels.get(name, {}), self.options.missing
+        marks += tuple(str(code) for code, label in labels.items() if label in marks)
+        column = without_codes(name, column, marks, findings)
+        if labels and column.kind == "number":
+            column, doubts = with_labels(name, column, labels, as_names)
+            findings += doubts
+        return Reading(column, tuple(findings))
 
     def _read_names(self, index: int) -> Reading:
-        try:
-            reading = self.reading(self.table.names[index])
+        name, stored = self.table.names[index], self.table.cells[index]
+        if name in self.table.value_labels and (typed := self._read_typed(name, stored, True)):
+            return typed
+        with suppress(StrayCell):
+            reading = self.reading(name)
             # Long identifiers lose their last digits as floats, and 12E3 is a name.
-            if not (np.abs(reading.column.values) >= EXACT_INTEGERS).any():
+            is_exact = not (np.abs(reading.column.values) >= EXACT_INTEGERS).any()
+            if is_exact and not self._tells_spellings_apart(name, reading.column, stored):
                 return reading
-        except StrayCell:
-            pass
         reader, cells = self._reader(index)
         return Reading(reader.as_levels(cells), tuple(reader.findings))
+
+    def _tells_spellings_apart(self, name: str, column: Column, cells: Any) -> bool:
+        """As codes, 1.1 and 1.10 may differ although they are one number."""
+        if column.kind != "number" or isinstance(cells, pd.Series):
+            return False
+        twins = same_number_twice(cells, column.values)
+        if twins and not self.options.spellings:
+            raise spelling_refusal(name, twins)
+        return bool(twins) and self.options.spellings == "keep"

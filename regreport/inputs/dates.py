@@ -8,20 +8,28 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Array
-from ..column import SECONDS_PER_DAY
+from ..column import SECONDS_PER_DAY, Column
 from .numbers import matches
 
-_CLOCK = r"(?:[T ,]+\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[AaPp][Mm])? ?(?:Z|UTC|[-+]\d\d:?\d\d)?)?"
-_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_CLOCK = (
+    r"(?:[T ,:]+\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[AaPp][Mm])? ?"
+    r"(?:Z|UTC|[-+]\d\d(?::?\d\d)?)?)?"
+)
+_MONTH = (
+    r"(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
 _YEAR_FIRST = rf"^(\d{{4}})(?:[-/.]|년) ?(\d\d?)(?:[-/.]|월) ?(\d\d?)[.일]?({_CLOCK})$"
 _YEAR_LAST = rf"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{{4}}|\d\d)({_CLOCK})$"
 _WORDED = (
     rf"^(?:[A-Za-z]+,? )?(?:\d\d?(?:st|nd|rd|th)?[- ]?{_MONTH},?[- ]?(?:\d{{4}}|\d\d)"
+    rf"|\d{{4}}[- ]{_MONTH}(?:[- ]\d\d?)?|{_MONTH}-\d\d"
     rf"|{_MONTH}[- ](?:\d\d?(?:st|nd|rd|th)?,? )?\d{{4}}){_CLOCK}$"
 )
 _PERIODS = {
     r"^((?:1[5-9]|20)\d\d)[-/M](0[1-9]|1[0-2])$": r"\1-\2-01",
     r"^(0?[1-9]|1[0-2])/((?:1[5-9]|20)\d\d)$": r"\2-\1-01",
+    r"^(0[1-9]|1[0-2])\.((?:19|20)\d\d)$": r"\2-\1-01",
     **{rf"^(\d{{4}})[- ]?[Qq]{q + 1}$": rf"\1-{3 * q + 1}-01" for q in range(4)},
     **{rf"^[Qq]{q + 1}[- ](\d{{4}})$": rf"\1-{3 * q + 1}-01" for q in range(4)},
 }
@@ -34,6 +42,34 @@ def date_like(cells: pa.Array) -> Array:
     if (matches(cells, r"^\d{4}[-/]\d\d$") & ~found).any():
         return np.zeros(len(cells), bool)
     return found
+
+
+def has_months(cells: pa.Array) -> bool:
+    """01.2024 would also parse as a number."""
+    return bool(matches(cells[:100], r"^0[1-9]\.(19|20)\d\d$").any())
+
+
+def from_digits(column: Column) -> Column | None:
+    """The dates, if every value is one written as 20240131."""
+    if column.kind != "number" or (np.abs(column.values[:100] - 2e7) > 1e6).any():
+        return None
+    digits = pd.Series(column.values).dropna()
+    if digits.empty or not digits.between(1.9e7, 2.1e7).all() or (digits % 1).any():
+        return None
+    moments = pd.to_datetime(digits.astype(int).astype(str), format="%Y%m%d", errors="coerce")
+    if moments.isna().any():
+        return None
+    return Column("date", days_since_1970(moments.reindex(range(len(column.values)))))
+
+
+def may_start_with_year(cells: pa.Array) -> bool:
+    """In 24-01-15, 24-01-16 and so on, the field that changes least may be the year."""
+    parts = pc.extract_regex(cells, r"^(?P<first>\d\d)\D+(?P<middle>\d\d?)\D+(?P<last>\d\d?)\b")
+    if parts.null_count:
+        return False
+    first, middle, last = (np.asarray(field.cast(pa.int64())) for field in parts.flatten())
+    is_possible = middle.max() <= 12 and last.min() >= 1 and last.max() <= 31
+    return bool(is_possible and (first.max() > 31 or len(set(first)) < len(set(last))))
 
 
 def needs_order(cells: pa.Array) -> Array:
@@ -53,13 +89,17 @@ def order_evidence(cells: pa.Array) -> dict[str, int]:
 def read_dates(text: pa.Array, order: str | None) -> Array:
     with suppress(pa.ArrowInvalid):  # the quick way, for a million ISO timestamps
         return np.asarray(text.cast(pa.timestamp("us")).cast(pa.int64())) / 1e6 / SECONDS_PER_DAY
-    day_and_month = r"\2-\1" if order == "day-first" else r"\1-\2"
+    in_iso_order = {"day-first": r"\3-\2-\1\4", "year-first": r"\1-\2-\3\4"}
     rewrites = {
         _YEAR_FIRST: r"\1-\2-\3\4",
-        _YEAR_LAST: rf"\3-{day_and_month}\4",
+        _YEAR_LAST: in_iso_order.get(order or "", r"\3-\1-\2\4"),
+        rf"^({_MONTH}-\d\d)$": r"1-\1",
+        r"^(\d\d[A-Za-z]{3}\d+):": r"\1 ",
         # Two-digit years turn at 69, as in R and POSIX.
         r"^(69|[7-9]\d)(-\d+-\d)": r"19\1\2",
         r"^(\d\d-\d+-\d)": r"20\1",
+        rf"^(\d\d?[- ]?{_MONTH}[- ]?)(69|[7-9]\d)\b": r"\119\2",
+        rf"^(\d\d?[- ]?{_MONTH}[- ]?)(\d\d)\b": r"\120\2",
         **_PERIODS,
     }
     is_date = date_like(text)

@@ -39,18 +39,14 @@ class Head:
 
 
 def read_delimited(content: bytes, encoding: str | None, wanted: Collection[str]) -> Table:
-    encoding = (
-        encoding
-        or chardet.detect(content, max_bytes=DETECTED_BYTES, include_encodings=ENCODINGS)[
-            "encoding"
-        ]
-    )
+    if encoding is None:
+        found = chardet.detect(content, max_bytes=DETECTED_BYTES, include_encodings=ENCODINGS)
+        encoding = "utf-8" if found["encoding"] == "ascii" else found["encoding"]
     if encoding is None:
         raise InputError(
             "The file is not text. Give it the extension of its format (.xlsx, .parquet, .dta, "
             ".sav), or name its encoding with --encoding."
         )
-    encoding = encoding.replace("ascii", "utf-8")
     start = _decoded(content[:HEAD_BYTES], encoding, is_whole=False)
     separators = SEPARATORS
     if declared := _DECLARATION.match(start):
@@ -136,7 +132,8 @@ def _read_regular(content: bytes, encoding: str, head: Head) -> list[pa.Array] |
     if b'"' not in content:
         return table.columns
     # An unclosed quotation mark swallows the lines after it without any error.
-    lines = content.count(b"\n") + (not content[-2:].rstrip(b"\0").endswith(b"\n"))
+    ending = content[-100:]
+    lines = content.count(b"\n") - ending[len(ending.rstrip(b"\r\n\0")) :].count(b"\n") + 1
     return table.columns if table.num_rows == lines - skipped else None
 
 

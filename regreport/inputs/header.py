@@ -30,9 +30,12 @@ def find_header(rows: Sequence[Row], wanted: Collection[str]) -> int:
     keys = set(map(name_key, wanted))
     typical = sorted(filled)[len(filled) * 3 // 4]
 
-    def merit(index: int) -> tuple[int, bool, bool]:
-        is_comment = bool(rows[index]) and rows[index][0].startswith("# ")
+    def merit(index: int) -> tuple[int, bool, bool, bool]:
+        row = rows[index]
+        is_comment = bool(row) and row[0].startswith("# ")
         is_full = filled[index] > typical / 2
-        return len(keys.intersection(map(name_key, rows[index]))) * is_full, is_full, not is_comment
+        matched = len(keys.intersection(map(name_key, row)))
+        matched *= is_full or matched > 1
+        return matched, is_full, not is_comment, bool(matched) and not any(map(looks_numeric, row))
 
     return max(range(min(len(rows), LOWEST_HEADER)), key=merit)

@@ -16,7 +16,6 @@ from .header import Row, looks_numeric
 from .marks import is_missing_number
 from .numbers import in_one_piece, is_parsed, matches
 from .table import Table
-from .totals import find_totals
 
 EDGE_ROWS = 50
 _RULE = re.compile(r"[-=_:+|*`]{3,}")
@@ -57,9 +56,7 @@ def tabulate(header: Row, columns: list[pa.Array], above: Sequence[Row]) -> Tabl
     units = _units(names, columns)
     drop("units", [] if units is None else [0])
     drop("footnote", _footnotes(columns))
-    totals, doubts = find_totals(columns)
-    drop("total", totals)
-    return Table(tuple(names), tuple(columns), (*findings, *doubts), units=units or {})
+    return Table(tuple(names), tuple(columns), tuple(findings), units=units or {})
 
 
 def _filled(column: pa.Array) -> Array:
@@ -87,7 +84,8 @@ def _texts(cells: pa.Array) -> list[str | None]:
 
 def _decorations(names: list[str], columns: list[pa.Array]) -> list[int]:
     """Rules drawn with dashes, comment lines, and the header again where files were joined."""
-    start = rf"^\s*([-=_:+|*`]{{3}}|#\s|\x{{feff}}?\Q{names[0]}\E\s*$)"
+    first = "".join(rf"\x{{{ord(letter):x}}}" for letter in names[0][:40])
+    start = rf"^\s*([-=_:+|*`]{{3}}|#\s|\x{{feff}}?{first or '$'})"
     suspects = matches(columns[0], start)
     header = [tidy(name) for name in names]
     found = []
@@ -109,7 +107,7 @@ def _units(names: list[str], columns: list[pa.Array]) -> dict[str, str] | None:
     """A first row with words, and no number, over every numeric column."""
     if len(columns[0]) < 2:
         return None
-    units = {}
+    units, has_text = {}, False
     for name, column, cell in zip(names, columns, _cells(columns, 0), strict=True):
         below = _texts(column[1:EDGE_ROWS])
         if is_missing_number(cell):
@@ -118,7 +116,10 @@ def _units(names: list[str], columns: list[pa.Array]) -> dict[str, str] | None:
             return None
         if _mostly_numeric(below):
             units[name] = cell.strip("()[]")
-    return units or None
+        else:
+            has_text |= cell[0] not in "(["
+    # Beside a name, one word in place of the numbers is a row with a stray cell.
+    return None if has_text and len(set(units.values())) < 2 else units or None
 
 
 def _footnotes(columns: list[pa.Array]) -> list[int]:

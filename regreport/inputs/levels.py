@@ -7,10 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..arrays import Array
 from ..column import Column, alphabetical, logical, tidy
 from ..errors import InputError, listed, quoted
 from ..findings import Finding, note
 from .marks import MISSING_TEXT
+from .numbers import cleaned, is_parsed
 
 _TRUTH = ({"true": 1.0, "false": 0.0}, {"wahr": 1.0, "falsch": 0.0}, {"t": 1.0, "f": 0.0})
 
@@ -59,10 +61,29 @@ def _merges(name: str, counts: Counter[str], forced: bool) -> dict[str, str]:
         for other in others:
             is_rare = counts[other] <= max(counts[dominant] / 10, min(2, counts[dominant] / 3))
             if not forced and (not is_rare or could_be_genotypes):
-                raise InputError(
-                    f"Column {quoted(name)} has the spellings {listed([dominant, *others])}, "
-                    "which may be one level or several. Give --spellings merge to join them, "
-                    "or --spellings keep to tell them apart."
-                )
+                raise spelling_refusal(name, [dominant, *others])
             merged[other] = dominant
     return merged
+
+
+def same_number_twice(cells: pa.Array, values: Array) -> list[str]:
+    """Two spellings of one number, other than 1 and 1.0."""
+    if is_parsed(cells):
+        return []
+    codes = pc.dictionary_encode(pc.replace_substring_regex(cleaned(cells), r"[.,]0+$", ""))
+    known = np.flatnonzero(np.isfinite(values))
+    indices, first = np.unique(np.asarray(codes.indices.take(known)), return_index=True)
+    spellings: dict[float, str] = {}
+    for text, value in zip(
+        codes.dictionary.take(indices).to_pylist(), values[known[first]], strict=True
+    ):
+        if spellings.setdefault(value, text) != text:
+            return [spellings[value], text]
+    return []
+
+
+def spelling_refusal(name: str, spellings: list[str]) -> InputError:
+    return InputError(
+        f"Column {quoted(name)} has the spellings {listed(spellings)}, which may be one level or "
+        "several. Give --spellings merge to join them, or --spellings keep to tell them apart."
+    )

@@ -9,9 +9,12 @@ import pyarrow.compute as pc
 from ..arrays import Array
 
 MARKS = {"point": (".", ","), "comma": (",", ".")}  # the decimal mark, then the grouping mark
-_CURRENCY = r"[A-Z]{0,2}\p{Sc}|(?:USD|EUR|GBP|CHF|KRW|JPY|CAD|AUD|INR|CNY) ?"
+_CURRENCY = (
+    r"[A-Z]{0,2}\p{Sc}|(?:USD|EUR|GBP|CHF|KRW|JPY|CAD|AUD|NZD|INR|CNY|SEK|NOK|DKK|PLN|BRL|ZAR) ?"
+    r"|(?:kr|Rs|Rp|Fr)\.? ?"
+)
 _UNIT = (
-    r"%|\p{Sc}|°[CF]?|원|円|[kmμ]?g|[kcm]m|m[lL]|kWh|lbs?|min|ms"
+    r"%|\p{Sc}|°[CF]?|원|円|[kmμ]?g|[kcm]m|m[lL]|kWh|lbs?|min|ms|[kKmMhs]|bn|kr|zł"
     r"| [\pL°][\pL\d/.]{0,11}"
 )
 
@@ -22,6 +25,7 @@ class Numbers:
     units: tuple[str, ...] = ()  # each one found; "" stands for bare numbers among the others
     unit_of: Array | None = None
     grouped: bool = False
+    bookkeeping_signs: bool = False  # (5) or 5- for −5
 
 
 def _digits(mark: str) -> str:
@@ -47,6 +51,8 @@ def in_one_piece(cells: pa.Array) -> pa.Array:
 def cleaned(cells: pa.Array) -> pa.Array:
     cells = in_one_piece(cells).cast(pa.string())
     if not pc.all(pc.string_is_ascii(cells)).as_py():
+        # NFKC alone would read 10² as 102.
+        cells = pc.replace_substring_regex(cells, r"^([\d.,]+)([⁰¹²³⁴-⁹])", r"\1^\2")
         cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), "[−–‒‐]", "-")
     return pc.utf8_trim(cells, " \t\r\n\0\x1a\u200b\u200e\u200f\ufeff")
 
@@ -74,6 +80,7 @@ def matches(cells: pa.Array, pattern: str) -> Array:
 def mark_evidence(cells: pa.Array) -> dict[str, int]:
     """How many cells can be read with one decimal mark only."""
     point, comma = (matches(cells, _pattern(mark)) for mark in MARKS)
+    point = point & ~matches(cells, r"^(\d+\.|\d\d\.(19|20)\d\d)$")  # a rank, or a month
     return {"point": int((point & ~comma).sum()), "comma": int((comma & ~point).sum())}
 
 
@@ -102,14 +109,22 @@ def read_numbers(cells: pa.Array, mark: str) -> Numbers:
         tuple(units.dictionary.to_pylist()),
         np.asarray(pc.fill_null(units.indices, -1)),
         grouped=bool(pc.any(pc.not_equal(digits, bare)).as_py()),
+        bookkeeping_signs=bool(matches(joined("close", "end"), "[-)]").any()),
     )
 
 
-def both_readings(cells: pa.Array) -> tuple[Array, ...]:
-    """The cells' values under each decimal mark that could apply."""
+def looks_grouped(cells: pa.Array, mark: str) -> bool:
+    """Whether 1.200 stands beside 950, which makes the mark likelier to part thousands."""
+    marked = matches(cells, rf"\{MARKS[mark][0]}")
+    thousands = matches(cells, rf"^[1-9]\d?\{MARKS[mark][0]}\d{{3}}$")
+    return bool(marked.any() and (marked == thousands).all() and matches(cells, r"^\d{3}$").any())
+
+
+def both_readings(cells: pa.Array, every: bool = False) -> tuple[Array, ...]:
+    """The cells' values under each decimal mark that could apply, or under `every` one."""
     plain = plain_numbers(cells)
     if plain is not None and not matches(cells[:1000], r"\.\d{3}$").any():
         return (plain,)
     cells = cleaned(cells)
-    votes = mark_evidence(cells[:1000])
+    votes = dict.fromkeys(MARKS, 0) if every else mark_evidence(cells[:1000])
     return tuple(read_numbers(cells, m).values for m in MARKS if votes[m] == max(votes.values()))

@@ -11,10 +11,11 @@ from typing import Any
 import pandas as pd
 
 from ..errors import InputError, quoted
-from ..options import Options
+from ..options import Options, at_home
 from .delimited import read_delimited
+from .labelled import read_labelled
 from .table import Source, Table
-from .typed import from_frame, read_labelled, read_parquet
+from .typed import from_frame, read_parquet
 from .workbook import read_workbook
 
 KINDS = {
@@ -22,6 +23,9 @@ KINDS = {
     ".ods": "workbook", ".parquet": "parquet", ".pq": "parquet", ".dta": "stata",
     ".sav": "spss", ".zsav": "spss",
 }  # fmt: skip
+UNREAD = dict.fromkeys((".gz", ".zip", ".bz2", ".xz", ".7z"), "Unpack it first.") | dict.fromkeys(
+    (".rds", ".rdata", ".rda", ".sas7bdat", ".json", ".numbers"), "Save it as CSV or Parquet."
+)
 
 
 def open_table(data: Any, options: Options, wanted: Collection[str]) -> tuple[Table, Source]:
@@ -30,7 +34,9 @@ def open_table(data: Any, options: Options, wanted: Collection[str]) -> tuple[Ta
         return from_frame(data, wanted), Source("frame")
     if not isinstance(data, str | os.PathLike):
         raise InputError(f"The data must be a path or a DataFrame, not {type(data).__name__}.")
-    path = Path(data)
+    path = at_home(data)
+    if path.suffix.lower() in UNREAD:
+        raise InputError(f"{quoted(path.name)} cannot be read. {UNREAD[path.suffix.lower()]}")
     content = _content(path)
     kind = KINDS.get(path.suffix.lower(), "text")
     if options.sheet and kind != "workbook":
@@ -40,7 +46,7 @@ def open_table(data: Any, options: Options, wanted: Collection[str]) -> tuple[Ta
         if kind == "text":
             table = read_delimited(content, options.encoding, wanted)
         elif kind == "workbook":
-            table = read_workbook(content, options.sheet, wanted)
+            table = read_workbook(content, options, wanted)
         elif kind == "parquet":
             table = read_parquet(content, wanted)
         else:
@@ -52,7 +58,8 @@ def _content(path: Path) -> bytes:
     try:
         content = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
     except OSError as error:
-        raise InputError(f"Cannot read {quoted(path, 200)}: {error.strerror}.") from None
+        advice = " Give the data file first, then the formula." if " ~" in str(path) else ""
+        raise InputError(f"Cannot read {quoted(path, 200)}: {error.strerror}.{advice}") from None
     if not content:
         raise InputError(f"{quoted(path.name)} is empty. It needs a header and rows of data.")
     return content

@@ -1,16 +1,14 @@
 """Sources whose columns already have types: DataFrames, Parquet, Stata and SPSS."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..column import Column, logical, number_text, tidy
-from ..errors import InputError, quoted
+from ..column import Column, logical, tidy
+from ..errors import InputError
 from .dates import days_since_1970
 from .table import Table
 
@@ -32,24 +30,12 @@ def read_parquet(content: bytes, wanted: Collection[str]) -> Table:
 
     try:
         frame = pyarrow.parquet.read_table(pa.BufferReader(content)).to_pandas()
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise InputError(f"The file is not Parquet that can be read: {error}") from None
     return from_frame(frame, wanted)
 
 
-def read_labelled(path: Path, kind: str, encoding: str | None) -> Table:
-    import pyreadstat
-
-    reader: Any = pyreadstat.read_dta if kind == "stata" else pyreadstat.read_sav
-    try:
-        frame, about = reader(str(path), encoding=encoding)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        raise InputError(f"{quoted(path.name)} cannot be read as {kind}: {error}.") from None
-    labels = {name: label for name, label in about.column_names_to_labels.items() if label}
-    return replace(from_frame(frame), labels=labels, value_labels=about.variable_value_labels)
-
-
-def typed_column(series: pd.Series, value_labels: Mapping[Any, str]) -> Column | None:
+def typed_column(series: pd.Series) -> Column | None:
     """None for text, which goes the same way as the cells of a text file."""
     if series.dtype == object:
         series = series.infer_objects()
@@ -68,17 +54,7 @@ def typed_column(series: pd.Series, value_labels: Mapping[Any, str]) -> Column |
     if series.dtype.kind not in "biuf":
         return None
     values = series.to_numpy(float, na_value=np.nan)
-    if series.dtype.kind == "b":
-        return logical(values)
-    column = Column("number", values)
-    # A scale with labels on its ends only, or on a code such as 99, is still a number.
-    if value_labels and np.isin(values[~column.missing], list(value_labels)).all():
-        factor = column.as_factor()
-        names = [tidy(value_labels[number]) for number in factor.numbers]
-        if len(set(names)) < len(names):
-            names = [f"{n} ({number_text(v)})" for n, v in zip(names, factor.numbers, strict=True)]
-        return replace(factor, levels=tuple(names))
-    return column
+    return logical(values) if series.dtype.kind == "b" else Column("number", values)
 
 
 def as_text(series: pd.Series, value_labels: Mapping[Any, str]) -> pa.Array:

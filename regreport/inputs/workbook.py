@@ -5,20 +5,22 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from ..errors import InputError, nearest, quoted
 from ..findings import note
+from ..options import Options
 from .header import HEAD_ROWS, Row, find_header, looks_numeric, name_matches
 from .layout import columns_of, tabulate
 from .table import Table
 
 
-def read_workbook(content: bytes, sheet: str | None, wanted: Collection[str]) -> Table:
+def read_workbook(content: bytes, options: Options, wanted: Collection[str]) -> Table:
+    sheet, mark = options.sheet, "," if options.decimal == "comma" else "."
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         name = _named_sheet(book, sheet) if sheet else _likeliest_sheet(book, wanted)
-        rows = _rows(book, name) or [[]]
+        rows = _rows(book, name, mark=mark) or [[]]
     except CalamineError as error:
         raise InputError(f"The file is not a workbook that can be opened: {error}.") from None
     header = find_header(rows[:HEAD_ROWS], wanted)
@@ -46,18 +48,21 @@ def _named_sheet(book: CalamineWorkbook, sheet: str) -> str:
 
 def _likeliest_sheet(book: CalamineWorkbook, wanted: Collection[str]) -> str:
     """The first sheet whose header has the most of the wanted names."""
+    shown = {one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible}
 
-    def merit(name: str) -> tuple[int, bool]:
+    def merit(name: str) -> tuple[int, bool, bool]:
         rows = _rows(book, name, HEAD_ROWS)
         matches = name_matches(rows[find_header(rows, wanted)], wanted) if rows else 0
-        return matches, len(rows) > 2
+        return matches, len(rows) > 2, name in shown
 
     return max(book.sheet_names, key=merit) if len(book.sheet_names) > 1 else book.sheet_names[0]
 
 
-def _rows(book: CalamineWorkbook, name: str, most: int | None = None) -> list[Row]:
+def _rows(book: CalamineWorkbook, name: str, most: int | None = None, mark: str = ".") -> list[Row]:
+    """Numbers are written with the decimal mark that the cells of text are said to have."""
     sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-    rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False, nrows=most)]
+    stored = sheet.to_python(skip_empty_area=False, nrows=most)
+    rows = [[_text(value, mark) for value in row] for row in stored]
     # A cell merged downwards shows its value beside every row, but stores it in the first only.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
         for row in rows[top + 1 : bottom + 1]:
@@ -65,5 +70,7 @@ def _rows(book: CalamineWorkbook, name: str, most: int | None = None) -> list[Ro
     return rows
 
 
-def _text(value: Any) -> str:
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+def _text(value: Any, mark: str) -> str:
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0").replace(".", mark)
+    return str(value)

@@ -1,7 +1,8 @@
 """A formula and a dataset become a response, a design matrix and the rows behind them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from ..formula.terms import Formula, expand
 from ..inputs.dataset import Dataset
+from ..inputs.dates import from_digits
 from . import validity
 from .encoder import Coefficient, Encoder, offset_of
 from .naming import Naming
@@ -39,6 +41,16 @@ class Design:
     naming: Naming
     findings: tuple[Finding, ...]
 
+    @cached_property
+    def column_means(self) -> Array:
+        return self.x.mean(axis=0)
+
+    def take(self, rows: Array) -> "Design":
+        columns = {name: column.take(rows) for name, column in self.columns.items()}
+        offset = self.offset[rows] if self.offset.ndim else self.offset
+        x, y = self.x.T.take(rows, axis=1).T, self.y[rows]
+        return replace(self, rows=self.rows.take(rows), columns=columns, x=x, y=y, offset=offset)
+
     def evaluator(self, changed: Mapping[str, Column] | None = None, **how: Any) -> Evaluator:
         """Evaluates the formula's variables with some columns changed and its constants kept."""
         return Evaluator({**self.columns, **(changed or {})}.__getitem__, self.learned, **how)
@@ -47,14 +59,20 @@ class Design:
 class ColumnLog:
     """Hands out a dataset's columns, and remembers which were asked for and how."""
 
-    def __init__(self, data: Dataset) -> None:
-        self.data = data
+    def __init__(self, data: Dataset, in_arithmetic: Collection[str] = ()) -> None:
+        self.data, self.in_arithmetic = data, in_arithmetic
+        self.findings: list[Finding] = []
         self.columns: dict[str, Column] = {}
         self.readings: dict[tuple[str, bool], None] = {}
 
     def column(self, name: str) -> Column:
-        self.readings[name, False] = None
-        self.columns[name] = self.data.column(name)
+        if (name, False) not in self.readings:
+            self.readings[name, False] = None
+            self.columns[name] = self.data.column(name)
+            # Someone who writes day > 20240131 or day %/% 100 means the number.
+            if name not in self.in_arithmetic and (dates := from_digits(self.columns[name])):
+                self.columns[name] = dates
+                self.findings.append(note("digits_as_dates", column=name))
         return self.columns[name]
 
     def categories(self, name: str) -> Column:
@@ -70,11 +88,13 @@ class ColumnLog:
 
 def build_design(tree: Node, data: Dataset) -> Design:
     formula, findings = _formula(tree, data)
-    log = ColumnLog(data)
+    nodes = (formula.response, *formula.variables, *formula.offsets)
+    chains = [part for node in nodes for part in node.walk() if part.kind == "chain"]
+    log = ColumnLog(data, {name for node in (formula.response, *chains) for name in node.names})
     learned: dict[Node, Any] = {}
     evaluate = Evaluator(log.column, learned, log.categories)
-    nodes = (formula.response, *formula.variables, *formula.offsets)
     values = {node: evaluate(node) for node in nodes}
+    findings += log.findings
     rows = choose_rows(data, _gaps(values, log.columns), list(log.readings))
     everything, columns = values, {name: c.take(rows.kept) for name, c in log.columns.items()}
     values = {}

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
-from ..column import Column
+from ..column import Column, number_text
 from ..errors import InputError, nearest, quoted
 from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from ..formula.operators import numeric
 from ..inputs.dataset import Dataset
+from ..inputs.dates import from_digits
 from ..options import Options
 from .design import Design
 from .encoder import offset_of
@@ -40,7 +41,9 @@ def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRow
     formula = design.formula
     nodes = [*formula.variables, *formula.offsets, *[formula.response] * scored]
     names = list(dict.fromkeys(name for node in nodes for name in node.names))
-    data = Dataset(source, replace(options, sheet=None, spellings="keep"), names)
+    orders = (f.facts["order"] for f in design.findings if f.key == "date_order")
+    options = replace(options, sheet=None, spellings="keep", dates=next(orders, options.dates))
+    data = Dataset(source, options, names, may_have_totals=scored)
     columns = {name: _like(name, design.columns[name], data) for name in names}
     gaps = [design.evaluator(columns)(node).missing for node in nodes]
     missing = np.any(
@@ -70,12 +73,16 @@ def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRow
 def _like(name: str, fitted: Column, data: Dataset) -> Column:
     if not fitted.is_categorical:
         column = data.column(name)
+        column = (fitted.kind == "date" and from_digits(column)) or column
         if column.kind != fitted.kind and not (fitted.kind == "number" and column.numbers):
             raise InputError(f"Column {quoted(name)} must hold {fitted.kind}s, as in the data.")
         return fitted.with_values(numeric(column, Node("name", name)))
     column = data.categories(name)
     by_spelling = {level.casefold(): level for level in fitted.levels}
     known = by_spelling if len(by_spelling) == len(fitted.levels) else {}
+    if fitted.kind == "logical":
+        known |= {"t": "TRUE", "f": "FALSE"}
+    known = dict(zip(map(number_text, fitted.numbers), fitted.levels, strict=False)) | known
     levels = [known.get(level.casefold(), level) for level in column.levels]
     for level in levels:
         if level not in fitted.levels:

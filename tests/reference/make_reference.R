@@ -20,6 +20,9 @@ formulas <- c(
   "y ~ factor(k) + x", "y ~ relevel(factor(g), ref = \"c\")", "y ~ ifelse(x > 5, x, 0) + I(z > 0)",
   "y ~ x + offset(2 * z)", "y ~ I(-x^2) + I(2^-z) + I(x/u * z) + I(k%%2)", "y ~ I(x - mean(x)) * h",
   "y ~ I(g %in% c(\"a\", \"c\") & !z > 1) + pmax(x, 4)", "y ~ cut(x, c(0, 3, 6, 10))",
+  "y ~ cut(x, 3) + factor(k, levels = 2:4)", "y ~ ns(x, knots = quantile(x, c(0.3, 0.7)))",
+  "y ~ cut(k, c(1, 2, 4), include.lowest = TRUE) + I(x%/%2) + as.integer(z)",
+  "y ~ cut(x, c(0, 4, 10), labels = c(\"low\", \"high\")) + I(k %in% 1:2)",
   "y ~ ifelse(is.na(gappy), 0, gappy)", "y ~ factor(g, levels = c(\"c\", \"a\")) + x")
 table_of <- function(formula) {
   s <- coef(summary(lm(as.formula(formula), d)))

@@ -1,0 +1,106 @@
+"""Measures how far a row's numbers are the sums or means of other rows, beyond chance."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from ..arrays import Array
+from .numbers import both_readings
+
+Rows = Array | slice
+LONG_TABLE = 10_000
+SUMMARIES: dict[str, Callable[[Array], float]] = {
+    "sum": np.sum,
+    "mean": np.mean,
+    "median": np.median,
+    "sd": lambda v: v.std(ddof=1),
+}
+
+
+@dataclass(frozen=True)
+class Proof:
+    digits: float  # that agree, over all the row's numbers: chance gives about 10^-digits
+    share: float  # of the row's numbers that agree
+    cells: int
+    has_sum: bool
+
+    def holds(self, digits: float) -> bool:
+        """A totals row may hold rates and averages too; a row near the mean is nothing rare."""
+        if self.has_sum:
+            return self.digits >= digits and (self.share >= 1 / 3 or self.digits >= 2 * digits + 2)
+        return self.digits >= digits + 1 and (self.share == 1 or self.digits >= digits + 4)
+
+
+class Arithmetic:
+    def __init__(self, columns: list[pa.Array]) -> None:
+        self.columns = columns
+        self._readings: dict[int, tuple[Array, ...]] = {}
+
+    def readings(self, index: int) -> tuple[Array, ...]:
+        if index not in self._readings:
+            self._readings[index] = both_readings(self.columns[index])
+        return self._readings[index]
+
+    def _numeric_cells(self, row: int) -> list[int]:
+        cells = pa.array([c[row : row + 1].cast(pa.string())[0].as_py() for c in self.columns])
+        return list(np.flatnonzero(np.isfinite(both_readings(cells, every=True)).any(axis=0)))
+
+    def proof(self, row: int, others: Rows, spread: bool = False) -> Proof:
+        """With `spread`, a median or a standard deviation counts too."""
+        kinds = list(SUMMARIES)[: 4 if spread else 2]
+        by_cell = [
+            max((_agreement(v[row], v[others], k), k) for v in self.readings(index) for k in kinds)
+            for index in self._numeric_cells(row)
+        ]
+        agreeing = [(digits, kind) for digits, kind in by_cell if digits > 0]
+        return Proof(
+            sum(digits for digits, _ in agreeing),
+            len(agreeing) / max(len(by_cell), 1),
+            len(agreeing),
+            any(kind == "sum" for _, kind in agreeing),
+        )
+
+    def is_unlabelled_total(self, row: int, others: Array, digits: float) -> bool:
+        if row > LONG_TABLE and not self._stands_out(row):
+            return False
+        proof = self.proof(row, others)
+        return proof.cells >= 2 and proof.share > 0.5 and proof.holds(digits)
+
+    def _stands_out(self, row: int) -> bool:
+        """A quick look that spares a long table the parsing of every column."""
+        for index in self._numeric_cells(row):
+            column = self.columns[index]
+            sample = column.take(np.append(np.arange(0, row, row // 1000), row))
+            for sizes in np.abs(np.nan_to_num(both_readings(sample))):
+                if sizes[-1] > 10 * sizes[:-1].max():
+                    return True
+        return False
+
+    def is_numeric(self, index: int, rows: Array) -> bool:
+        return any(np.isfinite(values[rows]).mean() > 0.8 for values in self.readings(index))
+
+    def last_row_is_outsize(self) -> bool:
+        columns = (np.nan_to_num(self.readings(index)[0]) for index in range(len(self.columns)))
+        return any(values[-1] > 2 * values[:-1].max() > 0 for values in columns)
+
+
+def _agreement(value: float, others: Array, summary: str) -> float:
+    """The number of digits in which the value equals the summary, or 0 if it does not."""
+    others = others[np.isfinite(others)]
+    if not len(others) or not np.isfinite(value) or value == 0:
+        return 0.0
+    gap = abs(value - SUMMARIES[summary](others)) if len(others) > 1 or summary == "sum" else np.inf
+    half_digit = 0.5 * 10.0 ** -len(f"{value:.10g}".partition(".")[2])
+    # Totals are taken before the cells are rounded for display.
+    rounding = 1.02 * half_digit * (np.sqrt(len(others)) if summary == "sum" else 1)
+    if gap > max(min(rounding, 0.01 * abs(value)), 1e-5 * abs(value)):
+        return 0.0
+    if summary != "sum":
+        scale = 2.5 * others.std()
+    elif np.count_nonzero(others) < 2:  # a repeated value is common in data
+        scale = abs(value) * (len(others) == 1) / 10
+    else:
+        scale = abs(value) * (10 if abs(value) > 2 * np.abs(others).max() else 1)
+    return float(np.log10(max(scale / max(gap, half_digit), 1)))

@@ -1,0 +1,96 @@
+"""One column of awkward cells is read as what it means, or refused with the cause."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import estimates, fit, line_data, names, refusal, said
+from pytest import approx
+
+Y = line_data(24).y.round(2).to_numpy()
+DAYS = pd.date_range("2021-11-17", periods=24, freq="41D")
+MONTHS = pd.date_range("1998-07-01", periods=24, freq="MS")
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(cells, separator=",", **others):
+        frame = pd.DataFrame({"y": Y, "x": np.resize(cells, 24), **others})
+        frame.to_csv(path := tmp_path / "data.csv", index=False, sep=separator)
+        return path
+
+    return save
+
+
+def slope(values):
+    return np.polyfit(values, Y, 1)[0]
+
+
+@pytest.mark.parametrize(
+    ("moments", "layout"),
+    [(DAYS, "%Y%m%d"), (DAYS, "%Y-%b-%d"), (DAYS, "%d%b%Y:%H:%M:%S"), (DAYS, "%d-%b-%y"),
+     (DAYS, "%Y-%m-%d %H:%M:%S+00"), (MONTHS, "%b-%y"), (MONTHS, "%m.%Y"), (MONTHS, "%B %Y")],
+)  # fmt: skip
+def test_date_layouts(moments, layout, saved):
+    result = fit(saved(moments.strftime(layout)), "y ~ x")
+    assert estimates(result)[1] == approx(slope((moments - moments[0]).days))
+
+
+def test_eight_digits_stay_a_number_in_arithmetic(saved):
+    result = fit(saved(DAYS.strftime("%Y%m%d")), "y ~ I(x %/% 10000)")
+    assert estimates(result)[1] == approx(slope(DAYS.year))
+
+
+def test_a_short_year_may_come_first(saved):
+    path = saved(DAYS.strftime("%y.%m.%d"))
+    assert "--dates year-first" in refusal(path, "y ~ x")
+    assert estimates(fit(path, "y ~ x", dates="year-first"))[1] == approx(slope(41 * np.arange(24)))
+
+
+def test_scenarios_follow_the_order_of_dates_in_the_data(saved):
+    path = saved(DAYS.strftime("%d/%m/%Y"))
+    typed, plain = (pd.DataFrame({"x": [day]}) for day in ("03/04/2023", "2023-04-03"))
+    assert (
+        fit(path, "y ~ x", predict=typed)["predictions"]
+        == (fit(path, "y ~ x", predict=plain)["predictions"])
+    )
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["Marketing 2020", "Marketing 2021", "Decor 2020"], ["10 mg", "20 mg", "placebo"]],
+)
+def test_words_with_numbers_in_them_are_levels(cells, saved):
+    assert len(names(fit(saved(cells), "y ~ x"))) == 3
+
+
+@pytest.mark.parametrize(
+    ("cells", "words"),
+    [
+        (["ND"] * 15 + [f"0.{n}" for n in range(11, 20)], '"ND"'),
+        (["pending", *range(23)], '"pending"'),
+        ([*range(23), "10²"], "row 24"),
+        ([f"{n}.5{'kM'[n % 3 == 0]}" for n in range(24)], '"0.5M"'),
+    ],
+)
+def test_strays_never_become_numbers_or_dummies(cells, words, saved):
+    assert words in refusal(saved(cells, name=[f"shop {n}" for n in "abcdefgh" * 3]), "y ~ x")
+
+
+def test_thousands_beside_hundreds_are_not_taken_for_decimals(saved):
+    assert "--decimal" in refusal(saved(["1.200", "950", "2.450"], ";"), "y ~ x")
+
+
+def test_own_missing_mark_goes_by_value(saved):
+    result = fit(saved(["-999.00", "1.50", "2.25", "4.00"]), "y ~ x", missing="-999")
+    assert result["data"]["missing"] == {"x": 6}
+
+
+def test_codes_that_are_one_number_need_the_option(saved):
+    path = saved(["1.1", "1.10", "1.2"])
+    assert "--spellings" in refusal(path, "y ~ factor(x)")
+    assert len(names(fit(path, "y ~ factor(x)", spellings="keep"))) == 3
+    assert len(names(fit(path, "y ~ factor(x)", spellings="merge"))) == 2
+
+
+def test_bookkeeping_signs_are_reported(saved):
+    assert "as negative" in said(fit(saved(["(3)", "4", "5-"]), "y ~ x"))

@@ -1,0 +1,81 @@
+"""Rows of totals go, and rows of data that only look like them stay."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import estimates, fit, line_data, refusal, said
+from pytest import approx
+
+DATA = (10 * line_data(24)).round(2).assign(name=[f"shop {n}" for n in range(24)])
+DATA = DATA[["name", "x", "z", "y"]]
+NUMBERS = ["x", "z", "y"]
+EXPECTED = np.polyfit(DATA.x, DATA.y, 1)[::-1]
+
+
+def summary(label, how, rows=DATA):
+    return pd.DataFrame([{"name": label, **rows[NUMBERS].agg(how).round(2)}])
+
+
+def saved(folder, *parts):
+    pd.concat(parts).to_csv(path := folder / "data.csv", index=False)
+    return path
+
+
+TOP, BOTTOM = DATA[:10], DATA[10:]
+LAYOUTS = {
+    "a label in another language": [DATA, summary("Gesamtergebnis", "sum")],
+    "a pivot table's margin": [DATA, summary("All", "sum")],
+    "a total that holds means": [DATA, summary("Total", "mean")],
+    "means with no label": [DATA, summary("", "mean")],
+    "a total on top": [summary("Total", "sum"), DATA],
+    "a block of statistics": [
+        DATA, *(summary(how.title(), how) for how in ("count", "mean", "std", "min", "max"))
+    ],
+    "subtotals below": [
+        TOP, summary("North total", "sum", TOP), BOTTOM, summary("South total", "sum", BOTTOM),
+        summary("Grand Total", "sum"),
+    ],
+    "subtotals above": [
+        summary("Total", "sum", TOP), TOP, summary("Total", "sum", BOTTOM), BOTTOM
+    ],
+    "a man called Max above the total": [
+        DATA.replace("shop 23", "Max"), summary("Total", "sum")
+    ],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_summaries_are_left_out(name, tmp_path):
+    result = fit(saved(tmp_path, *LAYOUTS[name]), "y ~ x")
+    assert result["data"]["rows_used"] == 24 and estimates(result) == approx(EXPECTED)
+
+
+def test_the_report_says_where_they_stood(tmp_path):
+    assert "after rows 10 and 24" in said(fit(saved(tmp_path, *LAYOUTS["subtotals below"]), "y~x"))
+
+
+@pytest.mark.parametrize("levels", [("Total knee", "Partial"), ("Poor", "Average", "Good"), "AB"])
+def test_small_counts_that_add_up_by_chance_stay(levels, tmp_path):
+    rng = np.random.default_rng(0)
+    for _ in range(25):
+        frame = pd.DataFrame(rng.integers(0, 6, (20, 3)), columns=NUMBERS)
+        frame.insert(0, "kind", rng.choice(list(levels), 20))
+        assert fit(saved(tmp_path, frame), "y ~ x")["data"]["rows_read"] == 20
+
+
+def test_a_stray_word_near_the_end_is_no_label(tmp_path):
+    frame = DATA.astype({"y": object})
+    frame.loc[22, "y"] = "average"
+    assert "row 23" in refusal(saved(tmp_path, frame), "y ~ x")
+
+
+def test_a_scenario_may_be_the_sum_of_the_others(tmp_path):
+    path = saved(tmp_path, DATA[:4], summary("Total", "sum", DATA[:4]))
+    assert len(fit(DATA, "y ~ x", predict=path)["predictions"]) == 5
+
+
+def test_a_bare_total_under_a_long_table(tmp_path):
+    frame = (10 * line_data(12_000)).round(2)
+    assert (
+        fit(saved(tmp_path, frame, frame.sum().to_frame().T), "y~x")["data"]["rows_read"] == 12_000
+    )
