@@ -1,6 +1,7 @@
 """What the HTML, PDF and Word files hold."""
 
 import base64
+import io
 import re
 import xml.dom.minidom
 
@@ -10,9 +11,14 @@ import pandas as pd
 import pypdf
 import pytest
 from helpers import SAMPLES, line_data
+from PIL import Image
+from scipy import ndimage
 
 import regreport
+from regreport.document import Panel
+from regreport.render.figures import as_png
 from regreport.render.pdf import load_weasyprint
+from regreport.report.charts.marks import dots
 
 MARKUP = '<script>alert("{{ 7*7 }}")</script> $a$ & \x07'
 ADVERTISING = SAMPLES / "advertising.csv"
@@ -151,3 +157,13 @@ def test_templates_override_one_sentence_and_the_style(tmp_path):
     (tmp_path / "answer.j2").write_text("{% macro broken( %}")
     with pytest.raises(regreport.InputError, match="line 1"):
         regreport.analyze(line_data(), "y ~ x", templates=tmp_path)
+
+
+def test_dots_show_in_the_pictures_of_a_word_file():
+    def draw(canvas):
+        axes = canvas.axes()
+        dots(axes, np.arange(9.0), np.arange(9.0) % 3)
+        axes.set_axis_off()
+
+    picture = Image.open(io.BytesIO(as_png(Panel(draw, "", 0.5, 2), "#000000"))).convert("L")
+    assert ndimage.label(np.asarray(picture) < 250)[1] == 9

@@ -17,7 +17,7 @@ from .colours import INK, MUTED, RULE, STATUS, tint
 from .figures import TEXT_WIDTH, as_png, lines_of
 from .word_styles import CODE_FONT, add_field, element, rgb, set_up
 
-CARD_WIDTHS = (0.15, 0.31, 0.30, 0.24)
+CARD_WIDTHS = (0.17, 0.30, 0.30, 0.23)
 SHORT_TABLE = 16
 
 
@@ -55,13 +55,18 @@ def _decorate(cell: Any, fill: str = "", **borders: tuple[int, str]) -> None:
         properties.append(element("shd", val="clear", fill=fill[1:]))
 
 
+def _longest_word(text: Text) -> int:
+    return max(map(len, plain(text).split()), default=0)
+
+
 def _column_shares(table: blocks.Table) -> Sequence[float]:
     if table.style == "card":
         return CARD_WIDTHS
-    needs = [max(map(len, plain(head).split()), default=0) + 1 for head in table.header]
+    needs = [_longest_word(head) + 1 for head in table.header]
     for row in (row for row in table.rows if len(row.cells) == len(needs)):
-        lengths = (len(plain(cell.text if isinstance(cell, Cell) else cell)) for cell in row.cells)
-        needs = [max(need, min(length, 42)) for need, length in zip(needs, lengths, strict=True)]
+        cells = (cell if isinstance(cell, Cell) else Cell(cell) for cell in row.cells)
+        lengths = (max(min(len(plain(c.text)), 34), min(len(plain(c.detail)), 15)) for c in cells)
+        needs = [max(need, length) for need, length in zip(needs, lengths, strict=True)]
     return [(need + 3) / (sum(needs) + 3 * len(needs)) for need in needs]
 
 
@@ -92,7 +97,8 @@ class _Writer:
         self.paragraph(document.title, "Title")
         details = self.file.add_paragraph(style="Details")
         for name, value in document.details:
-            _write(_write(details, f"{name}\u00a0"), value, INK).add_run("      ")
+            unbroken = plain(value).replace(" ", "\u00a0") if len(value) < 60 else value
+            _write(_write(details, f"{name}\u00a0"), unbroken, INK).add_run("      ")
         rule = element("pBdr")
         rule.append(element("bottom", val="single", sz=16, space=8, color=self.accent[1:]))
         details._p.get_or_add_pPr().append(rule)

@@ -151,9 +151,10 @@ def dots(axes: Any, x: Array, y: Array, colour: str = DOTS, size: float = 3.8) -
             x, y, "o", ms=size * 0.6, mew=0, color=colour, alpha=alpha, rasterized=True, zorder=1.5
         )
         return
-    # Strokes of no length make one path, which prints many times faster than a shape per dot.
-    gap = np.full(len(x), np.nan)
-    path = (np.column_stack([v, v, gap]).ravel() for v in (x, y))
+    # Tiny strokes make one path, which prints many times faster than a shape per dot. A stroke
+    # of no length at all is not drawn in a PNG.
+    gap, tiny = np.full(len(x), np.nan), 1e-6 * (np.ptp(y) if len(y) else 0) or 1e-9
+    path = np.column_stack([x, x, gap]).ravel(), np.column_stack([y, y + tiny, gap]).ravel()
     width = size * (1.3 if len(x) < 40 else 1 if len(x) < 400 else 0.75)
     axes.plot(*path, lw=width, solid_capstyle="round", color=colour, alpha=0.6, zorder=1.5)
 
