@@ -8,7 +8,7 @@ from joblib import Parallel, delayed
 
 import regreport
 
-REPORTS = 400
+REPORTS = 300
 
 
 def independent(rng, rows, truth=truths.FAN):

@@ -126,8 +126,10 @@ def _follows_response(fit: Fit, codes: Array) -> bool:
         np.maximum.at(high, codes, values)
         order = np.argsort(low)
         gaps = low[order][1:] - high[order][:-1]
-        spacing = ratio((high - low).sum(), len(codes) - len(low))
-        if (gaps >= 0).all() and not (spacing > 0 and np.median(gaps) > 8 * spacing):
+        inner = np.bincount(codes)[order] - 1
+        spacing = np.where(inner > 0, (high - low)[order] / inner.clip(1), np.inf)
+        nearby = np.maximum(spacing[1:], spacing[:-1])
+        if (gaps >= 0).all() and np.mean((nearby > 0) & (gaps > 8 * nearby)) <= 0.5:
             return True
     return fit.q.shape[1] > 1 and not _groups_predictors(fit, codes)
 

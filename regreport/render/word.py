@@ -206,4 +206,4 @@ class _Writer:
                     _write(cell.add_paragraph(style="Note"), panel.caption)
                 for paragraph in cell.paragraphs:
                     paragraph.paragraph_format.keep_with_next = line is lines[-1]
-        self.caption("figure", figure.caption)
+        self.caption("figure", figure.caption).paragraph_format.space_after = Pt(10)

@@ -101,7 +101,8 @@ def _fragility_table(v: Voice) -> Table:
     keys = ["effect", "estimate", removal, "hidden"] + ["strongest"] * has_others
     rows = [Row(_fragility_cells(v, fragility)[: len(keys)]) for fragility in found]
     is_large = any(f.removal is None and v.is_clear(Claim(f.effect.stated)) for f in found)
-    note = v.say("fragility_note", large=is_large, alternatives=has_others)
+    has_removal = any(f.removal and f.removal.refit for f in found)
+    note = v.say("fragility_note", large=is_large, found=has_removal, alternatives=has_others)
     return Table(v.say("fragility_caption"), v.labels(*keys), rows, "lrrrr"[: len(keys)], note)
 
 

@@ -43,8 +43,9 @@ class IndexReport:
                 self._statements(voices),
                 *self._refusals(words),
                 *self._plot(voices),
-            ],
-            "results": lambda: [self._table(voices), *findings_list(words, self._notes)],
+                self._table(voices),
+                *findings_list(words, self._notes),
+            ]
         }
         title = words.say(
             "index_title", response=next(iter(voices.values())).subject, column=self.column

@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .. import digits
 from ..document import (
@@ -137,7 +138,9 @@ class SelectReport:
             errors = np.sqrt(searched.scores["cv"]) * selection.response_scale
             # A path that runs into a saturated model would flatten all the others.
             errors = np.where(errors <= 1.5 * errors[0], errors, np.nan)
-            series[words.label(f"search.{name}")] = (searched.path.members[0].sum(axis=1), errors)
+            # Exhaustive search has a model per number of columns, so a count of terms can recur.
+            best = pd.Series(errors).groupby(searched.path.members[0].sum(axis=1)).min()
+            series[words.label(f"search.{name}")] = (best.index.to_numpy(), best.to_numpy())
         _, errors = next(iter(series.values()))
         names = (words.label("axis.terms"), words.label("rmse"))
         draw = partial(
