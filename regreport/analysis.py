@@ -1,7 +1,7 @@
 """The pipeline of `fit`: from a design to everything that its report says."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,7 +32,7 @@ from .model.design import Design, build_design
 from .model.fit import Fit, Summary, findings_of, fit_model, summarise
 from .model.new_rows import NewRows, read_new_rows
 from .model.spare import spare_columns
-from .model.spread import fit_spread
+from .model.spread import Spread, fit_spread
 from .options import Options
 from .verdict.evidence import Claim, Evidence
 from .verdict.headline import choose_claims, focused
@@ -63,8 +63,8 @@ class Analysis:
     predictions: Predictions | None
     findings: list[Finding]
     # A perfect fit has none of these: its residuals are rounding noise.
-    terms: list[TermTest]
-    fragility: list[Fragility]
+    terms: Sequence[TermTest] = ()
+    fragility: Sequence[Fragility] = ()
     evidence: Evidence | None = None
     verdict: Verdict | None = None
 
@@ -94,31 +94,55 @@ def analyse(job: Job) -> Analysis:
     intervals = Intervals(problem.estimates, bounds, recommended_method(problem.geometry))
     claims = choose_claims(fit, effects, intervals, focus)
     findings = [*design.findings, *findings_of(fit), *lost, *skipped]
-    basics = (options, fit, summarise(fit), scale, problem, intervals, drivers, effects, claims)
-    if fit.is_perfect:
-        return Analysis(*basics, predictions, findings, [], [])
+    analysis = Analysis(
+        options=options,
+        fit=fit,
+        summary=summarise(fit),
+        scale=scale,
+        problem=problem,
+        intervals=intervals,
+        drivers=drivers,
+        effects=effects,
+        claims=claims,
+        predictions=predictions,
+        findings=findings,
+    )
+    return analysis if fit.is_perfect else _examined(analysis, spread, job.spare)
 
+
+def _examined(analysis: Analysis, spread: Spread | None, spare: Mapping[str, Column]) -> Analysis:
+    """Adds the tests, the checks, the audit and the verdict."""
+    options, fit, problem = analysis.options, analysis.fit, analysis.problem
+    intervals, claims = analysis.intervals, analysis.claims
     terms, unpermuted = test_terms(fit, problem, permute=not options.methods)
     wants_audit = options.audit and options.resamples > 0
+    is_audited = wants_audit and planned_runs(fit)
     evidence = Evidence(
-        fit,
-        problem,
-        intervals,
-        claims,
-        run_checks(fit),
-        spread,
-        assess_form(fit, problem.geometry),
-        measure_influence(fit, problem),
-        variance_inflation(fit),
-        find_structure(fit, narrowed(problem, [c.target for c in claims]), job.spare),
-        len(job.spare),
-        classify(fit) if fit.is_logistic else None,
-        run_audit(fit, problem, spread, methods) if wants_audit and planned_runs(fit) else None,
+        fit=fit,
+        problem=problem,
+        intervals=intervals,
+        claims=claims,
+        checks=run_checks(fit),
+        spread=spread,
+        form=assess_form(fit, problem.geometry),
+        influence=measure_influence(fit, problem),
+        inflation=variance_inflation(fit),
+        suspicion=find_structure(fit, narrowed(problem, [c.target for c in claims]), spare),
+        spare_columns=len(spare),
+        classification=classify(fit) if fit.is_logistic else None,
+        audit=run_audit(fit, problem, spread, list(intervals.by_method)) if is_audited else None,
     )
     verdict = judge(evidence)
     stated = [claim.effect for claim in claims if claim.effect]
-    fragility = [assess_fragility(fit, problem, e, intervals.of(e.stated)) for e in stated]
-    findings += [*withheld_findings(fit, problem, intervals), *unpermuted, *verdict.findings]
-    if wants_audit and not evidence.audit:
+    findings = [*analysis.findings, *withheld_findings(fit, problem, intervals), *unpermuted]
+    findings += verdict.findings
+    if wants_audit and not is_audited:
         findings.append(note("audit_skipped"))
-    return Analysis(*basics, predictions, findings, terms, fragility, evidence, verdict)
+    return replace(
+        analysis,
+        findings=findings,
+        terms=terms,
+        fragility=[assess_fragility(fit, problem, e, intervals.of(e.stated)) for e in stated],
+        evidence=evidence,
+        verdict=verdict,
+    )

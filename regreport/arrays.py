@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly over (0, 1) without a seed
 
 
 def ratio(top: Array | float, bottom: Array | float) -> Array:

@@ -25,6 +25,7 @@ class Column:
     values: Array
     levels: tuple[str, ...] = ()
     numbers: tuple[float, ...] = ()  # what each level stands for, if it came from a number
+    no_values: tuple[str, ...] = ()  # levels such as Refused, whose number is no quantity
 
     @property
     def is_categorical(self) -> bool:
@@ -66,7 +67,7 @@ class Column:
         codes = np.where(self.missing, len(self.levels), self.values).astype(np.intp)
         number = dict(zip(self.levels, self.numbers, strict=False))
         numbers = tuple(number.get(level, np.nan) for level in levels) if number else ()
-        return Column(self.kind, recoded[codes], levels, numbers)
+        return replace(self, values=recoded[codes], levels=levels, numbers=numbers)
 
     def present_levels(self) -> tuple[str, ...]:
         seen = np.bincount(self.values[~self.missing].astype(np.intp), minlength=len(self.levels))

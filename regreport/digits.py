@@ -39,7 +39,7 @@ def significant(value: float, figures: int = 3) -> str:
 
 def trimmed(value: float, figures: int = 4) -> str:
     text = significant(value, figures)
-    return text.rstrip("0").rstrip(".") if "." in text and "×" not in text else text
+    return re.sub(r"(\.\d*[1-9])0+\b|\.0+\b", lambda match: match[1] or "", text)
 
 
 def beside(value: float, error: float) -> str:

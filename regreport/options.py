@@ -126,6 +126,11 @@ class Options:
     )  # fmt: skip
     scheduler: str | None = option(None, "a Dask scheduler", ("fit", "simulate"), "ADDRESS")
 
+    @property
+    def role_columns(self) -> list[str]:
+        """Those named by an option and not by the formula."""
+        return [name for name in (self.cluster, self.time, self.weights, self.id, self.by) if name]
+
 
 def at_home(path: str | os.PathLike[str]) -> Path:
     """Expands a leading ~, which no shell does inside a script or a project file."""

@@ -94,3 +94,21 @@ def test_codes_that_are_one_number_need_the_option(saved):
 
 def test_bookkeeping_signs_are_reported(saved):
     assert "as negative" in said(fit(saved(["(3)", "4", "5-"]), "y ~ x"))
+
+
+@pytest.mark.parametrize(
+    ("cells", "words"),
+    [
+        (pd.date_range("2019-01-01", periods=24, freq="MS").strftime("%y-%m-%d"), "year-first"),
+        (pd.date_range("2024-01-20", periods=24).strftime("%b-%d"), "a day or a year"),
+        (pd.date_range("1950-03-15", periods=24, freq="700D").strftime("%d/%m/%y"), "century"),
+    ],
+)
+def test_a_short_year_that_is_open_to_doubt_is_refused(cells, words, saved):
+    assert words in refusal(saved(cells), "y ~ x")
+
+
+def test_eight_digits_in_a_comparison_are_a_date(saved):
+    result = fit(saved(DAYS.strftime("%Y%m%d")), "y ~ x + I(x > 20230101)")
+    design = np.column_stack([np.ones(24), 41 * np.arange(24), DAYS > "2023-01-01"])
+    assert estimates(result)[1:] == approx(np.linalg.lstsq(design, Y)[0][1:])

@@ -1,5 +1,7 @@
 """Effects, predictions and fragility against derivatives and refits worked out here."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -52,9 +54,8 @@ def test_wording_fits_the_model():
     frame = line_data(400).assign(
         y=lambda d: 5 * d.x**0.5 * np.exp(0.01 * d.z), cents=lambda d: 1e5 * d.x
     )
-    assert f"10% more x goes with {100 * (1.1**0.5 - 1):.1f}"[:-1] in page_one(
-        frame, "log(y) ~ log(x)", resamples=0
-    )
+    said = re.search(r"10% more x goes with ([\d.]+)%", page_one(frame, "log(y) ~ log(x)"))
+    assert float(said[1]) == approx(100 * (1.1**0.5 - 1), abs=0.05)
     assert "Each extra 100,000 units of cents" in page_one(frame, "y ~ cents", resamples=0)
     assert "Each extra $1,000 of x" in page_one(frame, "y ~ x", resamples=0, units={"x": "$1,000"})
     assert "z is unclear" in page_one(frame, "y ~ z", resamples=0)
@@ -140,8 +141,14 @@ def test_no_curve_or_interaction_is_claimed_where_the_model_has_none(formula):
 
 
 def test_group_means_use_every_row(tmp_path):
-    frame = line_data(3000).sort_values("x").assign(g=["a", "b"] * 1500)
-    start, b, slope = estimates(fit(frame, "y ~ g + x"))
-    html = regreport.analyze(frame, "y ~ g + x", resamples=0).save(tmp_path / "r.html")[0]
-    adjusted = start + slope * frame.x.mean() + np.array([0, b])
-    assert all(f"{mean:.2f}" in html.read_text(encoding="utf-8") for mean in adjusted)
+    frame = line_data(3000).assign(g=["a", "b"] * 1500, high=lambda d: d.x > 7).sort_values("x")
+    start, b, high = estimates(fit(frame, "y ~ g + high"))
+    html = regreport.analyze(frame, "y ~ g + high", resamples=0).save(tmp_path / "r.html")[0]
+    adjusted = start + high * frame.high.mean() + np.array([0, b])
+    means = re.findall(r">1,500</td><td[^>]*>([\d.]+)<", html.read_text(encoding="utf-8"))
+    assert list(map(float, means)) == approx(adjusted, abs=0.006)
+
+
+def test_a_remainder_is_a_variable_of_its_own():
+    result = fit(DATA, "y ~ I(t %% 24)")
+    assert list(effects(result).values()) == approx(estimates(result)[1:])

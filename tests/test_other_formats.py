@@ -90,3 +90,12 @@ def test_one_code_without_a_label_leaves_a_factor_a_factor(tmp_path):
     path = tmp_path / "data.dta"
     pyreadstat.write_dta(frame, str(path), variable_value_labels={"arm": ARMS})
     assert names(fit(path, "y ~ arm"))[1:] == ["armlow dose", "armhigh dose", "arm4"]
+
+
+def test_a_labelled_scale_keeps_its_refusals_out_of_arithmetic(tmp_path):
+    labels = {"arm": ARMS | {3: "Refused"}}
+    pyreadstat.write_sav(FRAME, str(path := tmp_path / "data.sav"), variable_value_labels=labels)
+    assert names(fit(path, "y ~ arm"))[-1] == "armRefused"
+    for formula in ("y ~ as.numeric(arm)", "arm ~ x", "y ~ I(arm > 1)"):
+        assert '--missing "Refused"' in refusal(path, formula)
+        assert fit(path, formula, missing="Refused")["data"]["rows_used"] == 20

@@ -1,15 +1,17 @@
-"""The appendix's R code, run in R where there is one."""
+"""The appendix's command, and its R code, run in R where there is one."""
 
 import html
+import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import SIMULATED, estimates, of_method
+from helpers import SIMULATED, estimates, exit_status, of_method
 from pytest import approx
 
 import regreport
@@ -17,6 +19,14 @@ import regreport
 DATA = pd.read_csv(SIMULATED).rename(columns={"x": "Body Mass (g)", "z": "나이", "u": "if"})
 DATA["day"] = pd.date_range("2024-01-01", periods=72, freq="3D").strftime("%d.%m.%Y")
 DATA["g"] = DATA.g.map({"a": "apple", "b": 'Big "B"', "c": "cherry"})
+DAYS = pd.date_range("2023-01-05 05:00", periods=72, freq="77h")
+DATA = DATA.assign(
+    digits=DAYS.strftime("%Y%m%d"),
+    clock=DAYS.strftime("%d/%m/%y %H:%M"),
+    worded=DAYS.strftime("%d %b %Y"),
+    won=DATA.h == "yes",
+    coded=DATA.w.mask(DATA.index < 3, -999.0),
+)
 
 
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
@@ -29,6 +39,9 @@ DATA["g"] = DATA.g.map({"a": "apple", "b": 'Big "B"', "c": "cherry"})
             {},
             {"sep": ";", "decimal": ","},
         ),
+        ("y ~ digits + I(digits > 20230501) + np.minimum(coded, 3)", {"missing": "-999"}, {}),
+        ('y ~ clock + I(worded > "2023-06-01") + np.square(w) + I(won * w)', {}, {}),
+        ("won ~ y", {"family": "logistic"}, {}),
         ("h ~ 나이 + scale(y) + g", {"family": "logistic"}, {"sep": "\t", "encoding": "utf-16"}),
     ],
 )
@@ -48,3 +61,23 @@ def test_r_gives_the_same_numbers(formula, options, saving, tmp_path):
     result = report.to_dict()
     own = [*estimates(result), *of_method(result, "classical", "std_error")]
     assert np.loadtxt(tmp_path / "out") == approx(own, rel=1e-4)
+
+
+def test_no_promise_is_made_for_a_file_with_totals(tmp_path):
+    numbers = DATA[["y", "w"]]
+    pd.concat([numbers, numbers.sum().to_frame().T]).to_csv(path := tmp_path / "d.csv", index=False)
+    report = regreport.analyze(path, "y ~ w", resamples=0, sections="appendix")
+    assert "Once those are tidied" in report.save(tmp_path / "r.html")[0].read_text(
+        encoding="utf-8"
+    )
+
+
+def test_the_printed_command_repeats_the_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    DATA.to_csv("my data.csv", index=False)
+    options = {"missing": ["-999", "-x"], "cluster": "firm", "level": 0.9, "audit": False}
+    report = regreport.analyze("my data.csv", "y ~ coded + `if`", sections="appendix", **options)
+    page = report.save("report.html")[0].read_text(encoding="utf-8")
+    command = shlex.split(html.unescape(re.findall("<pre>(.*?)</pre>", page, re.DOTALL)[0]))
+    assert exit_status(*command[1:], "-o", "again.json") == 0
+    assert json.loads((tmp_path / "again.json").read_text(encoding="utf-8")) == report.to_dict()

@@ -117,6 +117,8 @@ def test_validation_error_is_that_of_the_printed_formula():
     b = estimates(fit(frame, result["recommended"]["formula"]))
     errors = result["rmse"]
     assert errors["validation"] == approx(np.sqrt(np.mean((new.y - matrix(new, "xz") @ b) ** 2)))
+    blend = 0.368 * errors["apparent"] ** 2 + 0.632 * errors["out_of_bag"] ** 2
+    assert errors["632"] == approx(np.sqrt(blend))
     assert errors["apparent"] < errors["632"] <= errors["632_plus"] < errors["out_of_bag"]
     assert result["frequency"]["x"] == 1 and result["frequency"]["noise"] < 0.5
 

@@ -191,3 +191,17 @@ def test_long_file_is_read_like_a_short_one(last_line, saved, monkeypatch):
     monkeypatch.setattr("regreport.inputs.delimited.LONG_FILE_BYTES", 0)
     path = saved(table() + last_line.format(x=X.sum(), y=Y.sum()))
     assert estimates(fit(path, FORMULA)) == approx(EXPECTED)
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_variant_of_a_long_file_gives_the_clean_result(name, saved, monkeypatch):
+    monkeypatch.setattr("regreport.inputs.delimited.LONG_FILE_BYTES", 0)
+    assert estimates(fit(saved(VARIANTS[name]), FORMULA)) == approx(EXPECTED)
+
+
+def test_parsed_decimal_commas_settle_another_column(saved, monkeypatch):
+    monkeypatch.setattr("regreport.inputs.delimited.LONG_FILE_BYTES", 0)
+    path = saved("y;x\n1,5;1.200\n3;2.500\n2;3.100\n5;4.700\n")
+    assert estimates(fit(path, "y ~ x")) == approx(
+        np.polyfit([1200, 2500, 3100, 4700], [1.5, 3, 2, 5], 1)[::-1]
+    )

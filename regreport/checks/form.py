@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
+from scipy.special import fdtrc
 
 from ..arrays import Array, evenly_spread
 from ..formula.nodes import Node
@@ -27,13 +28,20 @@ class Addition:
     share: float  # of the unexplained variation that it would explain
     largest_shift: float  # in the fit, for all but the 2% of rows where it is largest
     p_value: float  # robust, and corrected for the search
+    classical_p: float  # corrected too
 
 
 @dataclass(frozen=True)
 class Form:
-    evidence: Addition | None  # None where the model leaves nothing to test
-    remedy: Addition | None
+    bend: Addition | None  # of the fit as a whole
+    remedy: Addition | None  # the best single term
     power: float | None  # Box-Cox, if clearly better than the response as it stands
+
+    @property
+    def evidence(self) -> Addition | None:
+        """None where the model leaves nothing to test."""
+        tested = filter(None, (self.bend, self.remedy))
+        return min(tested, key=lambda addition: addition.p_value, default=None)
 
 
 def assess_form(fit: Fit, geometry: Geometry) -> Form:
@@ -49,9 +57,7 @@ def assess_form(fit: Fit, geometry: Geometry) -> Form:
         remedy = _tested(
             fit, geometry, kind, variables, _columns(fit, variables), 2 * len(candidates)
         )
-    tested = [addition for addition in (bend, remedy) if addition]
-    evidence = min(tested, key=lambda addition: addition.p_value, default=None)
-    return Form(evidence, remedy, box_cox_power(fit))
+    return Form(bend, remedy, box_cox_power(fit))
 
 
 def _candidates(fit: Fit) -> Iterator[tuple[str, tuple[Node, ...]]]:
@@ -104,7 +110,11 @@ def _tested(
     if np.isnan(p_value):
         return None
     largest = float(np.quantile(np.abs(shift / fit.root_weights), 0.98))
-    return Addition(kind, variables, share, largest, min(1.0, tries * p_value))
+    spare = fit.df - count
+    classical = fdtrc(count, spare, share / max(1 - share, 1e-300) * spare / count)
+    return Addition(
+        kind, variables, share, largest, *np.minimum(tries * np.r_[p_value, classical], 1)
+    )
 
 
 def box_cox_power(fit: Fit) -> float | None:

@@ -18,8 +18,8 @@ _CONSTANTS = {"TRUE": 1.0, "FALSE": 0.0, "NA": np.nan}
 
 def is_stepwise(node: Node) -> bool:
     """Whether the value moves in jumps, and so has no slope."""
-    is_test = node.kind == "chain" and node.tags[0] in (*COMPARISONS, "&", "|", "%in%", "%/%")
-    return is_test or node.is_call(*STEPWISE) or (node.kind == "prefix" and node.text == "!")
+    jumps = node.kind == "chain" and node.tags[0] in (*COMPARISONS, "&", "|", "%in%", "%/%", "%%")
+    return jumps or node.is_call(*STEPWISE) or (node.kind == "prefix" and node.text == "!")
 
 
 @dataclass(frozen=True)

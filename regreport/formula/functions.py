@@ -33,13 +33,18 @@ def _log(call: Call) -> Column:
 
 
 def _round(call: Call) -> Column:
-    return _number(np.round(call.numbers(), call.whole("digits", 0, -15, 15)))
+    """As in R: to whichever neighbour is nearer as a double, so 0.15 goes to 0.1."""
+    x, scale = call.numbers(), 10.0 ** call.whole("digits", 0, -15, 15)
+    steps = np.floor(x * scale)
+    below, above = steps / scale, np.ceil(x * scale) / scale
+    goes_down = (x - below < above - x) | ((x - below == above - x) & (steps % 2 == 0))
+    return _number(np.where(goes_down, below, above))
 
 
 def _as_numeric(call: Call) -> Column:
     column = call.column()
     is_text = column.kind == "factor" and not column.numbers
-    is_made = call.node.parts[0].is_call(*CATEGORICAL)
+    is_made = call.node.parts[0].bare.is_call(*CATEGORICAL, "cut")
     if is_text and not is_made:
         raise call.refusal('the order of the levels is not known; write factor(x, levels = c("a"))')
     return _number(column.values + 1 if is_made else numeric(column, call.node))
@@ -69,7 +74,7 @@ def _basis(values: Array) -> Column:
 def _poly(call: Call) -> Column:
     degree = call.whole("degree", 1, 1, MOST_DEGREE)
     if call.constant("raw", 0):
-        call.learn(lambda: len(call.observed()))
+        call.learn(lambda: len(call.observed()))  # refuses a constant, but not in scenarios
         return _basis(np.array([call.numbers() ** power for power in range(1, degree + 1)]))
 
     def polynomial() -> Polynomial:
@@ -260,6 +265,7 @@ FUNCTIONS: dict[str, tuple[Function, str]] = {
     **dict.fromkeys(summaries.OF_TWO, (_summary, "x y")),
     "quantile": (_summary, "x probs na.rm"),
 }
+LOGARITHMS = {"log": np.e, "log2": 2.0, "log10": 10.0}
 CATEGORICAL = ("factor", "as.factor", "C", "relevel")
 STEPWISE = (*CATEGORICAL, "cut", "floor", "ceiling", "round", "is.na", "as.integer")
 INSTEAD = {

@@ -34,6 +34,12 @@ def numeric(column: Column, node: Node) -> Array:
     if not column.numbers:
         example = f" such as {quoted(column.levels[0])}" if column.levels else ""
         raise InputError(f"{node} needs numbers, and is given text{example}.")
+    if column.no_values:
+        level = quoted(column.no_values[0])
+        raise InputError(
+            f"{node} takes the codes as quantities, but one is labelled {level}. Give --missing "
+            f"{level} if it stands for no value."
+        )
     codes = np.where(column.missing, -1, column.values).astype(int)
     return np.append(column.numbers, np.nan)[codes]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NoReturn
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -17,6 +18,7 @@ from ..options import Options
 from . import dates, numbers
 from .levels import read_levels
 from .marks import MISSING_NUMBER
+from .table import Table
 
 SAMPLE_CELLS = 2000
 FEW_VALUES = 12
@@ -28,17 +30,20 @@ class StrayCell(InputError):
 
 @dataclass
 class CellReader:
-    """Reads one column. `neighbours` are the file's other columns, which may settle a doubt."""
+    """Reads one column. The table's other columns may settle a doubt."""
 
     name: str
-    neighbours: Sequence[pa.Array]
-    point_is_decimal: bool
+    table: Table
     options: Options
     findings: list[Finding] = field(default_factory=list)
     unit: str = ""
 
     def read(self, cells: pa.Array) -> Column:
-        if not self.options.missing and self.options.decimal != "comma":
+        if numbers.is_parsed(cells):
+            if self.table.parsed_with == "comma":
+                self.findings.append(note("numbers_converted", column=self.name, comma=True))
+            return Column("number", np.asarray(numbers.in_one_piece(cells)))
+        if self.options.decimal != "comma":
             plain = numbers.plain_numbers(cells)
             if plain is not None and self._point_is_certain(cells) and not dates.has_months(cells):
                 return Column("number", plain)
@@ -83,9 +88,7 @@ class CellReader:
 
     def _point_is_certain(self, cells: pa.Array) -> bool:
         return (
-            self.point_is_decimal
-            or numbers.is_parsed(cells)
-            or numbers.mark_evidence(cells[:SAMPLE_CELLS])["point"] > 0
+            self.table.point_is_decimal or numbers.mark_evidence(cells[:SAMPLE_CELLS])["point"] > 0
         )
 
     def _settled(self, evidence: Callable[[pa.Array], dict[str, int]], own: pa.Array) -> str | None:
@@ -94,8 +97,12 @@ class CellReader:
             if any((votes := evidence(cells)).values()):
                 return max(votes, key=lambda reading: votes[reading])
         readings = set()
-        for other in self.neighbours:
-            votes = evidence(numbers.cleaned(other[: 10 * SAMPLE_CELLS]))
+        for other in (cells for cells in self.table.cells if not isinstance(cells, pd.Series)):
+            written = numbers.cleaned(other[: 10 * SAMPLE_CELLS])
+            if numbers.is_parsed(other):
+                mark = numbers.MARKS[self.table.parsed_with][0]
+                written = pc.replace_substring(written, ".", mark)
+            votes = evidence(written)
             readings |= {reading for reading, count in votes.items() if count}
         return readings.pop() if len(readings) == 1 else None
 
@@ -103,10 +110,12 @@ class CellReader:
         has_point, has_comma = (pc.any(pc.match_substring(cells, sign)).as_py() for sign in ".,")
         if self.options.decimal:
             return self.options.decimal
-        if not has_comma and (self.point_is_decimal or not has_point):
+        if not has_comma and (self.table.point_is_decimal or not has_point):
             return "point"
         mark = self._settled(numbers.mark_evidence, cells)
-        if not self.point_is_decimal and (mark is None or numbers.looks_grouped(cells, mark)):
+        if not self.table.point_is_decimal and (
+            mark is None or numbers.looks_grouped(cells[: 10 * SAMPLE_CELLS], mark)
+        ):
             row = int(numbers.matches(cells, "[.,]").argmax())
             raise InputError(
                 f"In column {quoted(self.name)}, {quoted(cells[row].as_py())} (row {row + 1}) may "
@@ -134,11 +143,16 @@ class CellReader:
     def _as_dates(self, cells: pa.Array, filled: Array) -> Column:
         encoded = pc.dictionary_encode(cells)
         has_order = dates.needs_order(encoded.dictionary).any()
-        order = self._date_order(cells, encoded.dictionary) if has_order else None
-        days = np.append(dates.read_dates(encoded.dictionary, order), np.nan)
-        days = days[np.asarray(pc.fill_null(encoded.indices, -1))]
+        order = self._date_order(cells, encoded.dictionary) if has_order else self.options.dates
+        distinct = dates.read_dates(encoded.dictionary, order)
+        if doubt := dates.doubt_about_years(encoded.dictionary[:100_000], distinct[:100_000]):
+            raise StrayCell(
+                f"In column {quoted(self.name)}, {quoted(encoded.dictionary[doubt[0]].as_py())} "
+                f"{doubt[1]}. Save the dates with four-digit years, or put the column in factor()."
+            )
+        days = np.append(distinct, np.nan)[np.asarray(pc.fill_null(encoded.indices, -1))]
         if (strays := filled & np.isnan(days)).any():
-            self._refuse_stray(cells, strays, "dates")
+            self._refuse_stray(cells, strays, f"dates ({order})" if has_order else "dates")
         return Column("date", days)
 
     def _date_order(self, cells: pa.Array, distinct: pa.Array) -> str:
@@ -193,6 +207,8 @@ def _has_odd_unit(read: numbers.Numbers) -> Array:
 
 def _holds_numbers(cells: pa.Array, mark: str) -> bool:
     """Mixed currencies are still numbers, to be refused; 1 week, 6 months, never are levels."""
+    if not numbers.matches(cells, r"\d").any():
+        return False
     read = numbers.read_numbers(cells, mark)
     is_number = ~np.isnan(read.values)
     distinct = len(np.unique(read.values[is_number]))

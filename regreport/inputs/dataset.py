@@ -42,8 +42,7 @@ class Dataset:
     def __init__(
         self, data: Any, options: Options, names: Collection[str], may_have_totals: bool = True
     ) -> None:
-        roles = (options.cluster, options.time, options.weights, options.id, options.by)
-        self.table, self.source = open_table(data, options, {*names, *filter(None, roles)})
+        self.table, self.source = open_table(data, options, {*names, *options.role_columns})
         if may_have_totals and self.source.kind in ("text", "workbook"):
             self.table = without_totals(self.table)
         self.options = options
@@ -87,6 +86,12 @@ class Dataset:
             return as_text(cells.iloc[rows], self.table.value_labels.get(self.resolve(name), {}))
         return cells.take(rows).cast(pa.string())
 
+    def stores_dates(self, name: str) -> bool:
+        """Whether the source gives the column a date type of its own."""
+        cells = self.table.cells[self._index(name)]
+        typed = typed_column(cells[:100]) if isinstance(cells, pd.Series) else None
+        return typed is not None and typed.kind == "date"
+
     def _cut(self, column: Column) -> Column:
         return column if len(self.rows) == self.table.row_count else column.take(self.rows)
 
@@ -108,10 +113,9 @@ class Dataset:
 
     def _reader(self, index: int) -> tuple[CellReader, pa.Array]:
         name, cells = self.table.names[index], self.table.cells[index]
-        neighbours = [other for other in self.table.cells if not isinstance(other, pd.Series)]
         if isinstance(cells, pd.Series):
             cells = as_text(cells, self.table.value_labels.get(name, {}))
-        return CellReader(name, neighbours, self.table.point_is_decimal, self.options), cells
+        return CellReader(name, self.table, self.options), cells
 
     def _read(self, index: int) -> Reading:
         name, stored = self.table.names[index], self.table.cells[index]

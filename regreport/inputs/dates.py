@@ -11,6 +11,7 @@ from ..arrays import Array
 from ..column import SECONDS_PER_DAY, Column
 from .numbers import matches
 
+LATEST_SHORT_YEAR = 2040
 _CLOCK = (
     r"(?:[T ,:]+\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[AaPp][Mm])? ?"
     r"(?:Z|UTC|[-+]\d\d(?::?\d\d)?)?)?"
@@ -69,7 +70,26 @@ def may_start_with_year(cells: pa.Array) -> bool:
         return False
     first, middle, last = (np.asarray(field.cast(pa.int64())) for field in parts.flatten())
     is_possible = middle.max() <= 12 and last.min() >= 1 and last.max() <= 31
-    return bool(is_possible and (first.max() > 31 or len(set(first)) < len(set(last))))
+    years, months, days = set(first), set(middle), set(last)
+    # Monthly data keep one day, or the months' last, through a run of years.
+    is_monthly = len(years) == np.ptp(first) + 1 <= 25 and len(months) > 1 and len(days) <= 4
+    is_likely = first.max() > 31 or len(years) < len(days) or days == {1} or is_monthly
+    return bool(is_possible and is_likely)
+
+
+def doubt_about_years(cells: pa.Array, days: Array) -> tuple[int, str] | None:
+    """A cell whose year the file leaves open, and why."""
+    months = np.nan_to_num(days).astype("M8[D]").astype("M8[M]").astype(int)
+    years = 1970 + months // 12
+    is_short = np.isfinite(days) & ~matches(cells, r"\d{4}")
+    if (late := is_short & (years >= LATEST_SHORT_YEAR)).any():
+        return int(late.argmax()), "may be in either century"
+    bare = is_short & matches(cells, rf"^{_MONTH}-\d\d$")
+    if bare.any() and years[bare].min() > 2000 and years[bare].max() <= 2031:
+        fills_its_years = len(set(months[bare])) > np.ptp(months[bare]) / 4
+        if not fills_its_years or years[bare].max() - years[bare].min() > 26:
+            return int(bare.argmax()), "may give a day or a year"
+    return None
 
 
 def needs_order(cells: pa.Array) -> Array:
@@ -102,6 +122,8 @@ def read_dates(text: pa.Array, order: str | None) -> Array:
         rf"^(\d\d?[- ]?{_MONTH}[- ]?)(\d\d)\b": r"\120\2",
         **_PERIODS,
     }
+    if order == "year-first":
+        rewrites = {rf"^(\d\d)([- ]{_MONTH}[- ])(\d\d)\b": r"\3\2\1", **rewrites}
     is_date = date_like(text)
     for pattern, replacement in rewrites.items():
         text = pc.replace_substring_regex(text, pattern, replacement)

@@ -14,8 +14,10 @@ import pyarrow.csv
 
 from ..errors import InputError, quoted
 from ..findings import note
+from ..options import Options
 from .header import HEAD_ROWS, Row, find_header, looks_numeric, name_matches
 from .layout import columns_of, tabulate
+from .numbers import MARKS
 from .table import Table
 
 # Left unrestricted, the detector takes a few accented names for Big5 or a Baltic code page.
@@ -24,8 +26,6 @@ DETECTED_BYTES = 10_000_000
 SEPARATORS = "\t;|, "  # in a tie, a comma or a space is likelier to be part of a value
 HEAD_BYTES = 500_000
 LONG_FILE_BYTES = 5_000_000
-# Not 007, nor an identifier too long for a float.
-_PLAIN_NUMBER = re.compile(r"(-?(0|[1-9]\d{0,8})(\.\d+)?(e[-+]?\d+)?|NA)?")
 _DECLARATION = re.compile(r'"?sep=(.)[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
 QUOTED_NA = "\ue000"  # a private-use stand-in that lets "NA" in quotes survive the csv module
 
@@ -38,7 +38,8 @@ class Head:
     header: int
 
 
-def read_delimited(content: bytes, encoding: str | None, wanted: Collection[str]) -> Table:
+def read_delimited(content: bytes, options: Options, wanted: Collection[str]) -> Table:
+    encoding = options.encoding
     if encoding is None:
         found = chardet.detect(content, max_bytes=DETECTED_BYTES, include_encodings=ENCODINGS)
         encoding = "utf-8" if found["encoding"] == "ascii" else found["encoding"]
@@ -54,7 +55,9 @@ def read_delimited(content: bytes, encoding: str | None, wanted: Collection[str]
     heads = [_head(start, separator, wanted) for separator in separators]
     head = max(heads, key=lambda head: _plausibility(head, wanted))
     header = head.rows[head.header]
-    columns = None if f'{head.separator} "' in start else _read_regular(content, encoding, head)
+    mark = options.decimal or _likely_mark(head)
+    has_padded_quotes = f'{head.separator} "' in start
+    columns = None if has_padded_quotes else _read_regular(content, encoding, head, mark)
     columns = columns or _read_irregular(_decoded(content, encoding), head)
     if len(columns) > len(header) and _has_row_names(head):
         header = ["", *header]
@@ -62,7 +65,8 @@ def read_delimited(content: bytes, encoding: str | None, wanted: Collection[str]
     separator = head.separator if len(columns) > 1 else ","
     skipped = head.last_lines[head.header - 1] if head.header else 0
     how = note("read_as_text", separator=separator, encoding=encoding, skipped=skipped)
-    return replace(table, findings=(how, *table.findings), point_is_decimal=separator == ",")
+    findings = (how, *table.findings)
+    return replace(table, findings=findings, point_is_decimal=separator == ",", parsed_with=mark)
 
 
 def _decoded(content: bytes, encoding: str, is_whole: bool = True) -> str:
@@ -116,7 +120,7 @@ def _has_row_names(head: Head) -> bool:
     )
 
 
-def _read_regular(content: bytes, encoding: str, head: Head) -> list[pa.Array] | None:
+def _read_regular(content: bytes, encoding: str, head: Head, mark: str) -> list[pa.Array] | None:
     """The quick way, for files with one line and the same number of cells in every row."""
     body = head.rows[head.header + 1 :]
     if not body or not body[0] or head.separator == " " or not head.separator.isascii():
@@ -125,8 +129,10 @@ def _read_regular(content: bytes, encoding: str, head: Head) -> list[pa.Array] |
     types = [pa.string()] * len(body[0])
     table = None
     if len(content) > LONG_FILE_BYTES:
-        table = _parsed(content, encoding, head, _likely_types(body[:-1] or body, head.separator))
-    table = table or _parsed(content, encoding, head, types)
+        full = [row for row in body[:-1] if len(row) == len(types)]
+        likely = _likely_types(full or body[:1], head.separator, mark)
+        table = _parsed(content, encoding, head, likely, mark)
+    table = table or _parsed(content, encoding, head, types, mark)
     if table is None:
         return None
     if b'"' not in content:
@@ -137,19 +143,30 @@ def _read_regular(content: bytes, encoding: str, head: Head) -> list[pa.Array] |
     return table.columns if table.num_rows == lines - skipped else None
 
 
-def _likely_types(rows: list[Row], separator: str) -> list[pa.DataType]:
+def _likely_mark(head: Head) -> str:
+    cells = (cell for row in head.rows[head.header + 1 :] for cell in row)
+    has_commas = head.separator != "," and any(re.fullmatch(r"-?\d+,\d+", cell) for cell in cells)
+    return "comma" if has_commas else "point"
+
+
+def _likely_types(rows: list[Row], separator: str, mark: str) -> list[pa.DataType]:
     """Numbers that no option or other cell could change are parsed straight away."""
+    decimal = re.escape(MARKS[mark][0])
+    # Not 007, nor an identifier too long for a float.
+    plain = re.compile(rf"(-?(0|[1-9]\d{{0,8}})({decimal}\d+)?(e[-+]?\d+)?|NA)?")
+    settling = re.compile(rf"{decimal}(\d\d?|\d{{4,}})$")
     types = []
     for cells in zip(*rows, strict=False):
-        is_plain = all(_PLAIN_NUMBER.fullmatch(cell) for cell in cells)
-        is_settled = separator == "," or any(
-            re.search(r"\.(\d\d?|\d{4,})$", cell) for cell in cells
+        is_settled = (separator, mark) == (",", "point") or any(map(settling.search, cells))
+        types.append(
+            pa.float64() if is_settled and all(map(plain.fullmatch, cells)) else pa.string()
         )
-        types.append(pa.float64() if is_plain and is_settled else pa.string())
     return types
 
 
-def _parsed(content: bytes, encoding: str, head: Head, types: list[pa.DataType]) -> pa.Table | None:
+def _parsed(
+    content: bytes, encoding: str, head: Head, types: list[pa.DataType], mark: str
+) -> pa.Table | None:
     names = list(map(str, range(len(types))))
     skipped = head.last_lines[head.header]
     try:
@@ -160,6 +177,7 @@ def _parsed(content: bytes, encoding: str, head: Head, types: list[pa.DataType])
             pyarrow.csv.ConvertOptions(
                 column_types=dict(zip(names, types, strict=True)),
                 null_values=["", "NA", " NA", "NA ", " NA "],
+                decimal_point=MARKS[mark][0],
                 strings_can_be_null=True,
                 quoted_strings_can_be_null=False,
             ),

@@ -15,8 +15,9 @@ from .table import Table
 from .typed import from_frame
 
 _NO_VALUE = re.compile(
-    r"refus|n['’o]t know|unknown|missing|no (answer|response)|not (applicable|asked|stated)"
-    r"|^(n/?a|dk|iap)\b|keine angabe|weiß nicht|무응답|모름",
+    r"refus|n['’o]t know|unknown|missing|declined|no (answer|response)"
+    r"|not (applicable|asked|stated|reported|answered)|^(n/?a|dk|iap)\b"
+    r"|keine angabe|weiß nicht|무응답|모름",
     re.IGNORECASE,
 )
 MOSTLY = 0.7
@@ -44,7 +45,8 @@ def with_labels(
         names = [labelled.get(code, number_text(code)) for code in factor.numbers]
         if len(set(names)) < len(names):
             names = [f"{n} ({number_text(v)})" for n, v in zip(names, factor.numbers, strict=True)]
-        return replace(factor, levels=tuple(names)), []
+        no_values = tuple(name for name in names if _NO_VALUE.search(name))
+        return replace(factor, levels=tuple(names), no_values=no_values), []
     for code, label in labelled.items():
         if _NO_VALUE.search(label):
             raise InputError(
@@ -52,7 +54,8 @@ def with_labels(
                 f"{quoted(label)}. Give --missing={number_text(code)} if it stands for no value, "
                 "or put the column in factor() if it holds categories."
             )
-    if not labelled or np.isin([factor.numbers[0], factor.numbers[-1]], list(labelled)).all():
+    is_even = len(set(np.diff(factor.numbers))) == 1  # an end that stands apart may be a code
+    if not labelled or (is_even and {factor.numbers[0], factor.numbers[-1]} <= set(labelled)):
         return column, []
     shown = {number_text(code): label for code, label in labelled.items()}
     return column, [caution("partly_labelled", column=name, labels=shown)]

@@ -74,6 +74,10 @@ def is_parsed(cells: pa.Array) -> bool:
 def matches(cells: pa.Array, pattern: str) -> Array:
     if is_parsed(cells):
         return np.zeros(len(cells), bool)
+    if len(cells) > 100_000 and len(pc.unique(cells[:2000])) < 500:  # each distinct cell once
+        distinct = pc.unique(cells)
+        hits = distinct.filter(pc.match_substring_regex(distinct, pattern))
+        return np.asarray(pc.is_in(cells, hits)) if len(hits) else np.zeros(len(cells), bool)
     return np.asarray(pc.fill_null(pc.match_substring_regex(cells, pattern), False))
 
 

@@ -44,7 +44,7 @@ def open_table(data: Any, options: Options, wanted: Collection[str]) -> tuple[Ta
     with ThreadPoolExecutor(1) as aside:
         digest = aside.submit(hashlib.sha256, content)
         if kind == "text":
-            table = read_delimited(content, options.encoding, wanted)
+            table = read_delimited(content, options, wanted)
         elif kind == "workbook":
             table = read_workbook(content, options, wanted)
         elif kind == "parquet":

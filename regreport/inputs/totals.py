@@ -90,7 +90,8 @@ def _labelled_totals(labels: dict[int, tuple[int, str]], sums: Arithmetic, end: 
         if re.match(_EXACT, label):
             is_proven = any(proof.holds(WITH_EXACT_LABEL) for proof in proofs)
             # In place of a year or a number, the word can be nothing else.
-            is_proven |= at_edge and index == 0 and sums.is_numeric(0, data)
+            is_word_for_sum = bool(re.match(f"(?i){_SUMS}", label))
+            is_proven |= is_word_for_sum and at_edge and index == 0 and sums.is_numeric(0, data)
         else:
             is_proven = any(proof.holds(WITH_LOOSE_LABEL) for proof in proofs)
         by_label[label].append((row, is_proven))

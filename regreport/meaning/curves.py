@@ -28,7 +28,7 @@ class Curve:
 
 
 def moderator_of(fit: Fit, driver: Driver, drivers: list[Driver]) -> Driver | None:
-    others = moderators(fit.design, driver, drivers)
+    others = moderators(driver, drivers)
     return next((other for other in others if len(other.column.levels) <= MOST_GROUPS), None)
 
 

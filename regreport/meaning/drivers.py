@@ -8,11 +8,9 @@ import numpy as np
 from ..arrays import Array
 from ..column import Column
 from ..formula.evaluator import Evaluator, is_stepwise
-from ..formula.functions import CATEGORICAL
+from ..formula.functions import CATEGORICAL, LOGARITHMS
 from ..formula.nodes import Node
 from ..model.design import Design
-
-LOGARITHMS = ("log", "log2", "log10")
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ def scenario(
     return design.evaluator(fixed={**(held or {}), **setting}, steps_from=steps_from)
 
 
-def moderators(design: Design, driver: Driver, drivers: list[Driver]) -> list[Driver]:
+def moderators(driver: Driver, drivers: list[Driver]) -> list[Driver]:
     """Those that share a term with the driver."""
     return [other for other in drivers if other is not driver and {*other.terms} & {*driver.terms}]
 
@@ -106,5 +104,6 @@ def _smooth_names(node: Node) -> Iterator[Node]:
     if node.kind == "name":
         yield node
     elif not is_stepwise(node):
-        for part in node.parts[node.is_call("ifelse", "where") :]:
+        branches = node.parts[1:] if node.is_call("ifelse", "where") else node.parts
+        for part in branches:
             yield from _smooth_names(part)

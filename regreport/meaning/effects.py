@@ -105,7 +105,7 @@ def _gaps(fit: Fit, driver: Driver, step: Step, drivers: list[Driver]) -> Iterat
     alone = sum(len(design.formula.terms[term]) == 1 for term in driver.terms)
     is_plain = is_straight(design, driver) or (is_logged(design, driver) and alone <= 1)
     is_curved = step.kind not in ("level", "between") and not is_plain
-    for by in [driver] * is_curved + moderators(design, driver, drivers)[:MOST_MODERATORS]:
+    for by in [driver] * is_curved + moderators(driver, drivers)[:MOST_MODERATORS]:
         if len(by.column.levels) > MOST_LEVELS:
             continue
         settings = _settings(by)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
-from ..arrays import Array, ratio
+from ..arrays import GOLDEN, Array, ratio
 from ..errors import InputError
 from ..inference.problem import Problem
 from ..inference.recommended import narrowed
@@ -18,7 +18,6 @@ from .steps import change_for
 LARGEST_SHARE = 0.25
 SEARCH_CELLS = 100_000  # rows × coefficients
 MOST_OTHER_TERMS = 60
-GOLDEN = (5**0.5 - 1) / 2
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
+from ..formula.functions import LOGARITHMS
 from ..formula.nodes import Node
 from ..model.design import Design
-
-_BASES = {"log": np.e, "log2": 2.0, "log10": 10.0}
 
 
 @dataclass(frozen=True)
@@ -36,8 +35,8 @@ def scale_of(design: Design) -> Scale:
     if response.is_call("log1p"):
         plus_one = Node("chain", parts=(response.parts[0], Node("number", "1")), tags=("+",))
         return Scale("log", plus_one)
-    if response.is_call(*_BASES) and response.tags[0] in ("", "x"):
+    if response.is_call(*LOGARITHMS) and response.tags[0] in ("", "x"):
         given = design.evaluator()(response.parts[1]).values if response.parts[1:] else None
-        base = _BASES[response.text] if given is None else float(given)
+        base = LOGARITHMS[response.text] if given is None else float(given)
         return Scale("log", response.parts[0], float(np.log(base)))
     return Scale("plain", response)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, evenly_spread
 from ..column import Column
 from ..errors import InputError
 from ..findings import Finding, note
@@ -18,6 +18,7 @@ from ..formula.terms import Formula, expand
 from ..inputs.dataset import Dataset
 from ..inputs.dates import from_digits
 from . import validity
+from .digit_dates import taken_as_numbers, with_date_constants
 from .encoder import Coefficient, Encoder, offset_of
 from .naming import Naming
 from .rows import Rows, choose_rows
@@ -40,6 +41,7 @@ class Design:
     event: str
     naming: Naming
     findings: tuple[Finding, ...]
+    written_dates: Mapping[str, Mapping[str, float]]  # some cells of each, with the day read
 
     @cached_property
     def column_means(self) -> Array:
@@ -59,8 +61,8 @@ class Design:
 class ColumnLog:
     """Hands out a dataset's columns, and remembers which were asked for and how."""
 
-    def __init__(self, data: Dataset, in_arithmetic: Collection[str] = ()) -> None:
-        self.data, self.in_arithmetic = data, in_arithmetic
+    def __init__(self, data: Dataset, as_numbers: Collection[str] = ()) -> None:
+        self.data, self.as_numbers = data, as_numbers
         self.findings: list[Finding] = []
         self.columns: dict[str, Column] = {}
         self.readings: dict[tuple[str, bool], None] = {}
@@ -69,8 +71,7 @@ class ColumnLog:
         if (name, False) not in self.readings:
             self.readings[name, False] = None
             self.columns[name] = self.data.column(name)
-            # Someone who writes day > 20240131 or day %/% 100 means the number.
-            if name not in self.in_arithmetic and (dates := from_digits(self.columns[name])):
+            if name not in self.as_numbers and (dates := from_digits(self.columns[name])):
                 self.columns[name] = dates
                 self.findings.append(note("digits_as_dates", column=name))
         return self.columns[name]
@@ -81,6 +82,16 @@ class ColumnLog:
         self.columns.setdefault(name, categories)
         return categories
 
+    def written_dates(self) -> dict[str, dict[str, float]]:
+        written = {}
+        for name, column in self.columns.items():
+            if column.kind == "date" and not self.data.stores_dates(name):
+                known = np.flatnonzero(~column.missing)
+                rows = known[evenly_spread(len(known), 100)]
+                cells = self.data.cell_texts(name, self.data.rows[rows]).to_pylist()
+                written[name] = dict(zip(map(str.strip, cells), column.values[rows], strict=True))
+        return written
+
     def naming(self) -> Naming:
         units = {name: self.data.reading(name, how).unit for name, how in self.readings}
         return Naming.of(self.data, {name: unit for name, unit in units.items() if unit})
@@ -89,8 +100,7 @@ class ColumnLog:
 def build_design(tree: Node, data: Dataset) -> Design:
     formula, findings = _formula(tree, data)
     nodes = (formula.response, *formula.variables, *formula.offsets)
-    chains = [part for node in nodes for part in node.walk() if part.kind == "chain"]
-    log = ColumnLog(data, {name for node in (formula.response, *chains) for name in node.names})
+    log = ColumnLog(data, taken_as_numbers(formula.response, formula.variables, data))
     learned: dict[Node, Any] = {}
     evaluate = Evaluator(log.column, learned, log.categories)
     values = {node: evaluate(node) for node in nodes}
@@ -130,20 +140,19 @@ def build_design(tree: Node, data: Dataset) -> Design:
         event,
         naming,
         (*rows.findings, *findings, *said),
+        log.written_dates(),
     )
 
 
 def _formula(tree: Node, data: Dataset) -> tuple[Formula, list[Finding]]:
-    options = data.options
-    roles = (options.cluster, options.time, options.weights, options.id, options.by)
-    reserved = {data.resolve(name) for name in roles if name}
+    reserved = set(map(data.resolve, data.options.role_columns))
     names = data.table.names
     left_out = [
         name
         for index, name in enumerate(names)
         if name in reserved or not name or (index == 0 and name in _ROW_NAME_HEADERS)
     ]
-    tree = bind(tree, data.resolve)
+    tree = with_date_constants(bind(tree, data.resolve), data)
     formula = expand(tree, [name for name in names if name not in left_out])
     findings = list(formula.findings)
     if "." in tree.names and left_out:

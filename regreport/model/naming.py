@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from ..formula.functions import CATEGORICAL
 from ..formula.nodes import Node
+from ..formula.syntax import SUPERSCRIPTS
 from ..formula.terms import Term
 from ..inputs.dataset import Dataset
 
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_RAISED = str.maketrans("0123456789", SUPERSCRIPTS)
 
 
 @dataclass(frozen=True)

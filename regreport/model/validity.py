@@ -8,6 +8,7 @@ from ..arrays import Array
 from ..column import Column, number_text
 from ..errors import InputError, listed, quoted
 from ..findings import Finding, note
+from ..formula.functions import LOGARITHMS
 from ..formula.nodes import Node
 from ..formula.operators import numeric
 
@@ -37,7 +38,7 @@ def refuse_undefined(
         f"{name} is {columns[name].show(columns[name].values[row])}" for name in node.names
     )
     advice = "Correct those rows, or use another transformation."
-    if any(part.is_call("log", "log2", "log10") for part in node.walk()):
+    if any(part.is_call(*LOGARITHMS) for part in node.walk()):
         advice = "A logarithm needs values above zero; log1p() allows zeros."
     raise InputError(
         f"{node} has no finite value in row {row_numbers[row]}{count}, where {inputs}. {advice}"

@@ -16,6 +16,7 @@ GRAVE_FINDINGS = (
     "weights_not_counts",
     "partly_labelled",
 )
+UNDERMINE_THE_AUDIT = ("linearity_wrong", "linearity_likely", "sample_size_short", "normality_wild")
 
 
 def answer_section(v: Voice) -> list[Block]:
@@ -27,7 +28,9 @@ def answer_section(v: Voice) -> list[Block]:
 def answer_text(v: Voice) -> tuple[Bullets, Paragraph, Callout]:
     analysis = v.analysis
     stated = [claim.effect for claim in analysis.claims if claim.effect]
-    sentences: list[Text] = [v.say("effect_sentence", s=v.said(effect)) for effect in stated]
+    is_clear = {e.driver.node for e in stated if analysis.intervals.of(e.stated).sign}
+    clear_first = sorted(stated, key=lambda effect: effect.driver.node not in is_clear)
+    sentences: list[Text] = [v.say("effect_sentence", s=v.said(effect)) for effect in clear_first]
     if not analysis.drivers and v.coefficients == 1 and v.design.formula.intercept:
         sentences = [v.say("mean_sentence", interval=v.interval(analysis.claims[0]))]
     elif v.compares_groups and len(analysis.terms) == 1 < analysis.terms[0].df:
@@ -58,9 +61,10 @@ def _verdict(v: Voice) -> Callout:
     grave = [f for f in analysis.findings if f.key in GRAVE_FINDINGS and f.severity == "caution"]
     if grave and len(caveats) < 2:
         caveats.append(v.words.finding(grave[0]))
+    if any(concern.case == "untested" for concern in verdict.concerns) and len(caveats) < 2:
+        caveats.append(v.say("some_unchecked"))
     if not caveats and not verdict.dissent:
-        is_short = any(concern.case == "untested" for concern in verdict.concerns)
-        caveats = [v.say("some_unchecked" if is_short else "nothing_found")]
+        caveats = [v.say("nothing_found")]
     keys = {concern.key for concern in verdict.concerns}
     # Intervals that share a false assumption agree with each other, and the audit shares it too.
     is_blind = keys & {"independence_undeclared", "independence_drifting"}
@@ -69,7 +73,7 @@ def _verdict(v: Voice) -> Callout:
         if is_blind
         else [v.say("agreement", suited=len(verdict.suited), dissent=verdict.dissent)]
     )
-    if not is_blind and not keys & {"linearity_wrong", "sample_size_short", "normality_wild"}:
+    if not is_blind and not keys & set(UNDERMINE_THE_AUDIT):
         support.append(_audit_sentence(v))
     support.append(_fragility_sentence(v))
     closing = v.words.say("joined", sentences=support)
@@ -89,10 +93,10 @@ def _audit_sentence(v: Voice) -> Text:
 
 
 def _fragility_sentence(v: Voice) -> Text:
-    """Only where a clear result hangs on unusually little."""
+    """Only where a clear result hangs on one row or cluster, or on unusually few."""
     for fragility in v.analysis.fragility:
         removal, effect = fragility.removal, fragility.effect
-        if removal and removal.refit and len(removal.units) < removal.typical / 2:
+        if removal and removal.refit and len(removal.units) < max(removal.typical / 2, 2):
             facts = {
                 "count": len(removal.units),
                 "out_of": removal.out_of,

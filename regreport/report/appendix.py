@@ -6,17 +6,18 @@ import numpy as np
 
 from .. import digits
 from ..checks.tests import CHECKS, SHAPIRO_ROWS, Check
-from ..document import Block, Cell, Code, Heading, Paragraph, Row, Table, Text
+from ..document import Block, Cell, Heading, Paragraph, Row, Table, Text
 from ..verdict.evidence import Claim, Evidence
 from ..work import slices
 from .data import cut_short
 from .intervals import coverage_cells, main_methods
-from .r_code import r_code
+from .r_code import r_blocks
 from .repeat import repeat_blocks
-from .results import coefficient_target, listed_coefficients
+from .results import coefficient_target, listed_coefficients, shows_terms
 from .voice import Voice
 
 ACROSS = 5
+LETTERS_ACROSS = 105
 ALL_METHODS_UP_TO = 10  # coefficients
 MOST_COEFFICIENTS = 60
 
@@ -29,22 +30,20 @@ def appendix_section(v: Voice, group: str) -> list[Block]:
         blocks += [_influence(v, evidence), *_inflation(v, evidence), *_every_interval(v)]
     methods = v.say(
         "methods_paragraph",
-        formula=design.formula.text,
+        formula=v.formula,
         options=analysis.options,
         method=analysis.intervals.recommended if evidence else "",
         resampled="pairs" in analysis.problem.shared,
         permuted=any(np.isfinite(test.p_permutation) for test in analysis.terms),
+        joint=shows_terms(v),
+        factors=any(part.categorical for parts in design.encoder.terms for part in parts),
         block=analysis.problem.geometry.block_length,
     )
     blocks += [Heading(v.words.label("heading.methods")), Paragraph(methods)]
     blocks += repeat_blocks(
         v.words, "fit", design.formula.text, analysis.options, design.rows.source
     )
-    return [
-        *blocks,
-        Paragraph(v.say("r_intro")),
-        Code(r_code(design, analysis.options, v.words, group)),
-    ]
+    return blocks + r_blocks(design, analysis.options, v.words, group)
 
 
 def _tests(v: Voice, evidence: Evidence) -> Table:
@@ -53,6 +52,8 @@ def _tests(v: Voice, evidence: Evidence) -> Table:
     checks = {name: evidence.checks[name] for name in order if name in evidence.checks}
     if np.isfinite(p_value := evidence.influence.outlier_p):
         checks["outlier"] = Check(np.abs(evidence.influence.studentized).max(), p_value)
+    if sign := evidence.form.evidence:
+        checks["missing_term"] = Check(np.nan, sign.p_value)
     rows = [
         Row(
             [
@@ -144,14 +145,16 @@ def _every_interval(v: Voice) -> Iterator[Table]:
     if not is_complete:
         corner, down, across = "coefficient", names, method_names
         grid = [list(cells) for cells in zip(*grid, strict=True)]
-    parts = slices(len(across), -(-len(across) // -(-len(across) // ACROSS)))
+    longest = max(len(cell.text) for cells in grid for cell in cells)
+    room = int(np.clip(LETTERS_ACROSS // (longest + 2), 1, ACROSS))
+    parts = slices(len(across), -(-len(across) // -(-len(across) // room)))
     is_audited = bool(analysis.evidence and analysis.evidence.audit)
     for number, part in enumerate(parts):
         rows = [
             Row([name, *cells[part]], "marked" if is_complete and cells is grid[0] else "")
             for name, cells in zip(down, grid, strict=True)
         ]
-        style = "roomy" if len(across[part]) <= 3 else "wide"
+        style = "roomy" if len(across[part]) * (longest + 16) <= LETTERS_ACROSS else "wide"
         header = [v.words.label(corner), *across[part]]
         note = v.say("every_interval_note", audited=is_audited, shortened=not is_complete)
         caption, align = v.say("every_interval_caption", part=number), "l" + "r" * len(across[part])

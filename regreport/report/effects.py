@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from .. import digits
-from ..document import Block, Cell, Figure, Heading, Panel, Row, Table, Text
+from ..document import Block, Cell, Figure, Heading, Panel, Paragraph, Row, Table, Text
 from ..inference.results import Interval
 from ..meaning.fragility import Fragility
 from ..meaning.predictions import Predictions
@@ -38,7 +38,8 @@ def effects_section(v: Voice) -> list[Block]:
             _predictions(v, analysis.predictions),
         ]
     if analysis.fragility:
-        blocks.append(Heading(v.words.label("heading.fragility")))
+        blocks += [Heading(v.words.label("heading.fragility"))] if blocks else []
+        blocks.append(Paragraph(v.say("fragility_intro")))
         blocks += [_fragility_table(v), *_alternatives(v)]
     return blocks
 
@@ -110,14 +111,14 @@ def _fragility_cells(v: Voice, fragility: Fragility) -> list[Text | Cell]:
     claim, removal = Claim(fragility.effect.stated, fragility.effect), fragility.removal
     detail: Text = ""
     if removal and removal.refit:
-        detail = v.say("removal_detail", removal=removal, names=v.unit_names(removal.units[:4]))
+        detail = v.say("removal_detail", removal=removal, names=v.units(removal.units[:4]))
     cells: list[Text | Cell] = [
         v.name_and_step(fragility.effect),
         v.value(claim.target.estimate, claim),
         Cell(v.say("removal", removal=removal, clear=v.is_clear(claim)), detail),
-        digits.percent(fragility.robustness_value),
+        digits.percent(fragility.robustness_value) if v.is_clear(claim) else digits.NOTHING,
     ]
-    if not fragility.alternatives:
+    if not fragility.alternatives or not v.is_clear(claim):
         return [*cells, digits.NOTHING]
     strongest = max(fragility.alternatives, key=lambda a: a.response_share * a.variable_share)
     name = v.naming.term(v.design.formula.terms[strongest.term])

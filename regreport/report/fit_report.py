@@ -16,7 +16,7 @@ from .effects import effects_section
 from .fit_json import fit_json
 from .house_style import HouseStyle, findings_list
 from .intervals import intervals_section
-from .results import coefficients_table, results_section
+from .results import coefficients_table, results_section, shows_terms
 from .trust import trust_section
 from .voice import Voice
 
@@ -47,7 +47,9 @@ class FitReport:
 
     def _findings(self, place: str) -> list[Finding]:
         places = {key: name for name, keys in PLACES.items() for key in keys}
-        return [f for f in self.analysis.findings if places.get(f.key, "data") == place]
+        findings = [f for f in self.analysis.findings if places.get(f.key, "data") == place]
+        has_tests = shows_terms(Voice(self.analysis, self.words))
+        return [f for f in findings if has_tests or f.key != "permutation_skipped"]
 
     def _title(self, v: Voice) -> Text:
         focus = {claim.effect.driver.node for claim in self.analysis.claims if claim.effect}

@@ -133,11 +133,10 @@ def _typical_step(effect: Effect) -> Step:
 def _forest(v: Voice, height: float) -> Figure:
     analysis = v.analysis
     room = min(max(int((height - 0.55) / 0.18), len(analysis.claims)), 16)
-    kept = set(map(id, v.effects_by_rank[:room]))
     lines = []
-    for effect in (effect for effect in analysis.effects if id(effect) in kept):
+    for effect in analysis.effects if len(analysis.effects) <= room else v.effects_by_rank[:room]:
         step = _typical_step(effect)
-        interval, name = v.for_step(effect, step), v.name_and_step(replace(effect, step=step))
+        interval, name = v.for_step(effect, step), v.name_and_step(replace(effect, step=step), 45)
         ends = (interval.estimate, interval.lower, interval.upper)
         lines.append(ranges.Line(name, *ends, is_open=interval.exists and not interval.sign))
     draw = partial(ranges.forest, lines=lines, name=v.say("change_axis"))

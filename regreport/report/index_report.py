@@ -89,10 +89,8 @@ class IndexReport:
         ]
         for v, effect, intervals in self._compared(voices)[:2]:
             ranked = sorted(intervals.items(), key=lambda pair: pair[1].estimate)
-            low, high = (
-                (group, v.plain_value(one) + v.mark()) for group, one in (ranked[0], ranked[-1])
-            )
-            items += [v.say("index_spread", name=v.name_and_step(effect), low=low, high=high)] * (
+            low, high = ((group, _value(v, one)) for group, one in (ranked[0], ranked[-1]))
+            items += [v.say("index_spread", s=v.said(effect), low=low, high=high)] * (
                 len(ranked) > 1
             )
         return Bullets(items, "lead")
@@ -128,12 +126,9 @@ class IndexReport:
             cells: list[Text | Cell] = [group, digits.count(v.rows)]
             for _, _, intervals in compared:
                 one = intervals.get(group)
-                cells.append(
-                    Cell(v.plain_value(one) + v.mark(), v.plain_span(one))
-                    if one
-                    else digits.NOTHING
-                )
-            rows.append(Row([*cells, Cell(words.label(f"grade.{grade}"), self.file_names[group])]))
+                cells.append(Cell(_value(v, one), v.plain_span(one)) if one else digits.NOTHING)
+            file_name = self.file_names[group] if self.file_names[group] != group else ""
+            rows.append(Row([*cells, Cell(words.label(f"grade.{grade}"), file_name)]))
         effects = [v.name_and_step(effect) for v, effect, _ in compared]
         header = [self.column, words.label("rows"), *effects, words.label("report")]
         return Table(
@@ -166,6 +161,11 @@ class IndexReport:
             "refused": refused,
             "findings": findings,
         }
+
+
+def _value(v: Voice, interval: Interval) -> Text:
+    is_unclear = interval.exists and not interval.sign
+    return v.say("index_value", value=v.plain_value(interval) + v.mark(), unclear=is_unclear)
 
 
 def _identity(effect: Effect) -> tuple[str, ...]:

@@ -110,7 +110,7 @@ def _table(v: Voice, compared: list[tuple[Claim, list[str]]]) -> Table:
             ]
             if is_audited:
                 share, error, width = coverage_cells(v, claim, method)
-                margin = f" ± {max(100 * error, 1):.0f}" if np.isfinite(share) else ""
+                margin = f" ± {max(100 * error, 1):.0f}" if share < 0.995 else ""
                 cells += [digits.percent(share) + margin, shown(width, like)]
             rows.append(Row(cells, "marked" if is_own else ""))
     header = v.labels(

@@ -20,6 +20,12 @@ _COSMETIC = (
 )  # fmt: skip
 
 
+class _Variable(str):
+    """Stands for a DataFrame in a printed call."""
+
+    __repr__ = str.__str__
+
+
 def versions() -> dict[str, str]:
     libraries = {name: version(name) for name in ("statsmodels", "numpy", "scipy")}
     return {"regreport": VERSION, "Python": platform.python_version(), **libraries}
@@ -31,7 +37,7 @@ def changed_options(command: str, options: Options) -> dict[str, Any]:
     for entry in fields_for(command):
         value = getattr(options, entry.name)
         if spec_of(entry).is_path and value is not None:
-            value = Path(value).name if isinstance(value, str) else f"{entry.name}.csv"
+            value = Path(value).name if isinstance(value, str) else _Variable(entry.name)
         if entry.name not in _COSMETIC and value != entry.default:
             changed[entry.name] = value
     return changed
@@ -45,16 +51,22 @@ def _word(text: str) -> str:
 
 def command_line(command: str, subject: str, options: Options, source: Source | None) -> str:
     changed = changed_options(command, options)
-    if source and source.kind == "frame":
+    has_frames = any(isinstance(value, _Variable) for value in changed.values())
+    if source and (source.kind == "frame" or has_frames):
+        data = "data" if source.kind == "frame" else repr(source.name)
         keywords = "".join(f", {name}={value!r}" for name, value in changed.items())
         return (
-            f"regreport.{'analyze' if command == 'fit' else command}(data, {subject!r}{keywords})"
+            f"regreport.{'analyze' if command == 'fit' else command}({data}, {subject!r}{keywords})"
         )
     words = ["regreport", command, *([source.name] if source else []), subject]
     for entry in (entry for entry in fields_for(command) if entry.name in changed):
         value = changed[entry.name]
         for item in value if isinstance(value, tuple) else [value]:
-            words += [f"--{flag_of(entry)}"] + ([] if isinstance(item, bool) else [str(item)])
+            flag = f"--{flag_of(entry)}"
+            if isinstance(item, bool):
+                words.append(flag)
+            else:
+                words += [f"{flag}={item}"] if str(item).startswith("-") else [flag, str(item)]
     return " ".join(map(_word, words))
 
 

@@ -21,19 +21,20 @@ def results_section(v: Voice, notes: list[Block]) -> list[Block]:
     analysis = v.analysis
     classification = analysis.evidence and analysis.evidence.classification
     facts = {"summary": analysis.summary, "fit": analysis.fit, "classification": classification}
-    blocks = [Paragraph(v.say("model_summary", formula=v.design.formula.text, **facts)), *notes]
+    blocks = [Paragraph(v.say("model_summary", formula=v.formula, **facts)), *notes]
     blocks.append(coefficients_table(v))
-    # For single slopes it would only repeat the table above.
-    if any(
-        part.categorical or part.levels or len(parts) > 1
-        for parts in v.design.encoder.terms
-        for part in parts
-    ):
-        blocks += [_terms_table(v)] if analysis.terms else []
+    blocks += [_terms_table(v)] if shows_terms(v) else []
     if v.compares_groups:
         small = [d for d in analysis.drivers[:3] if len(d.column.levels) <= MOST_LEVELS]
         blocks += [_means_table(v, driver) for driver in small]
     return blocks
+
+
+def shows_terms(v: Voice) -> bool:
+    """For single slopes the tests would only repeat the coefficients' own."""
+    terms = v.design.encoder.terms
+    is_joint = any(len(parts) > 1 or parts[0].categorical or parts[0].levels for parts in terms)
+    return is_joint and bool(v.analysis.terms)
 
 
 def listed_coefficients(v: Voice) -> list[int]:
@@ -71,6 +72,8 @@ def _coefficient_rows(v: Voice, width: int) -> Iterator[Row]:
     position = {int(column): index for index, column in enumerate(fit.basis.kept)}
     term_of = np.array([coefficient.term for coefficient in v.design.coefficients])
 
+    dates = {driver.node for driver in v.analysis.drivers if driver.column.kind == "date"}
+
     def remark(label: str, key: str) -> Row:
         return Row([label, v.words.label(key), *[""] * (width - 2)], "muted")
 
@@ -82,6 +85,8 @@ def _coefficient_rows(v: Voice, width: int) -> Iterator[Row]:
         hidden = 0
         for column in columns:
             label = v.design.coefficients[column].label
+            if len(parts) == 1 and parts[0].variable in dates:
+                label = v.say("per_day", name=label)
             if position.get(column) in listed:
                 yield Row([label, *_numbers(v, coefficient_target(v, position[column]))])
             elif column not in position and len(columns) <= MOST_IN_A_TERM:
@@ -103,8 +108,11 @@ def _numbers(v: Voice, target: Target) -> list[Text]:
     ]
     if v.is_logistic:
         odds = np.exp(np.clip([interval.estimate, interval.lower, interval.upper], -700, 700))
-        figures = int(np.clip(2 - np.floor(np.log10(np.nan_to_num(error, nan=1))), 3, 9))
-        ratio, lower, upper = (digits.significant(value, figures) for value in odds)
+        # Odds near 1 share their decimals; others are lopsided, and keep three figures each.
+        ratio, lower, upper = (
+            digits.beside(value, odds[0] * error) if error < 0.3 else digits.significant(value)
+            for value in odds
+        )
         cells += [
             ratio,
             v.say("span", lower=lower, upper=upper) if interval.exists else v.plain_span(interval),

@@ -1,7 +1,8 @@
 """Names and numbers of one analysis, in the form that its sentences need."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +15,7 @@ from ..arrays import Array
 from ..checks.form import POWERS
 from ..document import plain
 from ..formula.nodes import Node
+from ..formula.terms import term_name
 from ..inference.recommended import interval_around
 from ..inference.results import Interval
 from ..meaning.drivers import Driver
@@ -65,6 +67,10 @@ def shown(value: float, interval: Interval) -> str:
     return digits.beside(value, interval.width / 2) if interval.exists else digits.trimmed(value)
 
 
+def _cut(text: str, letters: int) -> str:
+    return text if len(text) <= letters else f"{text[: letters - 1].rstrip()}…"
+
+
 class Voice:
     """Templates know it as `v`."""
 
@@ -98,6 +104,15 @@ class Voice:
             analysis.effects,
             key=lambda e: (id(e) not in stated, -clarity(e.stated, analysis.intervals)),
         )
+
+    @property
+    def formula(self) -> str:
+        """As it was typed, but with a dot written out."""
+        formula = self.design.formula
+        if not re.search(r"(?<![\w.`])\.(?![\w.`])", formula.text):
+            return formula.text
+        right = [*map(term_name, formula.terms), *(f"offset({node})" for node in formula.offsets)]
+        return f"{formula.response} ~ {' + '.join(right) or 1}{'' if formula.intercept else ' - 1'}"
 
     @cached_property
     def response(self) -> str:
@@ -134,8 +149,12 @@ class Voice:
             "claim_name", variable=said.variable, level=said.level, reference=said.reference
         )
 
-    def name_and_step(self, effect: Effect) -> str:
+    def name_and_step(self, effect: Effect, letters: int = 1000) -> str:
+        """Where it is too long, the level is the last thing to be cut."""
         said = self.said(effect)
+        if said.level and len(said.variable + said.level + said.reference) > letters:
+            variable, reference = (_cut(text, 12) for text in (said.variable, said.reference))
+            said = replace(said, variable=variable, reference=reference)
         return (
             f"{said.variable}{':' if said.level else ','} {plain(self.say('short_step', s=said))}"
         )

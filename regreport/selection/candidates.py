@@ -37,6 +37,10 @@ class Candidates:
         raw = np.column_stack([design.x, design.y - design.offset])
         centres, scales = raw.mean(axis=0), raw.std(axis=0)
         scales = np.where(scales > 1e-14 * np.abs(centres), scales, np.inf)
+        if np.isinf(scales[-1]):
+            raise InputError(
+                "The response never differs from the offset, so nothing can predict it."
+            )
         centres[0], scales[0] = 0, 1
         weights = np.ones(len(raw)) if design.rows.weights is None else design.rows.weights
         weights = weights / weights.mean()

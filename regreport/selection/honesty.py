@@ -1,6 +1,7 @@
 """Prediction error with the whole search repeated, so that no row helps to choose its own model."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -64,7 +65,7 @@ def cross_validation_errors(recipe: Recipe) -> dict[str, float]:
 def resample(recipe: Recipe, units: Units, chosen_weights: Array, seed: int) -> Resampled:
     data = recipe.candidates.data
 
-    def run(chunk: slice) -> tuple[Array, Array, Array]:
+    def run(chunk: slice) -> tuple[Array, ...]:
         rng = stream(seed, "select", chunk.start)
         counts = units.by_row(units.counts(rng, chunk.stop - chunk.start))
         members, weights = recipe.run(counts)
@@ -72,9 +73,8 @@ def resample(recipe: Recipe, units: Units, chosen_weights: Array, seed: int) -> 
         tallies = np.array([(counts == 0).sum(axis=0), unseen.sum(axis=0), (unseen**2).sum(axis=0)])
         return members.sum(axis=0), weights.sum(axis=0), tallies
 
-    chosen, weights, tallies = np.zeros(1), np.zeros(1), np.zeros(1)
-    for one in in_threads("Repeating the search", run, recipe.chunks(RESAMPLES)):
-        chosen, weights, tallies = chosen + one[0], weights + one[1], tallies + one[2]
+    chunks = in_threads("Repeating the search", run, recipe.chunks(RESAMPLES))
+    chosen, weights, tallies = reduce(lambda total, more: tuple(map(np.add, total, more)), chunks)
     times, sums, squares = tallies[:, tallies[0] > 0]
     residuals = data @ chosen_weights
     apparent, out_of_bag = float(np.mean(residuals**2)), float(np.mean(squares / times))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..checks.auxiliary import standardised
+from ..checks.form import Addition
 from ..checks.influence import tail_index
 from ..checks.tests import moments
 from ..inference.methods import METHODS
@@ -46,16 +47,20 @@ def linearity(evidence: Evidence) -> Ruling:
         is_free = not has_shape or len(means) <= fit.q.shape[1] < fit.df
         return ("free", "pass", {}) if is_free else ("untested", "unchecked", {})
     remedy = form.remedy if form.remedy and form.remedy.share > sign.share / 2 else None
-    classical = _p_value(evidence, "link" if fit.is_logistic else "reset")
-    facts = {"sign": sign, "remedy": remedy, "power": form.power, "classical_p": classical}
-    # A yes/no outcome is nearly all noise, so its share says little; its log odds do.
-    size = sign.largest_shift / 7 if fit.is_logistic else sign.share
-    if sign.p_value < 0.01 and size >= 0.10:
+    facts = {"sign": sign, "remedy": remedy, "power": form.power}
+
+    def size(addition: Addition) -> float:
+        # A yes/no outcome is nearly all noise, so its share says little; its log odds do.
+        return addition.largest_shift / 7 if fit.is_logistic else addition.share
+
+    # Where the rows turn out to be related, the test has assumed too much to be sure.
+    if sign.p_value < 0.01 and size(sign) >= 0.10 and not evidence.suspicion:
         return "wrong", "problem", facts
-    if sign.p_value < 0.03 and size >= 0.03:
-        return "wrong", "caution", facts
-    if classical < 0.001 and size >= 0.10:
-        return "doubtful", "caution", facts
+    if sign.p_value < 0.03 and size(sign) >= 0.03:
+        return "likely", "caution", facts
+    for other in filter(None, (form.remedy, form.bend)):
+        if other.classical_p < 0.001 and size(other) >= 0.10:
+            return "doubtful", "caution", facts | {"sign": other}
     if fit.df < FEW_DF:
         return "untested", "unchecked", facts
     return ("slight" if sign.p_value < 0.03 else "fine"), "pass", facts
@@ -64,7 +69,8 @@ def linearity(evidence: Evidence) -> Ruling:
 def _widest_gap(evidence: Evidence, ratio_of: Callable[[Target], float]) -> dict[str, Any]:
     """The claim for which the classical interval is furthest off, and its relative width."""
     ratios = [ratio_of(claim.target) for claim in evidence.claims]
-    at = int(np.nan_to_num(np.abs(np.log(ratios))).argmax())
+    logs = np.nan_to_num(np.log(ratios))
+    at = int(logs.argmin() if logs.min() < -0.1 else np.abs(logs).argmax())  # too narrow is worse
     return {"claim": evidence.claims[at], "ratio": ratios[at]}
 
 
@@ -108,12 +114,12 @@ def normality(evidence: Evidence) -> Ruling:
     p_value = _p_value(evidence, "shapiro_wilk")
     claim = _least_covered(evidence)
     facts = {"skewness": skewness, "kurtosis": kurtosis, "p_value": p_value, "index": index}
-    facts |= {"coverage": evidence.coverage(claim.target)}
+    facts |= {"coverage": evidence.coverage(claim.target), "few": _effective_df(evidence) < 25}
     if index + 1.3 * error < 2 and kurtosis > 8:
         return "wild", "problem", facts
     is_marked = abs(skewness) > 0.5 or abs(kurtosis) > 1
     if not p_value >= 0.05 and is_marked:
-        is_short = _effective_df(evidence) < 25 and (abs(skewness) > 1.5 or kurtosis > 5)
+        is_short = facts["few"] and (abs(skewness) > 1.5 or kurtosis > 5)
         return ("short", "caution", facts) if is_short else ("harmless", "allowed", facts)
     if fit.df < FEW_DF:
         return "untested", "unchecked", facts

@@ -32,7 +32,10 @@ def influence(evidence: Evidence) -> Ruling:
     measures = evidence.influence
     best |= {"cooks": measures.cooks_distance.max(), "outlier_p": measures.outlier_p}
     before, after = best["claim"].target.estimate, best["refit"].estimate
-    if best["size"] > LARGE_SHIFT[structure] and abs(after - before) > 0.1 * abs(before):
+    is_dominant = structure == "rows" and best["cooks"] > 1 and best["size"] > 0.8
+    if (is_dominant or best["size"] > LARGE_SHIFT[structure]) and abs(after - before) > 0.1 * abs(
+        before
+    ):
         return "strong", "caution", best
     return "fine", "pass", best
 

@@ -41,6 +41,7 @@ def judge(evidence: Evidence) -> Verdict:
         for name in evidence.intervals.by_method
         if evidence.problem.geometry.structure in METHODS[name].structures
         and not (METHODS[name].assumes_equal_spread and "spread_uneven" in keys)
+        and not _misses_often(evidence, name)
         and any(evidence.intervals.of(claim.target, name).exists for claim in evidence.claims)
     ]
     dissent = []
@@ -69,6 +70,15 @@ def judge(evidence: Evidence) -> Verdict:
     odds = [claim for claim in evidence.claims if _odds_disagree(evidence, claim)]
     grade = worst if worst in ("problem", "caution") else "caution" if dissent or odds else "sound"
     return Verdict(grade, concerns, caveats[:3], suited, dissent, odds)
+
+
+def _misses_often(evidence: Evidence, method: str) -> bool:
+    """A method that the audit discredits can neither confirm nor dispute the answer."""
+    return any(
+        evidence.coverage(claim.target, method)
+        < min(evidence.problem.level - 0.10, evidence.coverage(claim.target) - 0.05)
+        for claim in evidence.claims
+    )
 
 
 def _odds_disagree(evidence: Evidence, claim: Claim) -> bool:

@@ -23,6 +23,7 @@ formulas <- c(
   "y ~ cut(x, 3) + factor(k, levels = 2:4)", "y ~ ns(x, knots = quantile(x, c(0.3, 0.7)))",
   "y ~ cut(k, c(1, 2, 4), include.lowest = TRUE) + I(x%/%2) + as.integer(z)",
   "y ~ cut(x, c(0, 4, 10), labels = c(\"low\", \"high\")) + I(k %in% 1:2)",
+  "y ~ round(x, 1) + round(z) + as.integer(cut(u, 3)) + as.numeric((factor(k * k)))",
   "y ~ ifelse(is.na(gappy), 0, gappy)", "y ~ factor(g, levels = c(\"c\", \"a\")) + x")
 table_of <- function(formula) {
   s <- coef(summary(lm(as.formula(formula), d)))

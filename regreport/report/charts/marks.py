@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ... import digits
-from ...arrays import Array, evenly_spread
+from ...arrays import GOLDEN, Array, evenly_spread
 from ...column import date_text
 from ...document import Text, plain
 from ...render.colours import DOTS, MUTED, SECONDARY
@@ -19,7 +19,6 @@ FEWEST_TO_SMOOTH = 15
 LETTER_WIDTH = 0.057  # inches
 LINE_STYLES = ("-", "--", "-.", ":")
 MARKERS = ("o", "s", "^", "D")
-GOLDEN = 0.6180339887
 
 
 def text_width(text: str) -> float:
