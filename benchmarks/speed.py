@@ -53,6 +53,11 @@ def whole_run_rows(folder):
     yield "`--help`", f"{own:.2f}", f"{own / plain:.2f}"
 
 
+def read_columns(path, names):
+    data = Dataset(path, Options(), names)
+    return [data.column(name) for name in names]
+
+
 def other_rows(folder):
     rng = np.random.default_rng(0)
     x, y = sm.add_constant(rng.random(50)), rng.random(50)
@@ -62,14 +67,21 @@ def other_rows(folder):
     yield "1,000 samples × 2,000 resamples of 50 rows", "statsmodels loop", loop, own
 
     path = folder / "million.csv"
-    (frame := linear_data(1_000_000, 10).round(6)).to_csv(path, index=False)
-
-    def read():
-        data = Dataset(path, Options(), list(frame))
-        return [data.column(name) for name in frame]
-
-    by_pandas = seconds(lambda: pd.read_csv(path))
-    yield "reading 1,000,000 × 11 numbers", "`pandas.read_csv`", by_pandas, seconds(read)
+    numbers = linear_data(1_000_000, 10).round(6)
+    mixed = numbers.iloc[:, :8].assign(
+        region=rng.choice(["north", "south", "east"], len(numbers)),
+        plan=rng.choice(["basic", "premium"], len(numbers)),
+        day=pd.to_datetime(rng.integers(18_000, 20_000, len(numbers)), unit="D"),
+    )
+    for name, frame, style in (
+        ("numbers", numbers, {}),
+        ("numbers with decimal commas", numbers, {"sep": ";", "decimal": ","}),
+        ("with two factors and a date", mixed, {}),
+    ):
+        frame.to_csv(path, index=False, **style)
+        by_pandas = seconds(partial(pd.read_csv, path, **style))
+        own = seconds(partial(read_columns, path, list(frame)))
+        yield f"reading 1,000,000 × 11, {name}", "`pandas.read_csv`", by_pandas, own
 
     linear_data(263, 19).to_csv(path, index=False)
     fit, select = (

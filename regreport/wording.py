@@ -30,6 +30,12 @@ def series(items: Iterable[Any], most: int = 6, last: str = "and") -> Markup:
     return Markup(f" {last} ").join(start + items[-1:])
 
 
+def _code(text: object) -> Markup:
+    """A short piece, such as an option, is never broken across lines."""
+    tag = '<code class="short">{}</code>' if len(str(text)) <= 40 else "<code>{}</code>"
+    return Markup(tag).format(text)
+
+
 def _on_one_line(value: Any) -> Any:
     """A blank line parts a macro's paragraphs, so no value may bring its own."""
     return type(value)(value.replace("\n", " ")) if type(value) in (str, Markup) else value
@@ -95,7 +101,7 @@ def _environment(folders: list[Path], **settings: Any) -> SandboxedEnvironment:
     )
     environment.filters.update(
         series=series,
-        code=Markup("<code>{}</code>").format,
+        code=_code,
         quote="“{}”".format,
         significant=digits.significant,
         trimmed=digits.trimmed,

@@ -113,7 +113,7 @@ def _fragility_cells(v: Voice, fragility: Fragility) -> list[Text | Cell]:
     if removal and removal.refit:
         detail = v.say("removal_detail", removal=removal, names=v.units(removal.units[:4]))
     cells: list[Text | Cell] = [
-        v.name_and_step(fragility.effect),
+        v.name_and_step(fragility.effect, 70),
         v.value(claim.target.estimate, claim),
         Cell(v.say("removal", removal=removal, clear=v.is_clear(claim)), detail),
         digits.percent(fragility.robustness_value) if v.is_clear(claim) else digits.NOTHING,
@@ -151,7 +151,7 @@ def _alternatives(v: Voice) -> list[Block]:
         alt = v.say("forest_alt", names=[line.label for line in lines])
         width = 1 if len(found) == 1 else 0.5
         panels.append(
-            Panel(draw, alt, width, ranges.height_for(most + 1, 0.16), v.name_and_step(effect))
+            Panel(draw, alt, width, ranges.height_for(most + 1, 0.16), v.name_and_step(effect, 70))
         )
     is_cut = any(len(fragility.alternatives) > most for fragility in found)
     return [Figure(v.say("alternatives_caption", most=most * is_cut), panels)] if panels else []

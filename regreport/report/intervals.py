@@ -55,7 +55,7 @@ def intervals_section(v: Voice, notes: list[Block]) -> list[Block]:
 
 
 def _title(v: Voice, claim: Claim) -> Text:
-    return v.name_and_step(claim.effect) if claim.effect else v.name(claim)
+    return v.name_and_step(claim.effect, 100) if claim.effect else v.name(claim)
 
 
 def coverage_cells(v: Voice, claim: Claim, method: str) -> tuple[float, float, float]:
