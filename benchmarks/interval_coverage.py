@@ -18,7 +18,7 @@ from regreport.inference.methods import PAIRS
 from regreport.inference.problem import Geometry, Problem
 from regreport.options import Options
 
-RUNS = 4000
+RUNS, LOGISTIC_RUNS = 10_000, 2000
 UNEVEN = np.repeat(np.arange(12), [80, 5, 5, 10, *[10] * 8])
 
 
@@ -106,7 +106,7 @@ def logistic_hits(rows, base, size, seed):
 
 
 def logistic_row(rows, base, size):
-    hits = np.array([logistic_hits(rows, base, size, seed) for seed in range(RUNS // 2)], float)
+    hits = np.array([logistic_hits(rows, base, size, seed) for seed in range(LOGISTIC_RUNS)], float)
     name = f"n = {rows}, intercept {base}" + f", clusters of {size}" * (size > 1)
     return name, *(f"{100 * share:.1f}" for share in np.nanmean(hits, axis=0))
 
