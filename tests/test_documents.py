@@ -64,6 +64,11 @@ REPORTS = {
     ),
     "mean": lambda: regreport.analyze(ADVERTISING, "sales ~ 1", weights="youtube"),
     "perfect": lambda: regreport.analyze(ADVERTISING, "I(2 * youtube) ~ youtube + region"),
+    "a copy inside an interaction": lambda: regreport.analyze(
+        pd.read_csv(ADVERTISING).assign(copy=lambda d: d.youtube),
+        "sales ~ youtube * region + copy",
+        resamples=0,
+    ),
     "select": lambda: regreport.select(ADVERTISING, "sales ~ ."),
     "bootstrap": lambda: regreport.bootstrap(ADVERTISING, "median(sales)"),
     "failed bootstrap": lambda: regreport.bootstrap(ADVERTISING, "max(sales)"),

@@ -21,6 +21,8 @@ LOWEST, HIGHEST = 1.5, 4.5  # inches
 
 def worth_a_chart(v: Voice, drivers: list[Driver]) -> list[Driver]:
     """Two variables that interact share one chart, along whichever has more values."""
+    estimable = {effect.driver.node for effect in v.analysis.effects}
+    drivers = [driver for driver in drivers if driver.node in estimable]
     kept: list[Driver] = []
     for driver in sorted(drivers, key=lambda one: -(len(one.column.levels) or np.inf)):
         moderators = (moderator_of(v.analysis.fit, other, v.analysis.drivers) for other in kept)

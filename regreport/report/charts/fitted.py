@@ -56,7 +56,7 @@ class FitChart:
             axes.set_xscale("log")
         is_date = self.driver.column.kind == "date"
         marks.finish(canvas, axes, self.x_name, self.y_name, is_date, x_ticks=not is_factor)
-        if is_grouped:
+        if is_grouped and len(levels):
             marks.legend_above(canvas, axes, self.legend)
 
     def _partial(self, curve: Curve) -> tuple[Array, Array]:
