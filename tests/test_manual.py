@@ -32,7 +32,8 @@ def test_example_prints_what_is_shown(command, capsys, monkeypatch):
 def test_links_lead_somewhere():
     for path, text in PAGES.items():
         for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
-            assert (target := (path.parent / (name or path.name)).resolve()).exists(), name
+            target = (path.parent / (name or path.name)).resolve()
+            assert target.exists(), name
             headings = re.findall(r"^#+ (.*)", PAGES.get(target, ""), re.MULTILINE)
             assert not anchor or anchor in [h.lower().replace(" ", "-") for h in headings]
 
