@@ -66,3 +66,13 @@ def test_interval_is_withheld_where_the_bootstrap_fails(statistic):
 def test_unusable_expression_is_refused(expression):
     with pytest.raises(regreport.InputError):
         bootstrap(FRAME, expression)
+
+
+def test_eight_digit_dates_are_read_as_in_a_formula():
+    days = pd.date_range("2023-01-01", periods=60, freq="5D")
+    frame = pd.DataFrame({"day": days.strftime("%Y%m%d").astype(int)})
+    later = regreport.bootstrap(frame, "mean(day > 20230601)").to_dict()
+    assert later["statistic"]["estimate"] == approx(np.mean(days > "2023-06-01"))
+    assert "digits_as_dates" in keys(later)
+    month = regreport.bootstrap(frame, "mean(day %/% 100 %% 100)").to_dict()
+    assert month["statistic"]["estimate"] == approx(np.mean(days.month))

@@ -61,7 +61,7 @@ class Design:
 class ColumnLog:
     """Hands out a dataset's columns, and remembers which were asked for and how."""
 
-    def __init__(self, data: Dataset, as_numbers: Collection[str] = ()) -> None:
+    def __init__(self, data: Dataset, as_numbers: Collection[str]) -> None:
         self.data, self.as_numbers = data, as_numbers
         self.findings: list[Finding] = []
         self.columns: dict[str, Column] = {}
@@ -82,6 +82,11 @@ class ColumnLog:
         self.columns.setdefault(name, categories)
         return categories
 
+    def usable_rows(self, gaps: Mapping[str, Array]) -> Rows:
+        """With all that must be told about how the columns were read."""
+        rows = choose_rows(self.data, gaps, list(self.readings))
+        return replace(rows, findings=(*rows.findings, *self.findings))
+
     def written_dates(self) -> dict[str, dict[str, float]]:
         written = {}
         for name, column in self.columns.items():
@@ -100,12 +105,11 @@ class ColumnLog:
 def build_design(tree: Node, data: Dataset) -> Design:
     formula, findings = _formula(tree, data)
     nodes = (formula.response, *formula.variables, *formula.offsets)
-    log = ColumnLog(data, taken_as_numbers(formula.response, formula.variables, data))
+    log = ColumnLog(data, {*taken_as_numbers(formula.variables, data), *formula.response.names})
     learned: dict[Node, Any] = {}
     evaluate = Evaluator(log.column, learned, log.categories)
     values = {node: evaluate(node) for node in nodes}
-    findings += log.findings
-    rows = choose_rows(data, _gaps(values, log.columns), list(log.readings))
+    rows = log.usable_rows(_gaps(values, log.columns))
     everything, columns = values, {name: c.take(rows.kept) for name, c in log.columns.items()}
     values = {}
     for node, value in everything.items():

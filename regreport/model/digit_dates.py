@@ -25,7 +25,7 @@ def with_date_constants(node: Node, data: Dataset, scope: tuple[str, ...] = ()) 
     return replace(node, parts=tuple(with_date_constants(part, data, scope) for part in node.parts))
 
 
-def taken_as_numbers(response: Node, variables: tuple[Node, ...], data: Dataset) -> set[str]:
+def taken_as_numbers(variables: tuple[Node, ...], data: Dataset) -> set[str]:
     """Someone who writes day %/% 100 means the digits, and cannot mean a trend in them too."""
     parts = (part for variable in variables for part in variable.walk() if part.kind == "chain")
     divided = {name for part in parts if _DIVISIONS & set(part.tags) for name in part.names}
@@ -35,4 +35,4 @@ def taken_as_numbers(response: Node, variables: tuple[Node, ...], data: Dataset)
                 f"{quoted(name)} holds dates as eight digits, and the formula uses it both as a "
                 "date and as a number. Give the year or the month its own column."
             )
-    return divided | set(response.names)
+    return divided

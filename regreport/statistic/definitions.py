@@ -17,6 +17,7 @@ from ..formula.nodes import Node
 from ..formula.operators import numeric
 from ..inputs.dataset import Dataset
 from ..model.design import ColumnLog
+from ..model.digit_dates import taken_as_numbers, with_date_constants
 from ..model.naming import Naming
 from ..model.rows import Rows, choose_rows
 from ..model.validity import refuse_undefined
@@ -41,11 +42,10 @@ class Statistic:
 
 
 def from_expression(tree: Node, data: Dataset) -> Statistic:
-    tree = bind(tree, data.resolve)
+    tree = with_date_constants(bind(tree, data.resolve), data)
     _refuse_unsuitable(tree)
-    log = ColumnLog(data)
-    gaps = {name: log.column(name).missing for name in tree.names}
-    rows = choose_rows(data, gaps, list(log.readings))
+    log = ColumnLog(data, taken_as_numbers((tree,), data))
+    rows = log.usable_rows({name: log.column(name).missing for name in tree.names})
     columns = {name: column.take(rows.kept) for name, column in log.columns.items()}
     evaluate = Evaluator(columns.__getitem__)
     calls = [node for node in tree.walk() if node.is_call(*summaries.NAMES)]
