@@ -81,7 +81,7 @@ class Report:
 
     def _repr_html_(self) -> str:
         # In a frame, so that the report's styles and the notebook's stay apart.
-        page = render_html(self._presentation.document(), self._presentation.words).decode()
+        page = render_html(self._presentation.document(), self._presentation.style.words).decode()
         return f'<iframe srcdoc="{escape(page)}" style="width:100%;height:48rem;border:0"></iframe>'
 
 
@@ -92,9 +92,7 @@ class GroupedReport(Report):
         super().__init__(index, inputs)
         self._index = index
         self.groups = {group: Report(report, inputs) for group, report in index.reports.items()}
-        self.refused = {
-            f.facts["group"]: f.facts["message"] for f in index.findings if f.severity == "problem"
-        }
+        self.refused = index.refused
 
     @property
     def intervals(self) -> pd.DataFrame:

@@ -61,7 +61,7 @@ def render(presentation: Presentation, paths: Sequence[Path]) -> dict[Path, byte
     contents = {}
     suffixes = {path.suffix.lower() for path in paths}
     if suffixes - {".json"}:
-        document, words = presentation.document(), presentation.words
+        document, words = presentation.document(), presentation.style.words
         contents = {suffix: RENDERERS[suffix](document, words) for suffix in suffixes - {".json"}}
     if ".json" in suffixes:
         text = json.dumps(

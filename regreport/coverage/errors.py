@@ -54,13 +54,12 @@ def rows_per_independent_row(fit: Fit, geometry: Geometry) -> float:
 
 def error_simulator(fit: Fit, geometry: Geometry, spread: Spread) -> Simulator:
     sizes, standardised = spread.on_fitted_rows()
-    informative = fit.leverage < 1 - 1e-8
-    sizes = sizes * np.sqrt(np.mean(standardised[informative] ** 2))
+    sizes = sizes * np.sqrt(np.mean(standardised[fit.informative] ** 2))
     if geometry.structure == "clusters":
         return _clustered(fit, geometry, sizes)
     if geometry.structure == "series":
         return _serial(fit, sizes)
-    pool = _standard(standardised[informative])
+    pool = _standard(standardised[fit.informative])
     return lambda rng, runs: sizes[:, None] * _resampled(pool, rng, len(sizes), runs)
 
 

@@ -107,9 +107,9 @@ class CellReader:
         return readings.pop() if len(readings) == 1 else None
 
     def _decimal_mark(self, cells: pa.Array) -> str:
-        has_point, has_comma = (pc.any(pc.match_substring(cells, sign)).as_py() for sign in ".,")
         if self.options.decimal:
             return self.options.decimal
+        has_point, has_comma = (pc.any(pc.match_substring(cells, sign)).as_py() for sign in ".,")
         if not has_comma and (self.table.point_is_decimal or not has_point):
             return "point"
         mark = self._settled(numbers.mark_evidence, cells)

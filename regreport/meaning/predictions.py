@@ -56,7 +56,7 @@ def predict(
         ends = (back(centre), back(centre - half), back(centre + half), nothing, nothing)
         return Predictions(scenarios.columns, *ends, outside)
     sizes = spread.relative(scenarios.evaluate, centre) / np.sqrt(scenarios.weights)
-    pool = spread.on_fitted_rows()[1][fit.leverage < 1 - 1e-8]
+    pool = spread.on_fitted_rows()[1][fit.informative]
     pool = np.sort(pool - pool.mean())
     reach = np.sqrt(sizes**2 + np.nan_to_num(error, nan=0) ** 2 / pool.var())
     low, high = (centre + end * reach for end in _tail_points(pool, problem.level, fit.df, spread))

@@ -58,6 +58,11 @@ class Fit:
         return row_squares(self.q)
 
     @cached_property
+    def informative(self) -> Array:
+        """The rows that are not fitted exactly, whose residuals say something of the errors."""
+        return self.leverage < 1 - 1e-8
+
+    @cached_property
     def fitted(self) -> Array:
         return expit(self.predictor) if self.is_logistic else self.predictor
 

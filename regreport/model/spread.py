@@ -67,7 +67,7 @@ def _unshrunk(residuals: Array, leverage: Array) -> Array:
 
 
 def _fitted(fit: Fit, errors: Array, dependence: float) -> Spread:
-    informative = np.flatnonzero(fit.leverage < 1 - 1e-8)
+    informative = np.flatnonzero(fit.informative)
     rows = informative[evenly_spread(len(informative), MOST_ROWS)]
     sizes = np.maximum(np.abs(errors[rows]), 1e-3 * fit.sigma)
     variables = fit.design.formula.variables[:MOST_VARIABLES]

@@ -10,7 +10,7 @@ from .. import digits
 from ..document import Block, Bullets, Callout, Document, Figure, Panel, Paragraph, Row, Table
 from ..inference.results import Interval
 from ..statistic.bootstrap import Bootstrap
-from ..wording import Words, load_words
+from ..wording import Words
 from .charts import ranges
 from .data import data_section
 from .house_style import HouseStyle, Sections, findings_list
@@ -26,10 +26,6 @@ class BootstrapReport:
     style: HouseStyle
 
     @property
-    def words(self) -> Words:
-        return load_words(self.style.options.templates)
-
-    @property
     def _interval(self) -> Interval:
         result = self.result
         return result.intervals.get(
@@ -40,7 +36,7 @@ class BootstrapReport:
         return digits.beside(value, self._interval.width / 2)
 
     def document(self) -> Document:
-        words, statistic = self.words, self.result.statistic
+        words, statistic = self.style.words, self.result.statistic
         rows = statistic.rows
         sections: Sections = {
             "answer": lambda: [
@@ -58,7 +54,7 @@ class BootstrapReport:
         return self.style.document(words, "bootstrap", title, rows, sections)
 
     def summary(self) -> list[Block]:
-        words = self.words
+        words = self.style.words
         notes = [f for f in self.result.statistic.rows.findings if f.key != "read_as_text"]
         return [
             self._statements(words),
@@ -163,5 +159,5 @@ class BootstrapReport:
                     for name, one in ends.items()
                 },
             },
-            "findings": list(map(self.words.finding_as_json, result.findings)),
+            "findings": list(map(self.style.words.finding_as_json, result.findings)),
         }

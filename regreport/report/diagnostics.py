@@ -10,7 +10,7 @@ def diagnostics_section(v: Voice) -> list[Block]:
     evidence = v.analysis.evidence
     if not evidence:
         return []
-    charts = Diagnostics(evidence.fit, evidence.influence, v.words.label)
+    charts = Diagnostics(evidence.fit, evidence.influence, evidence.classification, v.words.label)
     names = ["binned", "calibration"] if v.is_logistic else ["residuals", "qq", "scale"]
     names += ["leverage"] + ["time"] * bool(v.design.rows.time)
     panels = []

@@ -27,14 +27,7 @@ def fit_json(v: Voice) -> dict[str, Any]:
         "terms": [
             {k: x for k, x in asdict(test).items() if k != "index"} for test in analysis.terms
         ],
-        "effects": [
-            {
-                "variable": e.driver.name,
-                "level": e.level or None,
-                **asdict(analysis.intervals.of(e.target)),
-            }
-            for e in analysis.effects
-        ],
+        "effects": effects_json(analysis),
         "checks": {},
     }
     if evidence and analysis.verdict:
@@ -45,6 +38,17 @@ def fit_json(v: Voice) -> dict[str, Any]:
     if analysis.predictions:
         result["predictions"] = _predictions(analysis.predictions)
     return result | {"findings": [v.words.finding_as_json(f, v=v) for f in analysis.findings]}
+
+
+def effects_json(analysis: Analysis) -> list[dict[str, Any]]:
+    return [
+        {
+            "variable": e.driver.name,
+            "level": e.level or None,
+            **asdict(analysis.intervals.of(e.target)),
+        }
+        for e in analysis.effects
+    ]
 
 
 def _coefficient(analysis: Analysis, index: int) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from typing import Any
 from ..analysis import Analysis
 from ..document import Block, Document, Heading, Text
 from ..findings import Finding
-from ..wording import Words, load_words
 from .answer import answer_section, answer_text
 from .appendix import appendix_section
 from .data import data_section
@@ -41,15 +40,10 @@ class FitReport:
     style: HouseStyle
     group: str = ""
 
-    @property
-    def words(self) -> Words:
-        return load_words(self.style.options.templates)
-
-    def _findings(self, place: str) -> list[Finding]:
+    def _findings(self, v: Voice, place: str) -> list[Finding]:
         places = {key: name for name, keys in PLACES.items() for key in keys}
         findings = [f for f in self.analysis.findings if places.get(f.key, "data") == place]
-        has_tests = shows_terms(Voice(self.analysis, self.words))
-        return [f for f in findings if has_tests or f.key != "permutation_skipped"]
+        return [f for f in findings if f.key != "permutation_skipped" or shows_terms(v)]
 
     def _title(self, v: Voice) -> Text:
         focus = {claim.effect.driver.node for claim in self.analysis.claims if claim.effect}
@@ -59,12 +53,13 @@ class FitReport:
         return v.say("fit_title", predictors=[v.name_of(driver.node) for driver in drivers])
 
     def document(self) -> Document:
-        v = Voice(self.analysis, words := self.words)
+        v = Voice(self.analysis, words := self.style.words)
         design = v.design
         notes = {
-            place: findings_list(words, self._findings(place)) for place in ("results", "intervals")
+            place: findings_list(words, self._findings(v, place))
+            for place in ("results", "intervals")
         }
-        variables = (design.columns, design.naming, self._findings("data"))
+        variables = (design.columns, design.naming, self._findings(v, "data"))
         sections = {
             "answer": partial(answer_section, v),
             "data": partial(data_section, words, design.rows, *variables, self.group),
@@ -85,7 +80,7 @@ class FitReport:
         return self.style.document(words, kind, self._title(v), design.rows, sections, self.group)
 
     def summary(self) -> list[Block]:
-        v = Voice(self.analysis, self.words)
+        v = Voice(self.analysis, self.style.words)
         statements, _, verdict = answer_text(v)
         quiet = (
             "read_as_text",
@@ -106,6 +101,6 @@ class FitReport:
         ]
 
     def as_json(self) -> dict[str, Any]:
-        return fit_json(Voice(self.analysis, self.words)) | (
+        return fit_json(Voice(self.analysis, self.style.words)) | (
             {"group": self.group} if self.group else {}
         )

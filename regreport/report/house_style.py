@@ -33,6 +33,11 @@ class HouseStyle:
         logo = _logo(options.logo) if options.logo else None
         return cls(options, Look(legible(options.accent), options.paper, logo))
 
+    @property
+    def words(self) -> Words:
+        """Loaded on each use: templates cannot be sent to another process."""
+        return load_words(self.options.templates)
+
     def document(
         self,
         words: Words,

@@ -1,7 +1,7 @@
 """The index that compares the groups of a --by run."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -10,8 +10,9 @@ from ..document import Block, Bullets, Callout, Cell, Document, Figure, Panel, R
 from ..findings import Finding
 from ..inference.results import Interval
 from ..meaning.effects import Effect
-from ..wording import Words, load_words
+from ..wording import Words
 from .charts import ranges
+from .fit_json import effects_json
 from .fit_report import FitReport
 from .house_style import HouseStyle, findings_list
 from .presentation import json_head
@@ -19,6 +20,7 @@ from .voice import Voice
 
 MOST_EFFECTS = 4
 MOST_GROUPS = 40
+Compared = list[tuple[Voice, Effect, dict[str, Interval]]]
 
 
 @dataclass(frozen=True)
@@ -29,21 +31,18 @@ class IndexReport:
     findings: list[Finding]
     style: HouseStyle
 
-    @property
-    def words(self) -> Words:
-        return load_words(self.style.options.templates)
-
     def _voices(self, words: Words) -> dict[str, Voice]:
         return {group: Voice(report.analysis, words) for group, report in self.reports.items()}
 
     def document(self) -> Document:
-        voices = self._voices(words := self.words)
+        voices = self._voices(words := self.style.words)
+        compared = self._compared(voices)
         sections = {
             "answer": lambda: [
-                self._statements(voices),
+                self._statements(voices, compared),
                 *self._refusals(words),
-                *self._plot(voices),
-                self._table(voices),
+                *self._plot(voices, compared),
+                self._table(voices, compared),
                 *findings_list(words, self._notes),
             ]
         }
@@ -53,16 +52,25 @@ class IndexReport:
         return self.style.document(words, "index", title, None, sections)
 
     def summary(self) -> list[Block]:
-        voices = self._voices(words := self.words)
-        return [self._statements(voices), self._table(voices), *findings_list(words, self.findings)]
+        voices = self._voices(words := self.style.words)
+        compared = self._compared(voices)
+        return [
+            self._statements(voices, compared),
+            self._table(voices, compared),
+            *findings_list(words, self.findings),
+        ]
+
+    @property
+    def refused(self) -> dict[str, str]:
+        """The reason for each group that has no report."""
+        refusals = (finding.facts for finding in self.findings if finding.severity == "problem")
+        return {facts["group"]: facts["message"] for facts in refusals}
 
     @property
     def _notes(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity != "problem"]
 
-    def _compared(
-        self, voices: dict[str, Voice]
-    ) -> list[tuple[Voice, Effect, dict[str, Interval]]]:
+    def _compared(self, voices: dict[str, Voice]) -> Compared:
         """The effects most often on page one, each for one and the same step in every group."""
         stated: dict[tuple[str, ...], list[tuple[Voice, Effect]]] = {}
         for v in voices.values():
@@ -79,15 +87,15 @@ class IndexReport:
             compared.append((v, model, intervals))
         return compared
 
-    def _statements(self, voices: dict[str, Voice]) -> Bullets:
+    def _statements(self, voices: dict[str, Voice], compared: Compared) -> Bullets:
         first = next(iter(voices.values()))
-        counts = {"done": len(voices), "refused": len(self.findings) - len(self._notes)}
+        counts = {"done": len(voices), "refused": len(self.refused)}
         items = [
             first.say(
                 "index_answer", formula=first.design.formula.text, column=self.column, **counts
             )
         ]
-        for v, effect, intervals in self._compared(voices)[:2]:
+        for v, effect, intervals in compared[:2]:
             ranked = sorted(intervals.items(), key=lambda pair: pair[1].estimate)
             low, high = ((group, _value(v, one)) for group, one in (ranked[0], ranked[-1]))
             items += [v.say("index_spread", s=v.said(effect), low=low, high=high)] * (
@@ -101,8 +109,8 @@ class IndexReport:
         ]
         return [Callout("problem", words.say("index_refused_title"), refused)] if refused else []
 
-    def _plot(self, voices: dict[str, Voice]) -> list[Block]:
-        compared, panels = self._compared(voices), []
+    def _plot(self, voices: dict[str, Voice], compared: Compared) -> list[Block]:
+        panels = []
         groups = list(voices)[:MOST_GROUPS]
         for v, effect, intervals in compared:
             found = [intervals.get(group, Interval(*[float("nan")] * 3)) for group in groups]
@@ -119,8 +127,8 @@ class IndexReport:
         facts = {"level": self.style.options.level, "shown": len(groups), "total": len(voices)}
         return [Figure(compared[0][0].say("index_caption", **facts), panels)]
 
-    def _table(self, voices: dict[str, Voice]) -> Table:
-        compared, words, rows = self._compared(voices)[:2], self.words, []
+    def _table(self, voices: dict[str, Voice], compared: Compared) -> Table:
+        compared, words, rows = compared[:2], next(iter(voices.values())).words, []
         for group, v in voices.items():
             grade = v.analysis.verdict.grade if v.analysis.verdict else "problem"
             cells: list[Text | Cell] = [group, digits.count(v.rows)]
@@ -141,24 +149,14 @@ class IndexReport:
                 "group": group,
                 "file_name": self.file_names[group],
                 "rows_used": len(report.analysis.fit.q),
-                "effects": [
-                    {
-                        "variable": e.driver.name,
-                        "level": e.level or None,
-                        **asdict(report.analysis.intervals.of(e.target)),
-                    }
-                    for e in report.analysis.effects
-                ],
+                "effects": effects_json(report.analysis),
             }
             for group, report in self.reports.items()
         ]
-        refused = {
-            f.facts["group"]: f.facts["message"] for f in self.findings if f.severity == "problem"
-        }
-        findings = list(map(self.words.finding_as_json, self.findings))
+        findings = list(map(self.style.words.finding_as_json, self.findings))
         return json_head("fit", self.style.options) | {
             "groups": groups,
-            "refused": refused,
+            "refused": self.refused,
             "findings": findings,
         }
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..document import Block, Document
 from ..model.rows import Rows
 from ..options import Options
-from ..wording import Words
+from .house_style import HouseStyle
 from .repeat import changed_options, versions
 
 SCHEMA = 1
@@ -17,7 +17,7 @@ SCHEMA = 1
 
 class Presentation(Protocol):
     @property
-    def words(self) -> Words: ...
+    def style(self) -> HouseStyle: ...
 
     def document(self) -> Document: ...
 

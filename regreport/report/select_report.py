@@ -24,7 +24,7 @@ from ..document import (
 from ..formula.terms import term_name
 from ..selection.honesty import RESAMPLES
 from ..selection.selection import Selection
-from ..wording import Words, load_words
+from ..wording import Words
 from .charts import ranges
 from .charts.traces import traces
 from .data import data_section
@@ -41,10 +41,6 @@ _OWN_FINDINGS = ("search_skipped", "validation_rows", "after_selection")
 class SelectReport:
     selection: Selection
     style: HouseStyle
-
-    @property
-    def words(self) -> Words:
-        return load_words(self.style.options.templates)
 
     @cached_property
     def _names(self) -> list[str]:
@@ -74,7 +70,7 @@ class SelectReport:
         )
 
     def document(self) -> Document:
-        words, design = self.words, self.selection.design
+        words, design = self.style.words, self.selection.design
         findings = [f for f in self.selection.findings if f.key not in _OWN_FINDINGS]
         sections: Sections = {
             "answer": lambda: [
@@ -92,7 +88,7 @@ class SelectReport:
         return self.style.document(words, "select", title, design.rows, sections)
 
     def summary(self) -> list[Block]:
-        words, design = self.words, self.selection.design
+        words, design = self.style.words, self.selection.design
         heading = words.say("terminal_heading", formula=design.formula.text, rows=design.rows)
         notes = [
             f for f in self.selection.findings if f.key not in ("read_as_text", "after_selection")
@@ -233,7 +229,7 @@ class SelectReport:
         return [Paragraph(methods), *repeat]
 
     def as_json(self) -> dict[str, Any]:
-        selection, design, words = self.selection, self.selection.design, self.words
+        selection, design, words = self.selection, self.selection.design, self.style.words
         names = list(map(term_name, design.formula.terms))
         frequency = selection.frequency
         return json_head("select", selection.options, design.rows) | {

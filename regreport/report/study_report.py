@@ -7,7 +7,7 @@ from typing import Any
 from .. import digits
 from ..coverage.study import Size, Study
 from ..document import Block, Bullets, Document, Figure, Panel, Paragraph, Row, Table
-from ..wording import Words, load_words
+from ..wording import Words
 from .charts import ranges
 from .charts.traces import sample_with_line
 from .house_style import HouseStyle, Sections, findings_list
@@ -22,12 +22,8 @@ class StudyReport:
     study: Study
     style: HouseStyle
 
-    @property
-    def words(self) -> Words:
-        return load_words(self.style.options.templates)
-
     def document(self) -> Document:
-        words, study = self.words, self.study
+        words, study = self.style.words, self.study
         sections: Sections = {
             "answer": lambda: [
                 *self._statements(words),
@@ -43,7 +39,7 @@ class StudyReport:
         return self.style.document(words, "simulate", title, None, sections)
 
     def summary(self) -> list[Block]:
-        words = self.words
+        words = self.style.words
         return [
             *self._statements(words),
             self._table(words),
@@ -137,7 +133,7 @@ class StudyReport:
             "by_rows": {
                 size.rows: {"bias": size.bias, "methods": _methods(size)} for size in study.sizes
             },
-            "findings": list(map(self.words.finding_as_json, study.findings)),
+            "findings": list(map(self.style.words.finding_as_json, study.findings)),
         }
 
 

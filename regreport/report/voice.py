@@ -15,7 +15,6 @@ from ..arrays import Array
 from ..checks.form import POWERS
 from ..document import plain
 from ..formula.nodes import Node
-from ..formula.terms import term_name
 from ..inference.recommended import interval_around
 from ..inference.results import Interval
 from ..meaning.drivers import Driver
@@ -109,10 +108,8 @@ class Voice:
     def formula(self) -> str:
         """As it was typed, but with a dot written out."""
         formula = self.design.formula
-        if not re.search(r"(?<![\w.`])\.(?![\w.`])", formula.text):
-            return formula.text
-        right = [*map(term_name, formula.terms), *(f"offset({node})" for node in formula.offsets)]
-        return f"{formula.response} ~ {' + '.join(right) or 1}{'' if formula.intercept else ' - 1'}"
+        has_dot = re.search(r"(?<![\w.`])\.(?![\w.`])", formula.text)
+        return formula.written_with(formula.terms) if has_dot else formula.text
 
     @cached_property
     def response(self) -> str:

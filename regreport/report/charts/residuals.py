@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import betaincinv, ndtri
 
 from ...arrays import Array, evenly_spread
-from ...checks.classification import binned
+from ...checks.classification import Classification, binned
 from ...checks.influence import Influence
 from ...model.fit import Fit
 from ...render.colours import INK, MUTED, blend
@@ -22,6 +22,7 @@ NAMED_ROWS = 3
 class Diagnostics:
     fit: Fit
     influence: Influence
+    classification: Classification | None
     label: Callable[[str], str]
 
     def _finish(self, canvas: Canvas, axes: Any, x: str, y: str) -> None:
@@ -42,7 +43,7 @@ class Diagnostics:
 
     def qq(self, canvas: Canvas) -> None:
         axes = canvas.axes()
-        values = np.sort(self.influence.standardised[self.fit.leverage < 1 - 1e-8])
+        values = np.sort(self.influence.standardised[self.fit.informative])
         count = len(values)
         expected = ndtri((np.arange(count) + 0.5) / count)
         # Even steps along the axis, which keep the tails whole.
@@ -103,8 +104,9 @@ class Diagnostics:
         marks.finish(canvas, axes, name, self.label("axis.residual"), rows.time.kind == "date")
 
     def binned(self, canvas: Canvas) -> None:
+        assert self.classification
         axes = canvas.axes()
-        bins = binned(self.fit, int(np.clip(np.sqrt(len(self.fit.q)), 2, 40)))
+        bins = self.classification.bins
         x, half = 100 * bins.predicted, 196 * bins.std_error
         axes.fill_between(x, -half, half, color=canvas.accent, alpha=0.14, lw=0)
         marks.zero_line(axes)
