@@ -53,19 +53,21 @@ class CellReader:
         rest = pc.if_else(pa.array(filled), cells, None) if marked.any() else cells
         sample = pc.drop_null(rest)[:SAMPLE_CELLS]
         if not len(sample):
-            return self.as_levels(cells)
+            return self._as_levels(cells)
         if dates.date_like(sample).mean() > 0.5:
             column = self._as_dates(rest, filled)
         elif (values := self._as_numbers(rest, filled, sample)) is not None:
             self._refuse_none_for_zero(cells, values)
             column = Column("number", values)
         else:
-            return self.as_levels(cells)
+            return self._as_levels(cells)
         self._note_marks(cells, marked)
         return column
 
     def as_levels(self, cells: pa.Array) -> Column:
-        cells = self._without(numbers.cleaned(cells), self.options.missing)
+        return self._as_levels(self._without(numbers.cleaned(cells), self.options.missing))
+
+    def _as_levels(self, cells: pa.Array) -> Column:
         column, findings = read_levels(self.name, cells, self.options.spellings)
         self.findings += findings
         return column
