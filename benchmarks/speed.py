@@ -73,15 +73,19 @@ def other_rows(folder):
         plan=rng.choice(["basic", "premium"], len(numbers)),
         day=pd.to_datetime(rng.integers(18_000, 20_000, len(numbers)), unit="D"),
     )
-    for name, frame, style in (
-        ("numbers", numbers, {}),
-        ("numbers with decimal commas", numbers, {"sep": ";", "decimal": ","}),
-        ("with two factors and a date", mixed, {}),
+    money = numbers.assign(y=(1000 * numbers.y.abs()).map("${:,.2f}".format))
+    for name, frame, style, ending in (
+        ("11, numbers", numbers, {}, ""),
+        ("11, numbers with decimal commas", numbers, {"sep": ";", "decimal": ","}, ""),
+        ("11, with two factors and a date", mixed, {}, ""),
+        ("6, with two factors and a date", mixed.iloc[:, 5:], {}, ""),
+        ("11, one column like $1,234.50", money, {}, ""),
+        ("11, with a footnote", numbers, {}, "Source: simulated\n"),
     ):
-        frame.to_csv(path, index=False, **style)
+        path.write_text(frame.to_csv(index=False, **style) + ending, encoding="utf-8")
         by_pandas = seconds(partial(pd.read_csv, path, **style))
         own = seconds(partial(read_columns, path, list(frame)))
-        yield f"reading 1,000,000 × 11, {name}", "`pandas.read_csv`", by_pandas, own
+        yield f"reading 1,000,000 × {name}", "`pandas.read_csv`", by_pandas, own
 
     linear_data(263, 19).to_csv(path, index=False)
     fit, select = (
