@@ -1,15 +1,19 @@
 """A typed column: what a file's cells, and every expression over them, come to."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from .arrays import Array
 
 Kind = Literal["number", "date", "logical", "factor", "basis"]
 SECONDS_PER_DAY = 86_400
+_PUNCTUATION = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
 _INVISIBLE = dict.fromkeys(map(ord, "\0\x1a\xad\u200b\u200e\u200f\ufeff"))
 
 
@@ -93,10 +97,22 @@ def tidy(text: str) -> str:
     return " ".join(visible.split())
 
 
-def alphabetical(level: str) -> tuple[object, ...]:
-    """R's order: punctuation, digits, letters; accents and then case only break ties."""
-    decomposed = unicodedata.normalize("NFD", level).casefold()
-    bare = [letter for letter in decomposed if not unicodedata.combining(letter)]
-    punctuation = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
-    ranks = [(letter.isalnum(), punctuation.find(letter) % 99, letter) for letter in bare]
-    return ranks, decomposed, level.swapcase()
+def alphabetical(levels: Sequence[str]) -> Array:
+    """Positions in R's order: punctuation, digits, letters; accents and then case break ties."""
+    decomposed = [unicodedata.normalize("NFD", level).casefold() for level in levels]
+    ranks = {ord(letter): _rank(letter) for letter in set("".join(decomposed))}
+    keys = {
+        "letters": [level.translate(ranks) for level in decomposed],
+        "accents": decomposed,
+        "case": list(map(str.swapcase, levels)),
+    }
+    table = pa.table({name: pa.array(key, pa.string()) for name, key in keys.items()})
+    return np.asarray(pc.sort_indices(table, [(name, "ascending") for name in keys]))
+
+
+def _rank(letter: str) -> str | None:
+    if unicodedata.combining(letter):
+        return None
+    if letter in _PUNCTUATION:
+        return chr(_PUNCTUATION.index(letter))
+    return letter if letter.isalnum() else chr(len(_PUNCTUATION)) + letter

@@ -15,9 +15,9 @@ def quoted(text: object, limit: int = 60) -> str:
 
 
 def listed(names: Iterable[object], limit: int = 12) -> str:
-    shown = [quoted(name) for name in names]
-    rest = f" and {len(shown) - limit:,} more" if len(shown) > limit else ""
-    return ", ".join(shown[:limit]) + rest
+    every = list(names)
+    rest = f" and {len(every) - limit:,} more" if len(every) > limit else ""
+    return ", ".join(map(quoted, every[:limit])) + rest
 
 
 def nearest(name: str, known: Iterable[str]) -> str:

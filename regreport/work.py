@@ -51,7 +51,7 @@ def reported(label: str, results: Iterator[Result], total: int) -> Iterator[Resu
     """Pass results through, telling the listener how far the step has come."""
     tell = listener.get()
     for done, result in enumerate(results, 1):
-        if tell:
+        if tell and label:
             tell(label, done, total)
         yield result
 
@@ -59,7 +59,7 @@ def reported(label: str, results: Iterator[Result], total: int) -> Iterator[Resu
 def in_threads(
     label: str, function: Callable[[Task], Result], tasks: Sequence[Task]
 ) -> Iterator[Result]:
-    """Results in the order of the tasks."""
+    """Results in the order of the tasks. A step with an empty label shows no progress."""
     if len(tasks) < 2:
         yield from map(function, tasks)
         return

@@ -46,7 +46,9 @@ VARIANTS = {
     "tabs": table("\t"),
     "bars": table("|"),
     "spaces": table(" "),
+    "aligned": table("   ", lambda v: f"{v:9}", end=" "),
     "padding": table(" , "),
+    "padded quotes": table(", ", lambda v: f'"{v:,}" '),
     "decimal commas": table(";", european),
     "quoted decimal commas": table(number=lambda v: f'"{v}"'.replace(".", ",")),
     "separator line": "sep=;\n" + table(";"),
@@ -171,6 +173,7 @@ def test_common_spellings_need_the_option(saved):
         (table().replace("980.75", "inf"), ['"x"', "infinite"]),
         (table().replace("Zürich", '"Zürich', 1), ["line 2", "quotation mark"]),
         (table().replace("980.75", "1,980.75"), ["Line 4", "4 cells"]),
+        (table(" ").replace("980.75", "").replace("\nGen", "\n Gen"), ["Line 4", "Write NA"]),
         ("city,x,y\n", ["no rows"]),
         ("", ["empty"]),
     ],
@@ -180,28 +183,25 @@ def test_fault_is_named(text, words, saved):
     assert all(word in message for word in words), message
 
 
+def test_two_spaces_in_a_single_spaced_file_hold_an_empty_cell(saved):
+    result = fit(saved(table(" ").replace("980.75", "")), "y ~ x")
+    assert result["data"]["missing"] == {"x": 1}
+
+
+def test_na_in_an_aligned_file_is_missing(saved):
+    text = table().replace("Genève", "    NA", 1)
+    assert fit(saved(text), FORMULA)["data"]["missing"] == {"city": 1}
+
+
 def test_own_missing_mark(saved):
     assert fit(saved(table().replace("980.75", "-999")), FORMULA, missing="-999")["data"][
         "missing"
     ] == {"x": 1}
 
 
-@pytest.mark.parametrize("last_line", ["", "Total,{x},{y}\n", "a,?,1\n"])
-def test_long_file_is_read_like_a_short_one(last_line, saved, monkeypatch):
-    monkeypatch.setattr("regreport.inputs.delimited.LONG_FILE_BYTES", 0)
-    path = saved(table() + last_line.format(x=X.sum(), y=Y.sum()))
-    assert estimates(fit(path, FORMULA)) == approx(EXPECTED)
-
-
 @pytest.mark.parametrize("name", VARIANTS)
 def test_variant_of_a_long_file_gives_the_clean_result(name, saved, monkeypatch):
-    monkeypatch.setattr("regreport.inputs.delimited.LONG_FILE_BYTES", 0)
+    monkeypatch.setattr("regreport.inputs.body.BLOCK_BYTES", 30)
+    monkeypatch.setattr("regreport.inputs.forms.PROBED_CELLS", 5)
+    monkeypatch.setattr("regreport.inputs.words.PROBED_CELLS", 5)
     assert estimates(fit(saved(VARIANTS[name]), FORMULA)) == approx(EXPECTED)
-
-
-def test_parsed_decimal_commas_settle_another_column(saved, monkeypatch):
-    monkeypatch.setattr("regreport.inputs.delimited.LONG_FILE_BYTES", 0)
-    path = saved("y;x\n1,5;1.200\n3;2.500\n2;3.100\n5;4.700\n")
-    assert estimates(fit(path, "y ~ x")) == approx(
-        np.polyfit([1200, 2500, 3100, 4700], [1.5, 3, 2, 5], 1)[::-1]
-    )

@@ -104,7 +104,8 @@ def _ifelse(call: Call) -> Column:
     test, yes, no = call.numbers("test"), call.column("yes"), call.column("no")
     if "factor" in (yes.kind, no.kind):
         yes, no = yes.as_factor(), no.as_factor()
-        levels = tuple(sorted({*yes.levels, *no.levels}, key=alphabetical))
+        either = list({*yes.levels, *no.levels})
+        levels = tuple(either[index] for index in alphabetical(either))
         yes, no = (Column("factor", side.with_levels(levels).values, levels) for side in (yes, no))
     else:
         yes, no = _number(call.numbers("yes")), _number(call.numbers("no"))

@@ -1,13 +1,15 @@
 """Measures how far a row's numbers are the sums or means of other rows, beyond chance."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
 from ..arrays import Array
-from .numbers import both_readings
+from .forms import cleaned
+from .numbers import both_readings, could_be_numbers
+from .pieces import spread_sample
 
 Rows = Array | slice
 LONG_TABLE = 10_000
@@ -44,8 +46,8 @@ class Arithmetic:
         return self._readings[index]
 
     def _numeric_cells(self, row: int) -> list[int]:
-        cells = pa.array([c[row : row + 1].cast(pa.string())[0].as_py() for c in self.columns])
-        return list(np.flatnonzero(np.isfinite(both_readings(cells, every=True)).any(axis=0)))
+        cells = pa.array([column[row].as_py() for column in self.columns], pa.string())
+        return list(np.flatnonzero(could_be_numbers(cleaned(cells))))
 
     def proof(self, row: int, others: Rows, spread: bool = False) -> Proof:
         """With `spread`, a median or a standard deviation counts too."""
@@ -62,19 +64,20 @@ class Arithmetic:
             any(kind == "sum" for _, kind in agreeing),
         )
 
-    def is_unlabelled_total(self, row: int, others: Array, digits: float) -> bool:
-        if row > LONG_TABLE and not self._stands_out(row):
+    def is_unlabelled_total(self, skipped: Collection[int], digits: float) -> bool:
+        """Whether the last row sums up the others."""
+        last = len(self.columns[0]) - 1
+        if last > LONG_TABLE and not self._last_row_stands_out():
             return False
-        proof = self.proof(row, others)
+        proof = self.proof(last, np.delete(np.arange(last), list(skipped)))
         return proof.cells >= 2 and proof.share > 0.5 and proof.holds(digits)
 
-    def _stands_out(self, row: int) -> bool:
+    def _last_row_stands_out(self) -> bool:
         """A quick look that spares a long table the parsing of every column."""
-        for index in self._numeric_cells(row):
-            column = self.columns[index]
-            sample = column.take(np.append(np.arange(0, row, row // 1000), row))
+        for index in self._numeric_cells(-1):
+            sample = spread_sample(self.columns[index], 500)
             for sizes in np.abs(np.nan_to_num(both_readings(sample))):
-                if sizes[-1] > 10 * sizes[:-1].max():
+                if sizes[-1] > 10 * np.quantile(sizes, 0.95):
                     return True
         return False
 

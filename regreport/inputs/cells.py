@@ -1,8 +1,9 @@
 """Decides whether a column of text holds numbers, dates or levels, and reads it so."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NoReturn
 
 import numpy as np
@@ -11,13 +12,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Array
-from ..column import Column, tidy
+from ..column import SECONDS_PER_DAY, Column
 from ..errors import InputError, quoted
 from ..findings import Finding, note
 from ..options import Options
 from . import dates, numbers
+from .clocks import days_and_seconds
+from .forms import Forms, cleaned, distinct, forms_of, is_among, matches
 from .levels import read_levels
 from .marks import MISSING_NUMBER
+from .pieces import each_piece
+from .plain import has_sign, plain_days, plain_numbers
 from .table import Table
 
 SAMPLE_CELLS = 2000
@@ -39,151 +44,167 @@ class CellReader:
     unit: str = ""
 
     def read(self, cells: pa.Array) -> Column:
-        if numbers.is_parsed(cells):
-            if self.table.parsed_with == "comma":
-                self.findings.append(note("numbers_converted", column=self.name, comma=True))
-            return Column("number", np.asarray(numbers.in_one_piece(cells)))
-        if self.options.decimal != "comma":
-            plain = numbers.plain_numbers(cells)
-            if plain is not None and self._point_is_certain(cells) and not dates.has_months(cells):
-                return Column("number", plain)
-        cells = self._without(numbers.cleaned(cells), self.options.missing)
-        marked = self._holds(cells, MISSING_NUMBER)
-        filled = np.asarray(pc.is_valid(cells)) & ~marked
-        rest = pc.if_else(pa.array(filled), cells, None) if marked.any() else cells
-        sample = pc.drop_null(rest)[:SAMPLE_CELLS]
+        if column := self._as_plain_numbers(cells):
+            return column
+        cells = self._without_own_marks(cells)
+        if dates.date_like(cleaned(cells[:100])).any() and (days := plain_days(cells)) is not None:
+            return Column("date", days)
+        forms = forms_of(cells)
+        marked = is_among(forms.texts, MISSING_NUMBER)
+        rest = forms.without(marked)
+        sample = rest.sample(SAMPLE_CELLS)
         if not len(sample):
-            return self._as_levels(cells)
+            return self._as_levels(forms)
         if dates.date_like(sample).mean() > 0.5:
-            column = self._as_dates(rest, filled)
-        elif (values := self._as_numbers(rest, filled, sample)) is not None:
-            self._refuse_none_for_zero(cells, values)
-            column = Column("number", values)
+            column = self._as_dates(*days_and_seconds(rest))
+        elif any(_holds_numbers(sample, mark) for mark in numbers.MARKS):
+            column = Column("number", self._as_numbers(rest, sample))
+            self._refuse_none_for_zero(forms, column.values)
         else:
-            return self._as_levels(cells)
-        self._note_marks(cells, marked)
+            return self._as_levels(forms.with_digits())
+        self._note_marks(forms.texts.filter(marked).to_pylist())
         return column
 
     def as_levels(self, cells: pa.Array) -> Column:
-        return self._as_levels(self._without(numbers.cleaned(cells), self.options.missing))
+        return self._as_levels(distinct(self._without_own_marks(cells)))
 
-    def _as_levels(self, cells: pa.Array) -> Column:
-        column, findings = read_levels(self.name, cells, self.options.spellings)
+    def _as_levels(self, forms: Forms) -> Column:
+        column, findings = read_levels(self.name, forms, self.options.spellings)
         self.findings += findings
         return column
 
-    def _holds(self, cells: pa.Array, marks: Sequence[str] | frozenset[str]) -> Array:
-        known = pa.array([tidy(mark) for mark in marks], pa.string())
-        return np.asarray(pc.is_in(pc.ascii_lower(cells), pc.ascii_lower(known)))
+    def _as_plain_numbers(self, cells: pa.Array) -> Column | None:
+        for mark in [self.options.decimal] if self.options.decimal else numbers.MARKS:
+            plain = plain_numbers(cells, mark)
+            if plain is None:
+                continue
+            has_comma = mark == "comma" and has_sign(cells, ",")
+            may_be_own_mark = has_comma and "," in "".join(self.options.missing)
+            if may_be_own_mark or not self._is_certain(mark, cells) or dates.has_months(cells):
+                return None
+            if has_comma:
+                self._note_conversion(unit="", grouped=False, comma=True, signs=False)
+            self._note_marks(plain.marks)
+            return Column("number", plain.values)
+        return None
 
-    def _without(self, cells: pa.Array, marks: Sequence[str]) -> pa.Array:
-        if not marks:
+    def _is_certain(self, mark: str, cells: pa.Array) -> bool:
+        if self.options.decimal or (mark == "point" and self.table.point_is_decimal):
+            return True
+        is_settled = numbers.mark_evidence(cleaned(cells[:300]))[mark] > 0
+        return is_settled or not has_sign(cells, numbers.MARKS[mark][0])
+
+    def _without_own_marks(self, cells: pa.Array) -> pa.Array:
+        if not self.options.missing:
             return cells
-        marked = self._holds(cells, marks)
-        self._note_marks(cells, marked)
-        return pc.if_else(pa.array(marked), None, cells)
 
-    def _note_marks(self, cells: pa.Array, marked: Array) -> None:
-        marks = pc.unique(cells.filter(pa.array(marked))).to_pylist()
-        if any(marks):
+        def parted(piece: pa.Array) -> tuple[pa.Array, list[str]]:
+            marked = is_among(texts := cleaned(piece), self.options.missing)
+            return pc.if_else(marked, None, texts), pc.unique(texts.filter(marked)).to_pylist()
+
+        kept, marks = zip(*each_piece(parted, cells), strict=True)
+        self._note_marks(chain(*marks))
+        return pa.chunked_array(kept)
+
+    def _note_marks(self, found: Iterable[str]) -> None:
+        if marks := list(dict.fromkeys(filter(None, found))):
             self.findings.append(note("missing_marks", column=self.name, marks=marks))
 
-    def _point_is_certain(self, cells: pa.Array) -> bool:
-        return (
-            self.table.point_is_decimal or numbers.mark_evidence(cells[:SAMPLE_CELLS])["point"] > 0
-        )
+    def _note_conversion(self, **facts: object) -> None:
+        if any(facts.values()):
+            self.findings.append(note("numbers_converted", column=self.name, **facts))
 
-    def _settled(self, evidence: Callable[[pa.Array], dict[str, int]], own: pa.Array) -> str | None:
+    def _settled(
+        self, evidence: Callable[[pa.Array], dict[str, int]], *own: pa.Array
+    ) -> str | None:
         """The reading that this column's cells force, or else the one that all the others do."""
-        for cells in (own[:SAMPLE_CELLS], own):
+        for cells in own:
             if any((votes := evidence(cells)).values()):
                 return max(votes, key=lambda reading: votes[reading])
         readings = set()
         for other in (cells for cells in self.table.cells if not isinstance(cells, pd.Series)):
-            written = numbers.cleaned(other[: 10 * SAMPLE_CELLS])
-            if numbers.is_parsed(other):
-                mark = numbers.MARKS[self.table.parsed_with][0]
-                written = pc.replace_substring(written, ".", mark)
-            votes = evidence(written)
+            votes = evidence(cleaned(other[: 10 * SAMPLE_CELLS]))
             readings |= {reading for reading, count in votes.items() if count}
         return readings.pop() if len(readings) == 1 else None
 
-    def _decimal_mark(self, cells: pa.Array) -> str:
+    def _cell(self, forms: Forms, chosen: Array) -> str:
+        row = forms.first_row(chosen)
+        return f"In column {quoted(self.name)}, {quoted(forms.text(row))} (row {row + 1})"
+
+    def _decimal_mark(self, forms: Forms, sample: pa.Array) -> str:
         if self.options.decimal:
             return self.options.decimal
-        has_point, has_comma = (pc.any(pc.match_substring(cells, sign)).as_py() for sign in ".,")
+        has_point, has_comma = (matches(forms.texts, sign).any() for sign in (r"\.", ","))
         if not has_comma and (self.table.point_is_decimal or not has_point):
             return "point"
-        mark = self._settled(numbers.mark_evidence, cells)
+        mark = self._settled(numbers.mark_evidence, sample, forms.texts)
         if not self.table.point_is_decimal and (
-            mark is None or numbers.looks_grouped(cells[: 10 * SAMPLE_CELLS], mark)
+            mark is None or numbers.looks_grouped(forms.texts, mark)
         ):
-            row = int(numbers.matches(cells, "[.,]").argmax())
             raise InputError(
-                f"In column {quoted(self.name)}, {quoted(cells[row].as_py())} (row {row + 1}) may "
-                "have a decimal mark or a thousands mark, and no cell of the file settles which. "
-                "Give --decimal point or --decimal comma."
+                f"{self._cell(forms, matches(forms.texts, '[.,]'))} may have a decimal mark or a "
+                "thousands mark, and no cell of the file settles which. Give --decimal point or "
+                "--decimal comma."
             )
         return mark or "point"
 
-    def _as_numbers(self, cells: pa.Array, filled: Array, sample: pa.Array) -> Array | None:
-        if not any(_holds_numbers(sample, mark) for mark in numbers.MARKS):
-            return None
-        mark = self._decimal_mark(cells)
-        read = numbers.read_numbers(cells, mark)
-        strays = filled & (np.isnan(read.values) | _has_odd_unit(read))
+    def _as_numbers(self, forms: Forms, sample: pa.Array) -> Array:
+        mark = self._decimal_mark(forms, sample)
+        read = numbers.read_numbers(forms.texts, mark)
+        if forms.masks is not None and re.search(r"\d", "".join(read.units)):  # m2 is not m3
+            return self._as_numbers(forms.with_digits(), sample)
+        strays = forms.filled & (np.isnan(read.values) | _has_odd_unit(read, forms.counts))
         if strays.any():
-            self._refuse_stray(cells, strays, "numbers")
+            self._refuse_stray(forms, strays, "numbers")
         self.unit = next((unit for unit in read.units if unit), "")
-        decimal_comma = mark == "comma" and pc.any(pc.match_substring(cells, ",")).as_py()
-        facts = {"unit": self.unit, "grouped": read.grouped, "comma": decimal_comma}
-        facts["signs"] = read.bookkeeping_signs
-        if any(facts.values()):
-            self.findings.append(note("numbers_converted", column=self.name, **facts))
-        return read.values
+        comma = mark == "comma" and bool(matches(forms.texts, ",").any())
+        self._note_conversion(
+            unit=self.unit, grouped=read.grouped, comma=comma, signs=read.bookkeeping_signs
+        )
+        return numbers.values_by_row(forms, read.values, mark)
 
-    def _as_dates(self, cells: pa.Array, filled: Array) -> Column:
-        encoded = pc.dictionary_encode(cells)
-        has_order = dates.needs_order(encoded.dictionary).any()
-        order = self._date_order(cells, encoded.dictionary) if has_order else self.options.dates
-        distinct = dates.read_dates(encoded.dictionary, order)
-        if doubt := dates.doubt_about_years(encoded.dictionary[:100_000], distinct[:100_000]):
+    def _as_dates(self, forms: Forms, seconds: Array | float) -> Column:
+        has_order = dates.needs_order(forms.texts).any()
+        order = self._date_order(forms) if has_order else self.options.dates
+        days = dates.read_dates(forms.texts, order)
+        if doubt := dates.doubt_about_years(forms.texts, days):
             raise StrayCell(
-                f"In column {quoted(self.name)}, {quoted(encoded.dictionary[doubt[0]].as_py())} "
+                f"In column {quoted(self.name)}, {quoted(forms.texts[doubt[0]].as_py())} "
                 f"{doubt[1]}. Save the dates with four-digit years, or put the column in factor()."
             )
-        days = np.append(distinct, np.nan)[np.asarray(pc.fill_null(encoded.indices, -1))]
-        if (strays := filled & np.isnan(days)).any():
-            self._refuse_stray(cells, strays, f"dates ({order})" if has_order else "dates")
-        return Column("date", days)
+        if (strays := forms.filled & np.isnan(days)).any():
+            self._refuse_stray(forms, strays, f"dates ({order})" if has_order else "dates")
+        if not np.any(seconds):
+            return Column("date", forms.by_row(days))
+        return Column("date", (forms.by_row(days) * SECONDS_PER_DAY + seconds) / SECONDS_PER_DAY)
 
-    def _date_order(self, cells: pa.Array, distinct: pa.Array) -> str:
+    def _date_order(self, forms: Forms) -> str:
         order, choices = self.options.dates, ["day", "month"]
-        if not order and dates.may_start_with_year(distinct):
+        texts = forms.texts.drop_null()
+        if not order and dates.may_start_with_year(texts):
             choices.append("year")
         else:
-            order = order or self._settled(dates.order_evidence, distinct)
+            order = order or self._settled(dates.order_evidence, texts[:SAMPLE_CELLS], texts)
         if order is None:
-            row = int(dates.needs_order(cells).argmax())
             raise InputError(
-                f"In column {quoted(self.name)}, {quoted(cells[row].as_py())} (row {row + 1}) may "
-                f"have the {' or the '.join(choices)} first, and no cell of the file settles "
-                f"which. Give {' or '.join(f'--dates {choice}-first' for choice in choices)}."
+                f"{self._cell(forms, dates.needs_order(forms.texts))} may have the "
+                f"{' or the '.join(choices)} first, and no cell of the file settles which. "
+                f"Give {' or '.join(f'--dates {choice}-first' for choice in choices)}."
             )
         self.findings.append(note("date_order", column=self.name, order=order))
         return order
 
-    def _refuse_none_for_zero(self, cells: pa.Array, values: Array) -> None:
+    def _refuse_none_for_zero(self, forms: Forms, values: Array) -> None:
         """In a count without a single 0, None is likely to be how zero was spelled."""
-        known = values[np.isfinite(values)]
-        is_count = len(known) and (known == known.round()).all() and known.min() == 1
-        if is_count and (nones := self._holds(cells, ["none"])).any():
-            self._refuse_stray(cells, nones, "numbers")
+        if (nones := is_among(forms.texts, ["none"])).any():
+            known = values[np.isfinite(values)]
+            if len(known) and (known == known.round()).all() and known.min() == 1:
+                self._refuse_stray(forms, nones, "numbers")
 
-    def _refuse_stray(self, cells: pa.Array, strays: Array, kind: str) -> NoReturn:
-        row = int(strays.argmax())
-        cell = quoted(cells[row].as_py())
-        others = f" (and {strays.sum() - 1:,} more)" if strays.sum() > 1 else ""
+    def _refuse_stray(self, forms: Forms, strays: Array, kind: str) -> NoReturn:
+        row, count = forms.first_row(strays), forms.counts[strays].sum()
+        cell = quoted(forms.text(row))
+        others = f" (and {count - 1:,} more)" if count > 1 else ""
         raise StrayCell(
             f"Column {quoted(self.name)} holds {kind}, but row {row + 1} has {cell}{others}. "
             f"Correct the cell, give --missing {cell} if it stands for no value, or put the "
@@ -191,33 +212,29 @@ class CellReader:
         )
 
 
-def _usual_units(read: numbers.Numbers) -> list[int]:
-    """The commonest unit. A currency sign may be left off some cells; a % or a kg may not."""
-    assert read.unit_of is not None
-    counts = np.bincount(read.unit_of[read.unit_of >= 0], minlength=len(read.units))
-    ranked = [int(index) for index in np.argsort(-counts, kind="stable")]
-    pair = {read.units[index] for index in ranked[:2]}
-    is_money = "" in pair and any(re.search(r"[$€£¥₩₹]", unit) for unit in pair)
-    return ranked[: 2 if is_money else 1]
-
-
-def _has_odd_unit(read: numbers.Numbers) -> Array:
+def _has_odd_unit(read: numbers.Numbers, rows: Array) -> Array:
+    """Other than the commonest. A currency sign may be left off some cells; a % or a kg may not."""
     if read.unit_of is None:
         return np.zeros(len(read.values), bool)
-    return (read.unit_of >= 0) & ~np.isin(read.unit_of, _usual_units(read))
+    is_number = read.unit_of >= 0
+    counts = np.bincount(read.unit_of[is_number], rows[is_number], len(read.units))
+    ranked = np.argsort(-counts, kind="stable")
+    pair = {read.units[index] for index in ranked[:2]}
+    is_money = "" in pair and any(re.search(r"[$€£¥₩₹]", unit) for unit in pair)
+    return is_number & ~np.isin(read.unit_of, ranked[: 2 if is_money else 1])
 
 
 def _holds_numbers(cells: pa.Array, mark: str) -> bool:
     """Mixed currencies are still numbers, to be refused; 1 week, 6 months, never are levels."""
-    if not numbers.matches(cells, r"\d").any():
+    if not matches(cells, r"\d").any():
         return False
     read = numbers.read_numbers(cells, mark)
     is_number = ~np.isnan(read.values)
-    distinct = len(np.unique(read.values[is_number]))
+    values = len(np.unique(read.values[is_number]))
     all_worded = bool(read.units) and all(unit[:1].isalpha() for unit in read.units)
-    is_mixed = _has_odd_unit(read).any() or not is_number.all()
-    if all_worded and is_mixed and distinct <= min(FEW_VALUES, is_number.sum() / 2):
+    is_mixed = _has_odd_unit(read, np.ones(len(cells))).any() or not is_number.all()
+    if all_worded and is_mixed and values <= min(FEW_VALUES, is_number.sum() / 2):
         return False
     # Most cells of a measurement can be one word, such as ND for not detected.
     words = len(pc.unique(cells.filter(pa.array(~is_number))))
-    return bool(is_number.mean() >= 0.5 or distinct > max(5, 3 * words))
+    return bool(is_number.mean() >= 0.5 or values > max(5, 3 * words))

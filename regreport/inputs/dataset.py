@@ -84,7 +84,7 @@ class Dataset:
         cells = self.table.cells[self._index(name)]
         if isinstance(cells, pd.Series):
             return as_text(cells.iloc[rows], self.table.value_labels.get(self.resolve(name), {}))
-        return cells.take(rows).cast(pa.string())
+        return cells.take(rows)
 
     def stores_dates(self, name: str) -> bool:
         """Whether the source gives the column a date type of its own."""

@@ -1,15 +1,14 @@
 """Reads dates and times as days since 1970, as R counts them."""
 
-from contextlib import suppress
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Array
-from ..column import SECONDS_PER_DAY, Column
-from .numbers import matches
+from ..column import Column
+from .forms import matches
+from .plain import plain_days
 
 LATEST_SHORT_YEAR = 2040
 _CLOCK = (
@@ -46,21 +45,23 @@ def date_like(cells: pa.Array) -> Array:
 
 
 def has_months(cells: pa.Array) -> bool:
-    """01.2024 would also parse as a number."""
-    return bool(matches(cells[:100], r"^0[1-9]\.(19|20)\d\d$").any())
+    """01.2024 would also parse as a number. A file may start in October."""
+    is_possible = matches(cells[:100], r"^\s*(0[1-9]|1[0-2])\.(19|20)\d\d\s*$").any()
+    return bool(is_possible and matches(cells, r"^\s*0[1-9]\.(19|20)\d\d\s*$").any())
 
 
 def from_digits(column: Column) -> Column | None:
     """The dates, if every value is one written as 20240131."""
     if column.kind != "number" or (np.abs(column.values[:100] - 2e7) > 1e6).any():
         return None
-    digits = pd.Series(column.values).dropna()
-    if digits.empty or not digits.between(1.9e7, 2.1e7).all() or (digits % 1).any():
+    of_row, digits = pd.factorize(column.values)
+    if not len(digits) or (np.abs(digits - 2e7) > 1e6).any() or (digits % 1).any():
         return None
-    moments = pd.to_datetime(digits.astype(int).astype(str), format="%Y%m%d", errors="coerce")
+    written = pd.Series(digits.astype(int).astype(str))
+    moments = pd.to_datetime(written, format="%Y%m%d", errors="coerce")
     if moments.isna().any():
         return None
-    return Column("date", days_since_1970(moments.reindex(range(len(column.values)))))
+    return Column("date", np.append(days_since_1970(moments), np.nan)[of_row])
 
 
 def may_start_with_year(cells: pa.Array) -> bool:
@@ -107,8 +108,8 @@ def order_evidence(cells: pa.Array) -> dict[str, int]:
 
 
 def read_dates(text: pa.Array, order: str | None) -> Array:
-    with suppress(pa.ArrowInvalid):  # the quick way, for a million ISO timestamps
-        return np.asarray(text.cast(pa.timestamp("us")).cast(pa.int64())) / 1e6 / SECONDS_PER_DAY
+    if (days := plain_days(text)) is not None:
+        return days
     in_iso_order = {"day-first": r"\3-\2-\1\4", "year-first": r"\1-\2-\3\4"}
     rewrites = {
         _YEAR_FIRST: r"\1-\2-\3\4",

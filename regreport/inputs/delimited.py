@@ -5,19 +5,21 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
+from statistics import mode
 
 import chardet
+import numpy as np
 import pyarrow as pa
-import pyarrow.csv
 
 from ..errors import InputError, quoted
 from ..findings import note
 from ..options import Options
+from .body import Body
 from .header import HEAD_ROWS, Row, find_header, looks_numeric, name_matches
-from .layout import columns_of, tabulate
-from .numbers import MARKS
+from .layout import tabulate
 from .table import Table
 
 # Left unrestricted, the detector takes a few accented names for Big5 or a Baltic code page.
@@ -25,9 +27,7 @@ ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", 
 DETECTED_BYTES = 10_000_000
 SEPARATORS = "\t;|, "  # in a tie, a comma or a space is likelier to be part of a value
 HEAD_BYTES = 500_000
-LONG_FILE_BYTES = 5_000_000
 _DECLARATION = re.compile(r'"?sep=(.)[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
-QUOTED_NA = "\ue000"  # a private-use stand-in that lets "NA" in quotes survive the csv module
 
 
 @dataclass(frozen=True)
@@ -38,61 +38,67 @@ class Head:
     header: int
 
 
-def read_delimited(content: bytes, options: Options, wanted: Collection[str]) -> Table:
+def read_delimited(content: memoryview, options: Options, wanted: Collection[str]) -> Table:
     encoding = options.encoding
     if encoding is None:
-        found = chardet.detect(content, max_bytes=DETECTED_BYTES, include_encodings=ENCODINGS)
+        sample = bytes(content[:DETECTED_BYTES])
+        found = chardet.detect(sample, max_bytes=DETECTED_BYTES, include_encodings=ENCODINGS)
         encoding = "utf-8" if found["encoding"] == "ascii" else found["encoding"]
     if encoding is None:
         raise InputError(
             "The file is not text. Give it the extension of its format (.xlsx, .parquet, .dta, "
             ".sav), or name its encoding with --encoding."
         )
-    start = _decoded(content[:HEAD_BYTES], encoding, is_whole=False)
+    try:
+        return _read(content, encoding, wanted)
+    except UnicodeError:
+        raise _encoding_refusal(encoding) from None
+
+
+def _encoding_refusal(encoding: str) -> InputError:
+    return InputError(
+        f"The file cannot be read as {quoted(encoding)}. Name its encoding with --encoding."
+    )
+
+
+def _read(content: memoryview, encoding: str, wanted: Collection[str]) -> Table:
+    try:
+        if not codecs.lookup(encoding).name.startswith("utf-8"):
+            content = memoryview(str(content, encoding).encode())
+    except LookupError:
+        raise _encoding_refusal(encoding) from None
+    start = codecs.utf_8_decode(content[:HEAD_BYTES])[0].removeprefix("\ufeff")
     separators = SEPARATORS
     if declared := _DECLARATION.match(start):
         separators, start = declared[1], start[declared.end() :]
     heads = [_head(start, separator, wanted) for separator in separators]
     head = max(heads, key=lambda head: _plausibility(head, wanted))
-    header = head.rows[head.header]
-    mark = options.decimal or _likely_mark(head)
-    has_padded_quotes = f'{head.separator} "' in start
-    columns = None if has_padded_quotes else _read_regular(content, encoding, head, mark)
-    columns = columns or _read_irregular(_decoded(content, encoding), head)
-    if len(columns) > len(header) and _has_row_names(head):
-        header = ["", *header]
+    header = [""] * _has_row_names(head) + head.rows[head.header]
+    if head.separator == " " and header[-1:] == [""]:
+        header.pop()
+    columns = _columns(content, head, len(header), start)
     table = tabulate(header, columns, head.rows[: head.header])
     separator = head.separator if len(columns) > 1 else ","
     skipped = head.last_lines[head.header - 1] if head.header else 0
     how = note("read_as_text", separator=separator, encoding=encoding, skipped=skipped)
-    findings = (how, *table.findings)
-    return replace(table, findings=findings, point_is_decimal=separator == ",", parsed_with=mark)
+    return replace(table, findings=(how, *table.findings), point_is_decimal=separator == ",")
 
 
-def _decoded(content: bytes, encoding: str, is_whole: bool = True) -> str:
-    try:
-        text = codecs.getincrementaldecoder(encoding)().decode(content, final=is_whole)
-        return text.removeprefix("\ufeff")
-    except (UnicodeError, LookupError, TypeError):
-        raise InputError(
-            f"The file cannot be read as {quoted(encoding)}. Name its encoding with --encoding."
-        ) from None
+def _columns(content: memoryview, head: Head, width: int, start: str) -> list[pa.Array]:
+    lengths = [len(row) for row in head.rows[head.header + 1 :] if row]
+    # Arrow takes a quotation mark or an NA behind spaces for ordinary text.
+    padding = [f'{head.separator} "', f'" {head.separator}', '  "', '"  ', "  NA", "NA  "]
+    is_padded = head.separator != " " and any(text in start for text in padding)
+    usual_cells = mode(lengths) if lengths and head.separator != " " else width
+    body = Body(np.asarray(content), head.separator, width, usual_cells, is_padded)
+    return body.columns(head.last_lines[head.header]) if width else []
 
 
-def _rows(text: str, separator: str, strict: bool = False) -> Iterator[tuple[Row, int]]:
-    source = io.StringIO(text, newline="")
-    reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=strict)
-    line = 0
-    try:
+def _rows(text: str, separator: str) -> Iterator[tuple[Row, int]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    with suppress(csv.Error):
         for row in reader:
-            line = reader.line_num
-            yield row, line
-    except csv.Error:
-        if strict:
-            raise InputError(
-                f"The row that starts on line {line + 1} has a quotation mark that is not closed "
-                'at the end of its cell. Close it, and write a quotation mark in a cell as "".'
-            ) from None
+            yield row, reader.line_num
 
 
 def _head(text: str, separator: str, wanted: Collection[str]) -> Head:
@@ -118,93 +124,3 @@ def _has_row_names(head: Head) -> bool:
     return len(set(first)) == len(first) > 0 and all(
         cell.isdigit() or not looks_numeric(cell) for cell in first
     )
-
-
-def _read_regular(content: bytes, encoding: str, head: Head, mark: str) -> list[pa.Array] | None:
-    """The quick way, for files with one line and the same number of cells in every row."""
-    body = head.rows[head.header + 1 :]
-    if not body or not body[0] or head.separator == " " or not head.separator.isascii():
-        return None
-    skipped = head.last_lines[head.header]
-    types = [pa.string()] * len(body[0])
-    table = None
-    if len(content) > LONG_FILE_BYTES:
-        full = [row for row in body[:-1] if len(row) == len(types)]
-        likely = _likely_types(full or body[:1], head.separator, mark)
-        table = _parsed(content, encoding, head, likely, mark)
-    table = table or _parsed(content, encoding, head, types, mark)
-    if table is None:
-        return None
-    if b'"' not in content:
-        return table.columns
-    # An unclosed quotation mark swallows the lines after it without any error.
-    ending = content[-100:]
-    lines = content.count(b"\n") - ending[len(ending.rstrip(b"\r\n\0")) :].count(b"\n") + 1
-    return table.columns if table.num_rows == lines - skipped else None
-
-
-def _likely_mark(head: Head) -> str:
-    cells = (cell for row in head.rows[head.header + 1 :] for cell in row)
-    has_commas = head.separator != "," and any(re.fullmatch(r"-?\d+,\d+", cell) for cell in cells)
-    return "comma" if has_commas else "point"
-
-
-def _likely_types(rows: list[Row], separator: str, mark: str) -> list[pa.DataType]:
-    """Numbers that no option or other cell could change are parsed straight away."""
-    decimal = re.escape(MARKS[mark][0])
-    # Not 007, nor an identifier too long for a float.
-    plain = re.compile(rf"(-?(0|[1-9]\d{{0,8}})({decimal}\d+)?(e[-+]?\d+)?|NA)?")
-    settling = re.compile(rf"{decimal}(\d\d?|\d{{4,}})$")
-    types = []
-    for cells in zip(*rows, strict=False):
-        is_settled = (separator, mark) == (",", "point") or any(map(settling.search, cells))
-        types.append(
-            pa.float64() if is_settled and all(map(plain.fullmatch, cells)) else pa.string()
-        )
-    return types
-
-
-def _parsed(
-    content: bytes, encoding: str, head: Head, types: list[pa.DataType], mark: str
-) -> pa.Table | None:
-    names = list(map(str, range(len(types))))
-    skipped = head.last_lines[head.header]
-    try:
-        return pyarrow.csv.read_csv(
-            pa.BufferReader(content),
-            pyarrow.csv.ReadOptions(skip_rows=skipped, column_names=names, encoding=encoding),
-            pyarrow.csv.ParseOptions(delimiter=head.separator),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict(zip(names, types, strict=True)),
-                null_values=["", "NA", " NA", "NA ", " NA "],
-                decimal_point=MARKS[mark][0],
-                strings_can_be_null=True,
-                quoted_strings_can_be_null=False,
-            ),
-        )
-    except (pa.ArrowInvalid, UnicodeError):
-        return None
-
-
-def _read_irregular(text: str, head: Head) -> list[pa.Array]:
-    edge = re.escape(head.separator)
-    text = re.sub(rf'(?<![^{edge} \r\n])"NA"(?![^{edge} \r\n])', QUOTED_NA, text)
-    if head.separator != " ":
-        text = re.sub(rf'(?<=[^{edge}" \r\n]") +(?={edge}|\r|\n|$)', "", text)
-    width = len(head.rows[head.header]) + _has_row_names(head)
-    lines = io.StringIO(text, newline="").readlines()
-    skipped = head.last_lines[head.header]
-    rows = []
-    for row, line in _rows("\n" * skipped + "".join(lines[skipped:]), head.separator, strict=True):
-        if any(cell.strip() for cell in row[width:]) and not row[0].startswith("#"):
-            raise InputError(
-                f"Line {line} has {len(row)} cells and the header has {width}. Put quotation "
-                f"marks around a value that contains {head.separator!r}, or name the extra column."
-            )
-        if line > skipped:
-            rows.append([_cell(cell) for cell in row[:width]])
-    return columns_of(rows, width)
-
-
-def _cell(text: str) -> str | None:
-    return None if text.strip() in ("", "NA") else text.replace(QUOTED_NA, "NA")

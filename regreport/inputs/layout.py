@@ -14,8 +14,9 @@ from ..errors import InputError
 from ..findings import Finding, note
 from .header import Row, looks_numeric
 from .marks import is_missing_number
-from .numbers import in_one_piece, is_parsed, matches
+from .pieces import by_piece, last_bytes, without_rows
 from .table import Table
+from .words import rows_with_words
 
 EDGE_ROWS = 50
 _RULE = re.compile(r"[-=_:+|*`]{3,}")
@@ -28,13 +29,7 @@ def columns_of(rows: Sequence[Sequence[str | None]], width: int) -> list[pa.Arra
 
 def tabulate(header: Row, columns: list[pa.Array], above: Sequence[Row]) -> Table:
     names = [" ".join(name.split()) for name in header]
-    for column in columns[len(names) :]:
-        if _filled(column).any():
-            raise InputError(
-                f"The rows have {len(columns)} cells and the header has {len(names)}. Name every "
-                "column, and put quotation marks around a value that contains the separator."
-            )
-    named = [(n, c) for n, c in zip(names, columns, strict=False) if n or _filled(c).any()]
+    named = [(n, c) for n, c in zip(names, columns, strict=True) if n or _filled(c).any()]
     names, columns = [name for name, _ in named], [column for _, column in named]
     findings: list[Finding] = []
     if title_rows := sum(any(cell.strip() for cell in row) for row in above):
@@ -43,9 +38,7 @@ def tabulate(header: Row, columns: list[pa.Array], above: Sequence[Row]) -> Tabl
     def drop(what: str, rows: Sequence[int] | Array) -> None:
         nonlocal columns
         if len(rows):
-            keep = np.ones(len(columns[0]), bool)
-            keep[rows] = False
-            columns = [column.filter(pa.array(keep)) for column in columns]
+            columns = [without_rows(column, np.asarray(rows)) for column in columns]
             findings.append(note("rows_skipped", what=what, count=len(rows)))
 
     if columns:
@@ -60,10 +53,12 @@ def tabulate(header: Row, columns: list[pa.Array], above: Sequence[Row]) -> Tabl
 
 
 def _filled(column: pa.Array) -> Array:
-    if is_parsed(column):
-        return np.asarray(in_one_piece(pc.is_valid(column)))
-    lengths = pc.binary_length(pc.utf8_trim_whitespace(column))
-    return np.asarray(pc.fill_null(lengths, 0)) > 0
+    def filled(piece: pa.Array) -> Array:
+        last = last_bytes(piece)
+        may_be_spaces = (last > 0) & ((last <= ord(" ")) | (last > 127))
+        return (last_bytes(pc.utf8_trim_whitespace(piece)) if may_be_spaces.any() else last) > 0
+
+    return by_piece(filled, column)
 
 
 def _blank_rows(columns: list[pa.Array]) -> Array:
@@ -75,21 +70,17 @@ def _blank_rows(columns: list[pa.Array]) -> Array:
 
 
 def _cells(columns: list[pa.Array], row: int) -> Row:
-    return [tidy(_texts(column[row : row + 1])[0] or "") for column in columns]
-
-
-def _texts(cells: pa.Array) -> list[str | None]:
-    return cells.cast(pa.string()).to_pylist()
+    return [tidy(column[row].as_py() or "") for column in columns]
 
 
 def _decorations(names: list[str], columns: list[pa.Array]) -> list[int]:
     """Rules drawn with dashes, comment lines, and the header again where files were joined."""
-    first = "".join(rf"\x{{{ord(letter):x}}}" for letter in names[0][:40])
-    start = rf"^\s*([-=_:+|*`]{{3}}|#\s|\x{{feff}}?{first or '$'})"
-    suspects = matches(columns[0], start)
+    name = r"\s+".join(map(re.escape, names[0].split()))
+    start = rf"^\s*([-=_:+|*`]{{3}}|#\s|\x{{feff}}?{name}\s*$)"
+    suspects = rows_with_words(columns[0], start, "#", names[0][:1])
     header = [tidy(name) for name in names]
     found = []
-    for row in np.flatnonzero(suspects)[:10_000]:
+    for row in suspects[:10_000]:
         cells = _cells(columns, row)
         is_rule = all(_RULE.fullmatch(cell) for cell in cells if cell)
         is_comment = cells[0].startswith("# ") and not any(map(looks_numeric, cells))
@@ -109,7 +100,7 @@ def _units(names: list[str], columns: list[pa.Array]) -> dict[str, str] | None:
         return None
     units, has_text = {}, False
     for name, column, cell in zip(names, columns, _cells(columns, 0), strict=True):
-        below = _texts(column[1:EDGE_ROWS])
+        below = column[1:EDGE_ROWS].to_pylist()
         if is_missing_number(cell):
             continue
         if cell in below or re.search(r"(^|\s)\d", cell) or looks_numeric(cell):
@@ -126,7 +117,7 @@ def _footnotes(columns: list[pa.Array]) -> list[int]:
     """Last rows that hold a phrase in their first cell and nothing else."""
     found = []
     count = len(columns[0])
-    numeric_start = _mostly_numeric(_texts(columns[0][:EDGE_ROWS]))
+    numeric_start = _mostly_numeric(columns[0][:EDGE_ROWS].to_pylist())
     for row in range(count - 1, max(count - EDGE_ROWS, 0), -1):
         first, *rest = _cells(columns, row)
         is_phrase = numeric_start or len(first.split()) > 2 or ":" in first

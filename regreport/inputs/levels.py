@@ -1,7 +1,8 @@
 """Turns text into a factor, deciding which spellings name the same level."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -11,74 +12,94 @@ from ..arrays import Array
 from ..column import Column, alphabetical, logical, tidy
 from ..errors import InputError, listed, quoted
 from ..findings import Finding, note
+from .forms import Forms, distinct, is_among, matches
 from .marks import MISSING_TEXT
-from .numbers import cleaned, is_parsed
 
 _TRUTH = ({"true": 1.0, "false": 0.0}, {"wahr": 1.0, "falsch": 0.0}, {"t": 1.0, "f": 0.0})
 
 
-def read_levels(name: str, cells: pa.Array, spellings: str | None) -> tuple[Column, list[Finding]]:
-    encoded = pc.dictionary_encode(cells)
-    positions = np.asarray(pc.fill_null(encoded.indices, -1))
-    texts = [tidy(text) for text in encoded.dictionary.to_pylist()]
-    counts: Counter[str] = Counter()
-    for text, count in zip(texts, np.bincount(positions[positions >= 0]), strict=True):
-        counts[text] += int(count)
-    marks = [text for text in counts if _is_missing(text)]
-    for mark in marks:
-        del counts[mark]
-    findings = [note("missing_marks", column=name, marks=marks)] if any(marks) else []
-    for truth in _TRUTH:
-        words = {text.casefold() for text in counts}
-        if words == set(truth) or (words and words < set(_TRUTH[0])):
-            values = [truth.get(text.casefold(), np.nan) for text in texts]
-            return logical(np.array([*values, np.nan])[positions]), findings
-    merged = {} if spellings == "keep" else _merges(name, counts, forced=spellings == "merge")
-    findings += [
-        note("spelling_merged", column=name, rare=rare, into=into, count=counts[rare])
-        for rare, into in merged.items()
-    ]
-    levels = sorted(set(counts) - set(merged), key=alphabetical)
-    code = {level: index for index, level in enumerate(levels)}
-    codes = [code.get(merged.get(text, text), np.nan) for text in texts]
-    return Column("factor", np.array([*codes, np.nan])[positions], tuple(levels)), findings
-
-
-def _is_missing(text: str) -> bool:
+def read_levels(name: str, forms: Forms, spellings: str | None) -> tuple[Column, list[Finding]]:
+    texts = _tidied(forms.texts)
     # Nan is a name and a province.
-    return text.casefold() in MISSING_TEXT and text != "Nan"
+    marked = is_among(texts, MISSING_TEXT) & np.asarray(pc.not_equal(texts, "Nan").fill_null(False))
+    marks = list(filter(None, pc.unique(texts.filter(marked)).to_pylist()))
+    findings = [note("missing_marks", column=name, marks=marks)] if marks else []
+    encoded = pc.dictionary_encode(pc.if_else(marked, None, texts))
+    words = encoded.dictionary.to_pylist()
+    word_of_form = np.asarray(encoded.indices.fill_null(len(words)))
+    if (truths := _truths(words)) is not None:
+        return logical(forms.by_row(np.append(truths, np.nan)[word_of_form])), findings
+    into = np.arange(len(words))
+    if spellings != "keep" and (families := _families(words)):
+        counts = np.bincount(word_of_form, forms.counts).astype(int).tolist()
+        for rare, dominant in _merges(name, families, words, counts, spellings == "merge"):
+            into[rare] = dominant
+            facts = {"rare": words[rare], "into": words[dominant], "count": counts[rare]}
+            findings.append(note("spelling_merged", column=name, **facts))
+    order = alphabetical(words)
+    order = order[into[order] == order]
+    codes = np.full(len(words), np.nan)
+    codes[order] = np.arange(len(order))
+    values = forms.by_row(np.append(codes[into], np.nan)[word_of_form])
+    return Column("factor", values, tuple(np.array(words, object)[order])), findings
 
 
-def _merges(name: str, counts: Counter[str], forced: bool) -> dict[str, str]:
+def _tidied(texts: pa.Array) -> pa.Array:
+    untidy = matches(texts, "[^ -~]|  ")
+    tidied = pa.array(map(tidy, texts.filter(untidy).to_pylist()), pa.string())
+    return pc.replace_with_mask(texts, untidy, tidied)
+
+
+def _truths(words: list[str]) -> list[float] | None:
+    spelled = {word.casefold() for word in words[:100]}
+    for truth in _TRUTH:
+        if spelled == set(truth) or (spelled and spelled < set(_TRUTH[0])):
+            return [truth[word.casefold()] for word in words]
+    return None
+
+
+def _family(word: str) -> str:
+    # A trailing + or - is a grade or a blood group, not a slip.
+    return word.casefold().rstrip(" .,;:!?。") or word
+
+
+def _families(words: list[str]) -> list[list[int]]:
+    """The positions of words that differ only in case or trailing punctuation."""
+    keys = pa.array(list(map(_family, words)), pa.string())
+    family_of = np.asarray(pc.dictionary_encode(keys).indices)
     families = defaultdict(list)
-    for text, _ in counts.most_common():
-        # A trailing + or - is a grade or a blood group, not a slip.
-        families[text.casefold().rstrip(" .,;:!?。") or text].append(text)
-    merged = {}
-    for key, (dominant, *others) in families.items():
+    for index in np.flatnonzero(np.bincount(family_of)[family_of] > 1).tolist():
+        families[family_of[index]].append(index)
+    return list(families.values())
+
+
+def _merges(
+    name: str, families: list[list[int]], words: list[str], counts: list[int], forced: bool
+) -> Iterator[tuple[int, int]]:
+    for family in families:
+        dominant, *others = sorted(family, key=lambda index: -counts[index])
         # Even a rare aa beside Aa is a genotype.
-        could_be_genotypes = re.fullmatch(r"(([a-z])\2)+", key) is not None
+        could_be_genotypes = re.fullmatch(r"(([a-z])\2)+", _family(words[dominant])) is not None
         for other in others:
             is_rare = counts[other] <= max(counts[dominant] / 10, min(2, counts[dominant] / 3))
             if not forced and (not is_rare or could_be_genotypes):
-                raise spelling_refusal(name, [dominant, *others])
-            merged[other] = dominant
-    return merged
+                raise spelling_refusal(name, [words[index] for index in (dominant, *others)])
+            yield other, dominant
 
 
 def same_number_twice(cells: pa.Array, values: Array) -> list[str]:
     """Two spellings of one number, other than 1 and 1.0."""
-    if is_parsed(cells):
+    forms = distinct(cells)
+    numbers = np.full(len(forms.texts), np.nan)
+    numbers[forms.of_row] = values
+    known = np.isfinite(numbers)
+    if len(np.unique(numbers[known])) == known.sum():
         return []
-    codes = pc.dictionary_encode(pc.replace_substring_regex(cleaned(cells), r"[.,]0+$", ""))
-    known = np.flatnonzero(np.isfinite(values))
-    indices, first = np.unique(np.asarray(codes.indices.take(known)), return_index=True)
+    texts = pc.replace_substring_regex(forms.texts.filter(known), r"[.,]0+$", "").to_pylist()
     spellings: dict[float, str] = {}
-    for text, value in zip(
-        codes.dictionary.take(indices).to_pylist(), values[known[first]], strict=True
-    ):
-        if spellings.setdefault(value, text) != text:
-            return [spellings[value], text]
+    for text, number in zip(texts, numbers[known], strict=True):
+        if spellings.setdefault(number, text) != text:
+            return [spellings[number], text]
     return []
 
 

@@ -7,15 +7,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Array
+from .forms import Forms, cleaned, forms_of, matches
+from .pieces import by_piece, bytes_of, from_bytes
+from .plain import plain_numbers
 
+EXACT_DIGITS = 15
 MARKS = {"point": (".", ","), "comma": (",", ".")}  # the decimal mark, then the grouping mark
 _CURRENCY = (
     r"[A-Z]{0,2}\p{Sc}|(?:USD|EUR|GBP|CHF|KRW|JPY|CAD|AUD|NZD|INR|CNY|SEK|NOK|DKK|PLN|BRL|ZAR) ?"
     r"|(?:kr|Rs|Rp|Fr)\.? ?"
 )
+_LETTER = r"A-Za-zÀ-ÖØ-öø-\x{1fff}\x{3040}-\x{d7ff}"  # \pL takes 25 times as long to compile
 _UNIT = (
     r"%|\p{Sc}|°[CF]?|원|円|[kmμ]?g|[kcm]m|m[lL]|kWh|lbs?|min|ms|[kKmMhs]|bn|kr|zł"
-    r"| [\pL°][\pL\d/.]{0,11}"
+    rf"| [{_LETTER}°][{_LETTER}\d/.]{{0,11}}"
 )
 
 
@@ -43,42 +48,8 @@ def _pattern(mark: str) -> str:
     )
 
 
-def in_one_piece(cells: pa.Array) -> pa.Array:
-    """Arrow compiles a pattern afresh for every chunk."""
-    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
-
-
-def cleaned(cells: pa.Array) -> pa.Array:
-    cells = in_one_piece(cells).cast(pa.string())
-    if not pc.all(pc.string_is_ascii(cells)).as_py():
-        # NFKC alone would read 10² as 102.
-        cells = pc.replace_substring_regex(cells, r"^([\d.,]+)([⁰¹²³⁴-⁹])", r"\1^\2")
-        cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), "[−–‒‐]", "-")
-    return pc.utf8_trim(cells, " \t\r\n\0\x1a\u200b\u200e\u200f\ufeff")
-
-
-def plain_numbers(cells: pa.Array) -> Array | None:
-    """The quick way, for cells that a program wrote."""
-    try:
-        pc.cast(cells[:100], pa.float64())  # a cast that fails still visits every cell
-        return np.asarray(in_one_piece(pc.cast(cells, pa.float64())))
-    except pa.ArrowInvalid:
-        return None
-
-
-def is_parsed(cells: pa.Array) -> bool:
-    """In a long file, a column of nothing but numbers never exists as text."""
-    return cells.type == pa.float64()
-
-
-def matches(cells: pa.Array, pattern: str) -> Array:
-    if is_parsed(cells):
-        return np.zeros(len(cells), bool)
-    if len(cells) > 100_000 and len(pc.unique(cells[:2000])) < 500:  # each distinct cell once
-        distinct = pc.unique(cells)
-        hits = distinct.filter(pc.match_substring_regex(distinct, pattern))
-        return np.asarray(pc.is_in(cells, hits)) if len(hits) else np.zeros(len(cells), bool)
-    return np.asarray(pc.fill_null(pc.match_substring_regex(cells, pattern), False))
+def could_be_numbers(cells: pa.Array) -> Array:
+    return matches(cells, _pattern("point")) | matches(cells, _pattern("comma"))
 
 
 def mark_evidence(cells: pa.Array) -> dict[str, int]:
@@ -90,10 +61,8 @@ def mark_evidence(cells: pa.Array) -> dict[str, int]:
 
 def read_numbers(cells: pa.Array, mark: str) -> Numbers:
     decimal, group = MARKS[mark]
-    if not pc.any(pc.match_substring(cells, group)).as_py():
-        values = plain_numbers(pc.replace_substring(cells, decimal, "."))
-        if values is not None:
-            return Numbers(values)
+    if (plain := plain_numbers(cells, mark)) is not None:
+        return Numbers(plain.values)
     parts = pc.extract_regex(cells, _pattern(mark))
 
     def joined(*names: str) -> pa.Array:
@@ -124,11 +93,50 @@ def looks_grouped(cells: pa.Array, mark: str) -> bool:
     return bool(marked.any() and (marked == thousands).all() and matches(cells, r"^\d{3}$").any())
 
 
-def both_readings(cells: pa.Array, every: bool = False) -> tuple[Array, ...]:
-    """The cells' values under each decimal mark that could apply, or under `every` one."""
-    plain = plain_numbers(cells)
-    if plain is not None and not matches(cells[:1000], r"\.\d{3}$").any():
-        return (plain,)
-    cells = cleaned(cells)
-    votes = dict.fromkeys(MARKS, 0) if every else mark_evidence(cells[:1000])
-    return tuple(read_numbers(cells, m).values for m in MARKS if votes[m] == max(votes.values()))
+def values_by_row(forms: Forms, by_form: Array, mark: str) -> Array:
+    """A form that hides the digits still gives the sign and the place of the decimal mark."""
+    if forms.masks is None:
+        return forms.by_row(by_form)
+    mask_digits = _bare_digits(forms.masks)
+    is_number = ~np.isnan(by_form)
+    with np.errstate(all="ignore"):
+        places = np.nan_to_num(np.log10(_whole_numbers(forms.masks) / np.abs(by_form))).round()
+        divisors = np.where(is_number, np.copysign(10.0**places, by_form), np.nan)
+        values = by_piece(_whole_numbers, forms.cells) / forms.by_row(divisors)
+    lengths = np.asarray(pc.binary_length(mask_digits))
+    # An exponent, a digit in the unit, or more digits than a float holds exactly.
+    is_odd = matches(forms.texts, r"\d.*[^\d.,'’ ].*\d") | (lengths > EXACT_DIGITS) | (lengths == 0)
+    is_odd |= np.asarray(pc.not_equal(mask_digits, _bare_digits(forms.texts)))
+    if (is_odd & is_number).any():
+        rows = np.flatnonzero(forms.by_row(is_odd & is_number))
+        values[rows] = read_numbers(cleaned(forms.cells.take(rows)), mark).values
+    return values
+
+
+def _bare_digits(piece: pa.Array) -> pa.Array:
+    text, bounds = bytes_of(piece)
+    others = text - ord("0") > 9
+    removed = np.zeros(len(text) + 1, np.int32)
+    np.cumsum(others, out=removed[1:])
+    return from_bytes(text[~others], bounds - removed.take(bounds), np.ones(len(piece), bool))
+
+
+def _whole_numbers(piece: pa.Array) -> Array:
+    digits, bounds = bytes_of(_bare_digits(piece))
+    return np.asarray(from_bytes(digits, bounds, np.diff(bounds) > 0).cast(pa.float64()))
+
+
+def both_readings(cells: pa.Array) -> tuple[Array, ...]:
+    """The cells' values under each decimal mark that could apply."""
+    start = cleaned(cells[:1000])
+    if not matches(start, r"\.\d{3}$").any() and (plain := plain_numbers(cells, "point")):
+        return (plain.values,)
+    votes = mark_evidence(start)
+    return tuple(_values(cells, mark) for mark in MARKS if votes[mark] == max(votes.values()))
+
+
+def _values(cells: pa.Array, mark: str) -> Array:
+    if plain := plain_numbers(cells, mark):
+        return plain.values
+    forms = forms_of(cells)
+    return values_by_row(forms, read_numbers(forms.texts, mark).values, mark)

@@ -1,5 +1,6 @@
 """Opens a path, standard input or a DataFrame as a table."""
 
+import errno
 import hashlib
 import os
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from ..errors import InputError, quoted
 from ..options import Options, at_home
@@ -54,12 +56,18 @@ def open_table(data: Any, options: Options, wanted: Collection[str]) -> tuple[Ta
     return table, Source(kind, path.name, digest.result().hexdigest())
 
 
-def _content(path: Path) -> bytes:
+def _content(path: Path) -> memoryview:
     try:
-        content = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
+        if str(path) == "-":
+            content = memoryview(sys.stdin.buffer.read())
+        elif path.is_file():  # Arrow reads five times as fast, but not from a pipe
+            content = memoryview(pa.OSFile(str(path)).read_buffer()).cast("B")
+        else:
+            content = memoryview(path.read_bytes())
     except OSError as error:
         advice = " Give the data file first, then the formula." if " ~" in str(path) else ""
-        raise InputError(f"Cannot read {quoted(path, 200)}: {error.strerror}.{advice}") from None
+        cause = os.strerror(error.errno or errno.EIO)
+        raise InputError(f"Cannot read {quoted(path, 200)}: {cause}.{advice}") from None
     if not content:
         raise InputError(f"{quoted(path.name)} is empty. It needs a header and rows of data.")
     return content

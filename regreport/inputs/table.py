@@ -13,7 +13,6 @@ class Table:
     cells: tuple[Any, ...]  # per column: an Arrow array from a text file, or a pandas Series
     findings: tuple[Finding, ...] = ()
     point_is_decimal: bool = True
-    parsed_with: str = "point"  # the decimal mark of those columns that are numbers already
     labels: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
     value_labels: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)

@@ -10,8 +10,10 @@ import pyarrow as pa
 from ..errors import InputError
 from ..findings import Finding, caution, note
 from .arithmetic import Arithmetic, Rows
-from .numbers import matches
+from .forms import matches
+from .pieces import without_rows
 from .table import Table
+from .words import rows_with_words
 
 _SUMS = r"(grand |sub-? ?)?totale?s?|sum|summe|(ins)?gesamt|totaal|합계|총계|소계|合計|合计"
 _MEANS = r"mean|average|avg|overall|all|mittelwert|moyenne|평균"
@@ -39,8 +41,7 @@ def without_totals(table: Table) -> Table:
     totals = {*range(end, count), *_labelled_totals(labels, sums, end)}
     findings: list[Finding] = []
     if (last := count - 1) not in totals:
-        others = np.delete(np.arange(last), list(totals))
-        if sums.is_unlabelled_total(last, others, WITHOUT_LABEL):
+        if sums.is_unlabelled_total(totals, WITHOUT_LABEL):
             totals.add(last)
         elif last in labels and [text for _, text in labels.values()].count(labels[last][1]) == 1:
             findings += _doubt_last_row(labels[last][1], sums, count - len(totals))
@@ -49,8 +50,7 @@ def without_totals(table: Table) -> Table:
     dropped = sorted(totals)
     after = sorted({row - place for place, row in enumerate(dropped)})
     findings.append(note("totals_skipped", count=len(dropped), after=after))
-    keep = pa.array(~np.isin(np.arange(count), dropped))
-    cells = tuple(column.filter(keep) for column in columns)
+    cells = tuple(without_rows(column, np.array(dropped)) for column in columns)
     return replace(table, cells=cells, findings=(*table.findings, *findings))
 
 
@@ -72,7 +72,7 @@ def _labelled_rows(columns: list[pa.Array], end: int) -> dict[int, tuple[int, st
     found = {}
     for index, column in reversed(list(enumerate(columns))):
         start = 0 if index < LABEL_COLUMNS else max(end - EDGE_ROWS, 0)
-        rows = start + np.flatnonzero(matches(column[start:end], _LOOSE))
+        rows = start + rows_with_words(column[start:end], _LOOSE)
         if len(rows) <= min(end / 2, MOST_LABELS):  # a label on most rows is a category
             found.update({int(row): (index, column[row].as_py().strip()) for row in rows})
     return dict(sorted(found.items()))

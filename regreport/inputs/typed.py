@@ -25,7 +25,7 @@ def from_frame(frame: pd.DataFrame, wanted: Collection[str] = ()) -> Table:
     return Table(tuple(names), tuple(cells))
 
 
-def read_parquet(content: bytes, wanted: Collection[str]) -> Table:
+def read_parquet(content: memoryview, wanted: Collection[str]) -> Table:
     import pyarrow.parquet
 
     try:

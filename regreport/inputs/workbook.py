@@ -15,7 +15,7 @@ from .layout import columns_of, tabulate
 from .table import Table
 
 
-def read_workbook(content: bytes, options: Options, wanted: Collection[str]) -> Table:
+def read_workbook(content: memoryview, options: Options, wanted: Collection[str]) -> Table:
     sheet, mark = options.sheet, "," if options.decimal == "comma" else "."
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
