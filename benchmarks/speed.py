@@ -7,13 +7,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import statsmodels.api as sm
 from common import linear_data, numpy_loop_seconds, print_table, seconds
 
 import regreport
-from regreport.inputs.dataset import Dataset
-from regreport.options import Options
 from regreport.resampling.kernel import refit_resamples
 from regreport.resampling.units import Units
 from regreport.work import serial_algebra
@@ -53,11 +50,6 @@ def whole_run_rows(folder):
     yield "`--help`", f"{own:.2f}", f"{own / plain:.2f}"
 
 
-def read_columns(path, names):
-    data = Dataset(path, Options(), names)
-    return [data.column(name) for name in names]
-
-
 def other_rows(folder):
     rng = np.random.default_rng(0)
     x, y = sm.add_constant(rng.random(50)), rng.random(50)
@@ -66,27 +58,7 @@ def other_rows(folder):
     own = seconds(lambda: regreport.simulate("normal", rows=50, runs=1000, jobs=1))
     yield "1,000 samples × 2,000 resamples of 50 rows", "statsmodels loop", loop, own
 
-    path = folder / "million.csv"
-    numbers = linear_data(1_000_000, 10).round(6)
-    mixed = numbers.iloc[:, :8].assign(
-        region=rng.choice(["north", "south", "east"], len(numbers)),
-        plan=rng.choice(["basic", "premium"], len(numbers)),
-        day=pd.to_datetime(rng.integers(18_000, 20_000, len(numbers)), unit="D"),
-    )
-    money = numbers.assign(y=(1000 * numbers.y.abs()).map("${:,.2f}".format))
-    for name, frame, style, ending in (
-        ("11, numbers", numbers, {}, ""),
-        ("11, numbers with decimal commas", numbers, {"sep": ";", "decimal": ","}, ""),
-        ("11, with two factors and a date", mixed, {}, ""),
-        ("6, with two factors and a date", mixed.iloc[:, 5:], {}, ""),
-        ("11, one column like $1,234.50", money, {}, ""),
-        ("11, with a footnote", numbers, {}, "Source: simulated\n"),
-    ):
-        path.write_text(frame.to_csv(index=False, **style) + ending, encoding="utf-8")
-        by_pandas = seconds(partial(pd.read_csv, path, **style))
-        own = seconds(partial(read_columns, path, list(frame)))
-        yield f"reading 1,000,000 × {name}", "`pandas.read_csv`", by_pandas, own
-
+    path = folder / "wide.csv"
     linear_data(263, 19).to_csv(path, index=False)
     fit, select = (
         command_seconds("-m", "regreport", command, path, "y ~ .", "-o", folder / "report.html")

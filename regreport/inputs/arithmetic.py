@@ -52,10 +52,10 @@ class Arithmetic:
     def proof(self, row: int, others: Rows, spread: bool = False) -> Proof:
         """With `spread`, a median or a standard deviation counts too."""
         kinds = list(SUMMARIES)[: 4 if spread else 2]
-        by_cell = [
-            max((_agreement(v[row], v[others], k), k) for v in self.readings(index) for k in kinds)
-            for index in self._numeric_cells(row)
-        ]
+        by_cell = []
+        for index in self._numeric_cells(row):
+            readings = [(values[row], _finite(values[others])) for values in self.readings(index)]
+            by_cell.append(max((_agreement(*pair, k), k) for pair in readings for k in kinds))
         agreeing = [(digits, kind) for digits, kind in by_cell if digits > 0]
         return Proof(
             sum(digits for digits, _ in agreeing),
@@ -89,9 +89,13 @@ class Arithmetic:
         return any(values[-1] > 2 * values[:-1].max() > 0 for values in columns)
 
 
+def _finite(values: Array) -> Array:
+    is_finite = np.isfinite(values)
+    return values if is_finite.all() else values[is_finite]
+
+
 def _agreement(value: float, others: Array, summary: str) -> float:
     """The number of digits in which the value equals the summary, or 0 if it does not."""
-    others = others[np.isfinite(others)]
     if not len(others) or not np.isfinite(value) or value == 0:
         return 0.0
     gap = abs(value - SUMMARIES[summary](others)) if len(others) > 1 or summary == "sum" else np.inf

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..findings import Finding, note
 from .header import Row, looks_numeric
 from .marks import is_missing_number
-from .pieces import by_piece, last_bytes, without_rows
+from .pieces import bytes_of, pieces, without_rows
 from .table import Table
 from .words import rows_with_words
 
@@ -53,12 +53,13 @@ def tabulate(header: Row, columns: list[pa.Array], above: Sequence[Row]) -> Tabl
 
 
 def _filled(column: pa.Array) -> Array:
-    def filled(piece: pa.Array) -> Array:
-        last = last_bytes(piece)
-        may_be_spaces = (last > 0) & ((last <= ord(" ")) | (last > 127))
-        return (last_bytes(pc.utf8_trim_whitespace(piece)) if may_be_spaces.any() else last) > 0
-
-    return by_piece(filled, column)
+    filled = []
+    for piece in pieces(column):
+        text, _ = bytes_of(piece)
+        if text.view(np.int8).min(initial=127) <= ord(" "):  # a byte past ASCII is negative
+            piece = pc.utf8_trim_whitespace(piece)
+        filled.append(np.diff(bytes_of(piece)[1]) > 0)
+    return np.concatenate(filled)
 
 
 def _blank_rows(columns: list[pa.Array]) -> Array:

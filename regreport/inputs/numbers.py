@@ -129,8 +129,12 @@ def _whole_numbers(piece: pa.Array) -> Array:
 def both_readings(cells: pa.Array) -> tuple[Array, ...]:
     """The cells' values under each decimal mark that could apply."""
     start = cleaned(cells[:1000])
-    if not matches(start, r"\.\d{3}$").any() and (plain := plain_numbers(cells, "point")):
-        return (plain.values,)
+    for mark, (sign, _) in MARKS.items():
+        is_certain = matches(start, rf"\{sign}(\d\d?|\d{{4,}})$").any()
+        if (is_certain or not matches(start, "[.,]").any()) and (
+            plain := plain_numbers(cells, mark)
+        ):
+            return (plain.values,)
     votes = mark_evidence(start)
     return tuple(_values(cells, mark) for mark in MARKS if votes[mark] == max(votes.values()))
 

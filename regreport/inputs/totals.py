@@ -86,7 +86,7 @@ def _labelled_totals(labels: dict[int, tuple[int, str]], sums: Arithmetic, end: 
         index, label = labels[row]
         at_edge = row == 0 or row >= end - EDGE_ROWS
         sections: list[Rows] = [slice(above + 1, row), slice(row + 1, below), *[data] * at_edge]
-        proofs = [sums.proof(row, others) for others in sections]
+        proofs = (sums.proof(row, others) for others in sections)
         if re.match(_EXACT, label):
             is_proven = any(proof.holds(WITH_EXACT_LABEL) for proof in proofs)
             # In place of a year or a number, the word can be nothing else.
