@@ -1,6 +1,7 @@
 """Works through a long column of text piece by piece: in threads, and on its bytes."""
 
 from collections.abc import Callable
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Array
-from ..work import in_threads, slices
+from ..work import core_count, in_threads, slices
 
 Result = TypeVar("Result")
 PIECE_ROWS = 125_000
@@ -32,7 +33,9 @@ def spread_sample(cells: pa.Array, count: int) -> pa.Array:
 
 
 def each_piece(function: Callable[[pa.Array], Result], cells: pa.Array) -> list[Result]:
-    return list(in_threads("", function, pieces(cells)))
+    every = pieces(cells)
+    shares = [every[part] for part in slices(len(every), -(-len(every) // core_count()))]
+    return list(chain(*in_threads("", lambda share: list(map(function, share)), shares)))
 
 
 def by_piece(function: Callable[[pa.Array], Array], cells: pa.Array) -> Array:
