@@ -7,9 +7,11 @@ import re
 import shlex
 import shutil
 import subprocess
+from functools import partial
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 from helpers import SIMULATED, estimates, exit_status, of_method
 from pytest import approx
@@ -20,6 +22,7 @@ DATA = pd.read_csv(SIMULATED).rename(columns={"x": "Body Mass (g)", "z": "나이
 DATA["day"] = pd.date_range("2024-01-01", periods=72, freq="3D").strftime("%d.%m.%Y")
 DATA["g"] = DATA.g.map({"a": "apple", "b": 'Big "B"', "c": "cherry"})
 DAYS = pd.date_range("2023-01-05 05:00", periods=72, freq="77h")
+LABELS = {"size": {1: "small", 2: "medium", 3: "large"}}
 DATA = DATA.assign(
     digits=DAYS.strftime("%Y%m%d"),
     clock=DAYS.strftime("%d/%m/%y %H:%M"),
@@ -47,20 +50,41 @@ DATA = DATA.assign(
 )
 def test_r_gives_the_same_numbers(formula, options, saving, tmp_path):
     DATA.to_csv(tmp_path / "my data.csv", index=False, **saving)
-    report = regreport.analyze(
-        tmp_path / "my data.csv", formula, resamples=0, sections="appendix", **options
-    )
-    page = report.save(tmp_path / "report.html")[0].read_text(encoding="utf-8")
+    assert_r_agrees(tmp_path / "my data.csv", formula, **options)
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
+@pytest.mark.parametrize(
+    ("name", "package", "write"),
+    [
+        ("d.xlsx", "readxl", lambda frame, path: frame.to_excel(path, index=False, startrow=2)),
+        ("d.dta", "haven", partial(pyreadstat.write_dta, variable_value_labels=LABELS)),
+        ("d.sav", "haven", partial(pyreadstat.write_sav, variable_value_labels=LABELS)),
+    ],
+)
+def test_r_reads_other_formats_alike(name, package, write, tmp_path):
+    if subprocess.run(["Rscript", "-e", f"library({package})"], capture_output=True).returncode:
+        pytest.skip(f"needs {package}")
+    frame = DATA[["y", "g", "gappy", "coded", "day"]].assign(moment=DAYS, size=DATA.index % 3 + 1)
+    write(frame, str(tmp_path / name))
+    assert_r_agrees(tmp_path / name, "y ~ g + gappy + coded + size + moment", missing="-999")
+    assert_r_agrees(tmp_path / name, "y ~ day")
+
+
+def assert_r_agrees(path, formula, **options):
+    folder = path.parent
+    report = regreport.analyze(path, formula, resamples=0, sections="appendix", **options)
+    page = report.save(folder / "report.html")[0].read_text(encoding="utf-8")
     code = html.unescape(re.findall("<pre>(.*?)</pre>", page, re.DOTALL)[-1])
-    (tmp_path / "check.R").write_text(
+    (folder / "check.R").write_text(
         f'{code}\nwrite(coef(summary(fit))[, 1:2], "out", 1)', encoding="utf-8"
     )
     subprocess.run(
-        ["Rscript", "check.R"], cwd=tmp_path, check=True, env=os.environ | {"LC_ALL": "C.UTF-8"}
+        ["Rscript", "check.R"], cwd=folder, check=True, env=os.environ | {"LC_ALL": "C.UTF-8"}
     )
     result = report.to_dict()
     own = [*estimates(result), *of_method(result, "classical", "std_error")]
-    assert np.loadtxt(tmp_path / "out") == approx(own, rel=1e-4)
+    assert np.loadtxt(folder / "out") == approx(own, rel=1e-4)
 
 
 def test_no_promise_is_made_for_a_file_with_totals(tmp_path):
