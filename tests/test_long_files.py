@@ -153,3 +153,21 @@ def test_months_that_start_in_october_are_dates(opened):
     months = pd.date_range("2023-10-01", periods=6, freq="MS", unit="s").repeat(ROWS // 6)
     days = opened(months.strftime("%m.%Y")).column("x").values
     np.testing.assert_array_equal(days, months.astype("int64") / 86_400)
+
+
+def test_months_after_many_gaps_are_dates(opened):
+    data = opened(["n/a"] * 2000 + ["01.2024", "11.2024"] * 5000)
+    assert data.column("x").values[-1] == pd.Timestamp("2024-11-01").timestamp() / 86_400
+
+
+def test_a_total_may_be_the_only_number_with_a_thousands_mark(tmp_path):
+    counts = pd.DataFrame(np.abs(CENTS).reshape(-1, 2) % 100, columns=["x", "y"])
+    total = ",".join(f'"{value:,}"' for value in counts.sum())
+    (path := tmp_path / "counts.csv").write_text(counts.to_csv(index=False) + total)
+    assert len(Dataset(path, Options(), ["x"]).rows) == len(counts)
+
+
+def test_joined_files_with_row_numbers_lose_their_second_header(tmp_path):
+    text = pd.DataFrame({"x": AMOUNTS}).to_csv(quoting=csv.QUOTE_NONNUMERIC)
+    (path := tmp_path / "joined.csv").write_text(2 * text)
+    assert list(Dataset(path, Options(), ["x"]).column("x").values) == 2 * list(AMOUNTS)

@@ -174,6 +174,7 @@ def test_common_spellings_need_the_option(saved):
         (table().replace("Zürich", '"Zürich', 1), ["line 2", "quotation mark"]),
         (table().replace("980.75", "1,980.75"), ["Line 4", "4 cells"]),
         (table(" ").replace("980.75", "").replace("\nGen", "\n Gen"), ["Line 4", "Write NA"]),
+        (table("  ", end="  ").replace("980.75", ""), ["Line 4", "Write NA"]),
         ("city,x,y\n", ["no rows"]),
         ("", ["empty"]),
     ],
@@ -203,5 +204,5 @@ def test_own_missing_mark(saved):
 def test_variant_of_a_long_file_gives_the_clean_result(name, saved, monkeypatch):
     monkeypatch.setattr("regreport.inputs.body.BLOCK_BYTES", 30)
     monkeypatch.setattr("regreport.inputs.forms.PROBED_CELLS", 5)
-    monkeypatch.setattr("regreport.inputs.words.PROBED_CELLS", 5)
+    monkeypatch.setattr("regreport.inputs.words.SHORT_COLUMN", 5)
     assert estimates(fit(saved(VARIANTS[name]), FORMULA)) == approx(EXPECTED)

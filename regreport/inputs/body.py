@@ -39,7 +39,7 @@ class Body:
     content: Array  # the bytes of the whole file, as UTF-8
     separator: str
     width: int
-    usual_cells: int  # differs from the width where only the rows end in a separator
+    usual_cells: int  # most rows may end in a separator, or leave out their last cells
     is_padded: bool
 
     def columns(self, skipped_lines: int) -> list[pa.ChunkedArray]:
@@ -158,9 +158,10 @@ class Body:
                 f"has {len(row)} cells and the header has {self.width}. Put quotation marks "
                 f"around a value that contains {self.separator!r}, or name the extra column."
             )
-        if self.separator == " " and len(row) < self.width and any(map(looks_numeric, row)):
+        filled = len(row) - (row[-1] == "")
+        if self.separator == " " and filled < self.width and any(map(looks_numeric, row)):
             return (
-                f"has {sum(map(bool, row))} cells and the header has {self.width}, and spaces do "
+                f"has {filled} cells and the header has {self.width}, and spaces do "
                 "not show which are missing. Write NA in their place."
             )
         return None

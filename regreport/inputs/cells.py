@@ -80,7 +80,8 @@ class CellReader:
                 continue
             has_comma = mark == "comma" and has_sign(cells, ",")
             may_be_own_mark = has_comma and "," in "".join(self.options.missing)
-            if may_be_own_mark or not self._is_certain(mark, cells) or dates.has_months(cells):
+            is_doubtful = may_be_own_mark or dates.has_months(cells, plain.values)
+            if is_doubtful or not self._is_certain(mark, cells):
                 return None
             if has_comma:
                 self._note_conversion(unit="", grouped=False, comma=True, signs=False)

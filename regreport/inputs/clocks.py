@@ -10,7 +10,7 @@ from ..arrays import Array
 from .forms import Forms, distinct
 from .pieces import bytes_of, from_bytes, in_one_piece
 
-_CLOCK = (
+_TIME_OF_DAY = (
     r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
     r" ?(?P<half>[AaPp][Mm])? *$"
 )
@@ -20,7 +20,9 @@ def days_and_seconds(forms: Forms) -> tuple[Forms, Array | float]:
     """A time that has a zone, or that no clock shows, stays with its day."""
     if forms.masks is None:
         return forms, 0.0
-    starts = np.asarray(pc.find_substring_regex(forms.masks, "[T ,:]+" + _CLOCK).fill_null(-1))
+    starts = np.asarray(
+        pc.find_substring_regex(forms.masks, "[T ,:]+" + _TIME_OF_DAY).fill_null(-1)
+    )
     if (starts >= 0).any():
         lengths = np.asarray(pc.binary_length(forms.masks).fill_null(0))
         days, clocks = _cut(forms, np.where(starts >= 0, starts, lengths))
@@ -39,7 +41,9 @@ def _cut(forms: Forms, places: Array) -> tuple[Forms, Forms]:
 
 
 def _seconds(clocks: pa.Array) -> Array:
-    *fields, half = (field.fill_null("") for field in pc.extract_regex(clocks, _CLOCK).flatten())
+    *fields, half = (
+        field.fill_null("") for field in pc.extract_regex(clocks, _TIME_OF_DAY).flatten()
+    )
     hour, minute, second = (np.asarray(pc.ascii_lpad(f, 1, "0").cast(pa.float64())) for f in fields)
     is_am, is_pm = (np.asarray(pc.equal(pc.ascii_lower(half), word)) for word in ("am", "pm"))
     is_valid = (hour <= np.where(is_am | is_pm, 12, 23)) & (minute < 60) & (second < 60)

@@ -23,8 +23,8 @@ _YEAR_FIRST = rf"^(\d{{4}})(?:[-/.]|년) ?(\d\d?)(?:[-/.]|월) ?(\d\d?)[.일]?({
 _YEAR_LAST = rf"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{{4}}|\d\d)({_CLOCK})$"
 _WORDED = (
     rf"^(?:[A-Za-z]+,? )?(?:\d\d?(?:st|nd|rd|th)?[- ]?{_MONTH},?[- ]?(?:\d{{4}}|\d\d)"
-    rf"|\d{{4}}[- ]{_MONTH}(?:[- ]\d\d?)?|{_MONTH}-\d\d"
-    rf"|{_MONTH}[- ](?:\d\d?(?:st|nd|rd|th)?,? )?\d{{4}}){_CLOCK}$"
+    rf"|\d{{4}}[- ]{_MONTH}(?:[- ]\d\d?)?"
+    rf"|{_MONTH}[- ](?:\d\d?(?:st|nd|rd|th)?,? )?\d{{4}}){_CLOCK}$|^{_MONTH}-\d\d$"
 )
 _PERIODS = {
     r"^((?:1[5-9]|20)\d\d)[-/M](0[1-9]|1[0-2])$": r"\1-\2-01",
@@ -44,9 +44,10 @@ def date_like(cells: pa.Array) -> Array:
     return found
 
 
-def has_months(cells: pa.Array) -> bool:
+def has_months(cells: pa.Array, values: Array) -> bool:
     """01.2024 would also parse as a number. A file may start in October."""
-    is_possible = matches(cells[:100], r"^\s*(0[1-9]|1[0-2])\.(19|20)\d\d\s*$").any()
+    start = cells[int(np.isnan(values).argmin()) :][:100]
+    is_possible = matches(start, r"^\s*(0[1-9]|1[0-2])\.(19|20)\d\d\s*$").any()
     return bool(is_possible and matches(cells, r"^\s*0[1-9]\.(19|20)\d\d\s*$").any())
 
 
@@ -115,7 +116,7 @@ def read_dates(text: pa.Array, order: str | None) -> Array:
         _YEAR_FIRST: r"\1-\2-\3\4",
         _YEAR_LAST: in_iso_order.get(order or "", r"\3-\1-\2\4"),
         rf"^({_MONTH}-\d\d)$": r"1-\1",
-        r"^(\d\d[A-Za-z]{3}\d+):": r"\1 ",
+        r"^(\d\d[A-Za-z]{3}\d+|\d+-\d+-\d+)[:,] ?": r"\1 ",
         # Two-digit years turn at 69, as in R and POSIX.
         r"^(69|[7-9]\d)(-\d+-\d)": r"19\1\2",
         r"^(\d\d-\d+-\d)": r"20\1",

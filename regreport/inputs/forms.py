@@ -81,14 +81,14 @@ def matches(cells: pa.Array, pattern: str) -> Array:
 
 
 def distinct(cells: pa.Array) -> Forms:
-    texts, of_row = _joined(each_piece(pc.dictionary_encode, cells))
+    texts, of_row = _unified(each_piece(pc.dictionary_encode, cells))
     return Forms(cleaned(texts), of_row, cells)
 
 
 def forms_of(cells: pa.Array) -> Forms:
     if len(cells) <= PROBED_CELLS or _repeats_itself(cells):
         return distinct(cells)
-    masks, of_row = _joined(each_piece(lambda piece: pc.dictionary_encode(_masked(piece)), cells))
+    masks, of_row = _unified(each_piece(lambda piece: pc.dictionary_encode(_masked(piece)), cells))
     return Forms(cleaned(masks), of_row, cells, masks)
 
 
@@ -104,7 +104,7 @@ def _masked(piece: pa.Array) -> pa.Array:
     return from_bytes(text - above_one * (above_one < 9), bounds, pc.is_valid(piece))
 
 
-def _joined(parts: list[pa.DictionaryArray]) -> tuple[pa.Array, Array]:
+def _unified(parts: list[pa.DictionaryArray]) -> tuple[pa.Array, Array]:
     whole = pa.chunked_array(parts).combine_chunks()
     of_row = whole.indices.fill_null(len(whole.dictionary)) if whole.null_count else whole.indices
     return pa.concat_arrays([whole.dictionary, pa.nulls(1, pa.string())]), np.asarray(of_row)

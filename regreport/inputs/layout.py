@@ -19,6 +19,7 @@ from .table import Table
 from .words import rows_with_words
 
 EDGE_ROWS = 50
+_GAP = r"[\s\p{Z}\x{feff}]*"
 _RULE = re.compile(r"[-=_:+|*`]{3,}")
 
 
@@ -58,7 +59,7 @@ def _filled(column: pa.Array) -> Array:
         text, _ = bytes_of(piece)
         if text.view(np.int8).min(initial=127) <= ord(" "):  # a byte past ASCII is negative
             piece = pc.utf8_trim_whitespace(piece)
-        filled.append(np.diff(bytes_of(piece)[1]) > 0)
+        filled.append(np.diff(bytes_of(piece)[1]) > 0)  # a parsed null has no bytes
     return np.concatenate(filled)
 
 
@@ -76,9 +77,11 @@ def _cells(columns: list[pa.Array], row: int) -> Row:
 
 def _decorations(names: list[str], columns: list[pa.Array]) -> list[int]:
     """Rules drawn with dashes, comment lines, and the header again where files were joined."""
-    name = r"\s+".join(map(re.escape, names[0].split()))
-    start = rf"^\s*([-=_:+|*`]{{3}}|#\s|\x{{feff}}?{name}\s*$)"
-    suspects = rows_with_words(columns[0], start, "#", names[0][:1])
+    named = next((index for index, name in enumerate(names) if name), 0)
+    name = _GAP.join(map(re.escape, names[named].split()))
+    pattern = rf"^\s*([-=_:+|*`]{{3}}|#\s)|^{_GAP}{name}{_GAP}$"
+    searches = (rows_with_words(columns[i], pattern, "#", names[i][:1]) for i in {0, named})
+    suspects = np.unique(np.concatenate(list(searches)))
     header = [tidy(name) for name in names]
     found = []
     for row in suspects[:10_000]:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from ..arrays import Array
 from .forms import Forms, cleaned, forms_of, matches
 from .pieces import by_piece, bytes_of, from_bytes
-from .plain import plain_numbers
+from .plain import has_sign, plain_numbers
 
 EXACT_DIGITS = 15
 MARKS = {"point": (".", ","), "comma": (",", ".")}  # the decimal mark, then the grouping mark
@@ -131,9 +131,7 @@ def both_readings(cells: pa.Array) -> tuple[Array, ...]:
     start = cleaned(cells[:1000])
     for mark, (sign, _) in MARKS.items():
         is_certain = matches(start, rf"\{sign}(\d\d?|\d{{4,}})$").any()
-        if (is_certain or not matches(start, "[.,]").any()) and (
-            plain := plain_numbers(cells, mark)
-        ):
+        if (is_certain or not has_sign(cells, sign)) and (plain := plain_numbers(cells, mark)):
             return (plain.values,)
     votes = mark_evidence(start)
     return tuple(_values(cells, mark) for mark in MARKS if votes[mark] == max(votes.values()))

@@ -48,8 +48,8 @@ def joined(parts: list[Array]) -> Array:
 
 def as_numpy(values: pa.Array) -> Array:
     """Arrow reuses its memory, where NumPy would ask the system for new pages."""
-    if values.type == pa.float64() and len(values):
-        return np.frombuffer(values.buffers()[1], float, len(values))
+    if values.type == pa.float64() and len(values) and not values.null_count:  # writable
+        return np.frombuffer(values.buffers()[1], float, len(values), 8 * values.offset)
     return np.asarray(values)
 
 

@@ -61,7 +61,8 @@ def _content(path: Path) -> memoryview:
         if str(path) == "-":
             content = memoryview(sys.stdin.buffer.read())
         elif path.is_file():  # Arrow reads five times as fast, but not from a pipe
-            content = memoryview(pa.OSFile(str(path)).read_buffer()).cast("B")
+            with pa.OSFile(os.fsencode(path)) as file:
+                content = memoryview(file.read_buffer()).cast("B")
         else:
             content = memoryview(path.read_bytes())
     except OSError as error:

@@ -10,14 +10,14 @@ from ..arrays import Array
 from .forms import matches
 from .pieces import by_piece, bytes_of, pieces, spread_sample
 
-PROBED_CELLS = 1000
+SHORT_COLUMN = 1000
 
 
 def rows_with_words(cells: pa.Array, pattern: str, *signs: str) -> Array:
     """Where a pattern matches that needs one of the signs, or three non-digits in a row."""
-    if len(cells) <= PROBED_CELLS:
+    if len(cells) <= SHORT_COLUMN:
         return np.flatnonzero(matches(cells, pattern))
-    probe = spread_sample(cells, PROBED_CELLS)
+    probe = spread_sample(cells, SHORT_COLUMN)
     if len(_suspects(probe, signs)) > len(probe) / 10:
         repeats = len(pc.unique(probe)) < len(probe) / 2
         return np.flatnonzero(by_piece(partial(_search, pattern=pattern, repeats=repeats), cells))
