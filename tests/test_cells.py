@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import estimates, fit, line_data, names, refusal, said
+from helpers import estimates, fit, keys, line_data, names, page_one, refusal, said
 from pytest import approx
 
 Y = line_data(24).y.round(2).to_numpy()
@@ -28,7 +28,9 @@ def slope(values):
 @pytest.mark.parametrize(
     ("moments", "layout"),
     [(DAYS, "%Y%m%d"), (DAYS, "%Y-%b-%d"), (DAYS, "%d%b%Y:%H:%M:%S"), (DAYS, "%d-%b-%y"),
-     (DAYS, "%Y-%m-%d %H:%M:%S+00"), (MONTHS, "%b-%y"), (MONTHS, "%m.%Y"), (MONTHS, "%B %Y")],
+     (DAYS, "%Y-%m-%d %H:%M:%S+00"), (MONTHS, "%b-%y"), (MONTHS, "%m.%Y"), (MONTHS, "%B %Y"),
+     (MONTHS, "%Y%m"), (MONTHS, "%Ym%m"), (MONTHS, "%Y년 %m월"), (DAYS, "%Y年%m月%d日"),
+     (DAYS, "%Y%m%d%H%M%S"), (DAYS, "%m/%d/%Y, %H:%M")],
 )  # fmt: skip
 def test_date_layouts(moments, layout, saved):
     result = fit(saved(moments.strftime(layout)), "y ~ x")
@@ -57,7 +59,11 @@ def test_scenarios_follow_the_order_of_dates_in_the_data(saved):
 
 @pytest.mark.parametrize(
     "cells",
-    [["Marketing 2020", "Marketing 2021", "Decor 2020"], ["10 mg", "20 mg", "placebo"]],
+    [
+        ["Marketing 2020", "Marketing 2021", "Decor 2020"],
+        ["10 mg", "20 mg", "placebo"],
+        ["2009-10", "2010-11", "2011-12"],
+    ],
 )
 def test_words_with_numbers_in_them_are_levels(cells, saved):
     assert len(names(fit(saved(cells), "y ~ x"))) == 3
@@ -112,3 +118,58 @@ def test_eight_digits_in_a_comparison_are_a_date(saved):
     result = fit(saved(DAYS.strftime("%Y%m%d")), "y ~ x + I(x > 20230101)")
     design = np.column_stack([np.ones(24), 41 * np.arange(24), DAYS > "2023-01-01"])
     assert estimates(result)[1:] == approx(np.linalg.lstsq(design, Y)[0][1:])
+
+
+@pytest.mark.parametrize(
+    ("layout", "mark"),
+    [
+        ("%Y%m%d", "0"),
+        ("%Y%m%d", "99991231"),
+        ("%Y-%m-%d", "9999-12-31"),
+        ("%d/%m/%Y", "01/01/1900"),
+    ],
+)
+def test_a_placeholder_is_no_date(layout, mark, saved):
+    path = saved([*DAYS[:23].strftime(layout), mark])
+    assert "--missing" in refusal(path, "y ~ x")
+    expected = np.polyfit(41 * np.arange(23), Y[:23], 1)[0]
+    assert estimates(fit(path, "y ~ x", missing=mark))[1] == approx(expected)
+
+
+def test_a_series_may_start_in_1970(saved):
+    years = pd.date_range("1970-01-01", periods=24, freq="YS")
+    result = fit(saved(years.strftime("%Y-%m-%d")), "y ~ x")
+    assert estimates(result)[1] == approx(slope((years - years[0]).days))
+
+
+def test_dates_that_a_spreadsheet_half_swapped_are_refused(saved):
+    cells = [day.strftime("%d/%m/%Y" if day.day > 12 else "%Y-%d-%m") for day in DAYS]
+    assert "swapped" in refusal(saved(cells), "y ~ x")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [[" 1,200 ", " -   ", " 35 "], [" $1,200 ", " $-   ", " $   35 "], ["1200 €", "- €", "35 €"]],
+)
+def test_an_accounting_dash_is_zero(cells, saved):
+    result = fit(saved(cells), "y ~ x")
+    assert estimates(result)[1] == approx(slope(np.resize([1200, 0, 35], 24)))
+    assert "read as 0" in said(result)
+
+
+def test_a_point_beside_decimal_commas_needs_the_option(saved):
+    path = saved(["1.551", "352", "2.872"], y=[f"{value:.2f}".replace(".", ",") for value in Y])
+    assert "--decimal" in refusal(path, "y ~ x")
+    expected = slope(np.resize([1551, 352, 2872], 24))
+    assert estimates(fit(path, "y ~ x", decimal="comma"))[1] == approx(expected)
+
+
+def test_days_and_months_settle_no_decimal_mark(saved):
+    path = saved(["1.551", "2.872"], ";", y=np.arange(24), day=DAYS.strftime("%d.%m"))
+    assert "--decimal" in refusal(path, "y ~ x")
+
+
+def test_a_likely_code_is_on_page_one(saved):
+    path = saved([*range(20), -999])
+    assert "x is −999" in page_one(path, "y ~ x", resamples=0)
+    assert "likely_code" not in keys(fit(path, "y ~ I(x == -999)"))

@@ -38,6 +38,29 @@ LAYOUTS = {
     "subtotals above": [
         summary("Total", "sum", TOP), TOP, summary("Total", "sum", BOTTOM), BOTTOM
     ],
+    "subtotals with no label": [TOP, summary("", "sum", TOP), BOTTOM, summary("", "sum", BOTTOM)],
+    "subtotals under a group's name, and a grand total": [
+        summary("North", "sum", TOP), TOP, summary("South", "sum", BOTTOM), BOTTOM,
+        summary("Company", "sum"),
+    ],
+    "nested subtotals": [
+        TOP[:4], summary("*", "sum", TOP[:4]), TOP[4:], summary("*", "sum", TOP[4:]),
+        summary("**", "sum", TOP), BOTTOM, summary("*", "sum", BOTTOM),
+        summary("**", "sum", BOTTOM), summary("***", "sum"),
+    ],
+    "the world among countries": [TOP, summary("World", "sum"), BOTTOM],
+    "a level that sums the others, sorted apart": [
+        DATA[:15], *(summary("World", "sum", DATA[year::3]) for year in range(3)), DATA[15:]
+    ],
+    "a second table of sums": [DATA, summary("North", "sum", TOP), summary("South", "sum", BOTTOM)],
+    "several kinds of total": [
+        DATA, summary("Total: shown", "sum"), summary("Total: account", "sum", 2 * DATA)
+    ],
+    "an unknown statistic in the block": [
+        DATA, summary("Mean", "mean"), summary("SD", "std"), summary("Skew", "skew")
+    ],
+    "statistics with no label": [DATA, summary("", "mean"), summary("", "std")],
+    "describe()": [DATA, DATA.describe().rename_axis("name").reset_index()],
     "a man called Max above the total": [
         DATA.replace("shop 23", "Max"), summary("Total", "sum")
     ],
@@ -79,3 +102,42 @@ def test_a_bare_total_under_a_long_table(tmp_path):
     assert (
         fit(saved(tmp_path, frame, frame.sum().to_frame().T), "y~x")["data"]["rows_read"] == 12_000
     )
+
+
+SALES = DATA.assign(**{name: DATA[name].abs() for name in NUMBERS})
+
+
+@pytest.mark.parametrize(
+    ("parts", "words"),
+    [
+        ([summary("Total", "sum", SALES[2:]), SALES], "not the sum"),
+        (
+            [SALES, summary("Total", "sum", SALES[2:]), summary("Mean", "mean", SALES[2:])],
+            "not the sum",
+        ),
+        ([SALES, summary("", "sum", SALES[2:])], "close to the sum"),
+        ([SALES, summary("Total", "sum", SALES), summary("Budget", "sum", SALES[2:])], '"Budget"'),
+    ],
+)
+def test_a_likely_summary_without_proof_is_refused(parts, words, tmp_path):
+    assert words in refusal(saved(tmp_path, *parts), "y ~ x")
+
+
+def test_data_added_under_the_total_stay(tmp_path):
+    path = saved(tmp_path, DATA[:21], summary("Total", "sum", DATA[:21]), DATA[21:])
+    assert estimates(fit(path, "y ~ x")) == approx(EXPECTED)
+
+
+def test_subtotals_that_stop_adding_up_are_refused(tmp_path):
+    groups = [DATA[start : start + 3] for start in range(0, 9, 3)]
+    parts = [part for group in groups for part in (group, summary("", "sum", group))]
+    assert "no such subtotal" in refusal(saved(tmp_path, *parts, DATA[9:]), "y ~ x")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_designs_that_add_up_are_data(seed, tmp_path):
+    rng = np.random.default_rng(seed)
+    dose = np.resize([100, 200, 300], 60) * np.repeat(rng.integers(50, 90, 20) ** (seed % 2), 3)
+    frame = pd.DataFrame({"arm": np.resize(["low", "mid", "high"], 60), "x": dose})
+    frame = frame.assign(micrograms=1000 * dose, y=rng.poisson(0.3, 60) * 1000 + dose // 100)
+    assert fit(saved(tmp_path, frame), "y ~ x")["data"]["rows_read"] == 60

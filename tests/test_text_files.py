@@ -57,6 +57,15 @@ VARIANTS = {
     "title rows": "Sales by city,,\n\nExported today\n" + table(),
     "blank rows": with_line(4, ",,") + "\n\n",
     "units row": with_line(1, ",kg,cm"),
+    "a logger's two rows": with_line(1, ",kg,cm\nSmp,Avg,Avg"),
+    "a survey tool's two rows": with_line(
+        1, "Where?,Item 1,Item 2\n" + ",".join(['"{""ImportId"":""Q""}"'] * 3)
+    ),
+    "a row of field widths": with_line(1, "8s,14n,14n"),
+    "numbers as formulas": table(number=lambda v: f'="{v}"'),
+    "an address of two lines": table(
+        header=("city", "x", "y", "at"), end=',"1 Way, Rear\nTown, ZH, 8001"'
+    ).replace('at,"1 Way, Rear\nTown, ZH, 8001"', "at"),
     "total row": table() + f"Total,{X.sum()},{Y.sum()}\n",
     "unlabelled total": table() + f",{X.sum()},{Y.sum()}\n",
     "average row": table() + f"Average,{X.mean():.2f},{Y.mean():.2f}\n",
@@ -175,6 +184,12 @@ def test_common_spellings_need_the_option(saved):
         (table().replace("980.75", "1,980.75"), ["Line 4", "4 cells"]),
         (table(" ").replace("980.75", "").replace("\nGen", "\n Gen"), ["Line 4", "Write NA"]),
         (table("  ", end="  ").replace("980.75", ""), ["Line 4", "Write NA"]),
+        (table().replace("\nGenève", '\n"'), ["row 2", "one cell of 3 rows"]),
+        (
+            table(number="{:,}".format, header=("city", "x", "y", "note")).replace("1,", ""),
+            ["2,310.25"],
+        ),
+        (table().replace("980.75", '"980,75"'), ["mixes ways", "row 3"]),
         ("city,x,y\n", ["no rows"]),
         ("", ["empty"]),
     ],
@@ -192,6 +207,11 @@ def test_two_spaces_in_a_single_spaced_file_hold_an_empty_cell(saved):
 def test_na_in_an_aligned_file_is_missing(saved):
     text = table().replace("Genève", "    NA", 1)
     assert fit(saved(text), FORMULA)["data"]["missing"] == {"city": 1}
+
+
+def test_one_column_beside_its_row_numbers(saved):
+    text = '"","x"\n' + "".join(f'"{row}",{x}\n' for row, x in enumerate(X, 1))
+    assert estimates(fit(saved(text), "x ~ 1")) == approx([X.mean()])
 
 
 def test_own_missing_mark(saved):

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..arrays import Array
-from .forms import cleaned
+from .forms import cleaned, matches
 from .numbers import both_readings, could_be_numbers
 from .pieces import spread_sample
 
@@ -45,7 +45,7 @@ class Arithmetic:
             self._readings[index] = both_readings(self.columns[index])
         return self._readings[index]
 
-    def _numeric_cells(self, row: int) -> list[int]:
+    def numeric_cells(self, row: int) -> list[int]:
         cells = pa.array([column[row].as_py() for column in self.columns], pa.string())
         return list(np.flatnonzero(could_be_numbers(cleaned(cells))))
 
@@ -53,9 +53,9 @@ class Arithmetic:
         """With `spread`, a median or a standard deviation counts too."""
         kinds = list(SUMMARIES)[: 4 if spread else 2]
         by_cell = []
-        for index in self._numeric_cells(row):
-            readings = [(values[row], _finite(values[others])) for values in self.readings(index)]
-            by_cell.append(max((_agreement(*pair, k), k) for pair in readings for k in kinds))
+        for index in self.numeric_cells(row):
+            readings = [(v[row], _finite(v[others]), half_step(v)) for v in self.readings(index)]
+            by_cell.append(max((_agreement(*one, k), k) for one in readings for k in kinds))
         agreeing = [(digits, kind) for digits, kind in by_cell if digits > 0]
         return Proof(
             sum(digits for digits, _ in agreeing),
@@ -74,7 +74,7 @@ class Arithmetic:
 
     def _last_row_stands_out(self) -> bool:
         """A quick look that spares a long table the parsing of every column."""
-        for index in self._numeric_cells(-1):
+        for index in self.numeric_cells(-1):
             sample = spread_sample(self.columns[index], 500)
             for sizes in np.abs(np.nan_to_num(both_readings(sample))):
                 if sizes[-1] > 10 * np.quantile(sizes, 0.95):
@@ -84,9 +84,25 @@ class Arithmetic:
     def is_numeric(self, index: int, rows: Array) -> bool:
         return any(np.isfinite(values[rows]).mean() > 0.8 for values in self.readings(index))
 
-    def last_row_is_outsize(self) -> bool:
-        columns = (np.nan_to_num(self.readings(index)[0]) for index in range(len(self.columns)))
-        return any(values[-1] > 2 * values[:-1].max() > 0 for values in columns)
+    def numeric_columns(self) -> list[int]:
+        size = min(len(self.columns[0]), 50)
+        samples = [spread_sample(column, size) for column in self.columns]
+        cells = cleaned(pa.concat_arrays(samples))
+        numbers, filled = (
+            found.reshape(len(samples), -1).sum(axis=1)
+            for found in (could_be_numbers(cells), matches(cells, r"\d"))
+        )
+        return list(np.flatnonzero(numbers > 0.8 * filled))
+
+
+def half_step(values: Array) -> float:
+    """Half the step between possible values: 0.005 for cents, and 50 for round hundreds."""
+    start = _finite(np.append(values[:2000], values[-20:]))
+    for places in range(9):
+        whole = (scaled := start * 10**places).round()
+        if np.allclose(scaled, whole, rtol=1e-14, atol=1e-9) and np.all(np.abs(whole) < 1e15):
+            return 0.5 * max(np.gcd.reduce(whole.astype(np.int64)), 1) / 10**places
+    return 0.5e-9
 
 
 def _finite(values: Array) -> Array:
@@ -94,7 +110,7 @@ def _finite(values: Array) -> Array:
     return values if is_finite.all() else values[is_finite]
 
 
-def _agreement(value: float, others: Array, summary: str) -> float:
+def _agreement(value: float, others: Array, step: float, summary: str) -> float:
     """The number of digits in which the value equals the summary, or 0 if it does not."""
     if not len(others) or not np.isfinite(value) or value == 0:
         return 0.0
@@ -110,4 +126,4 @@ def _agreement(value: float, others: Array, summary: str) -> float:
         scale = abs(value) * (len(others) == 1) / 10
     else:
         scale = abs(value) * (10 if abs(value) > 2 * np.abs(others).max() else 1)
-    return float(np.log10(max(scale / max(gap, half_digit), 1)))
+    return float(np.log10(max(scale / max(gap, half_digit, step), 1)))

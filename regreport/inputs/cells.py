@@ -1,36 +1,32 @@
 """Decides whether a column of text holds numbers, dates or levels, and reads it so."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import NoReturn
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Array
 from ..column import SECONDS_PER_DAY, Column
-from ..errors import InputError, quoted
 from ..findings import Finding, note
 from ..options import Options
 from . import dates, numbers
 from .clocks import days_and_seconds
+from .conventions import Conventions
+from .doubtful_dates import doubt, placeholders
 from .forms import Forms, cleaned, distinct, forms_of, is_among, matches
 from .levels import read_levels
 from .marks import MISSING_NUMBER
 from .pieces import each_piece
 from .plain import has_sign, plain_days, plain_numbers
+from .strays import StrayCell, located, mixture_refusal, stray_refusal
 from .table import Table
 
 SAMPLE_CELLS = 2000
 FEW_VALUES = 12
-
-
-class StrayCell(InputError):
-    """A column of numbers or dates holds something else. As a list of names it is still fine."""
 
 
 @dataclass
@@ -43,11 +39,19 @@ class CellReader:
     findings: list[Finding] = field(default_factory=list)
     unit: str = ""
 
+    @property
+    def _conventions(self) -> Conventions:
+        return Conventions(self.name, self.table, self.options)
+
     def read(self, cells: pa.Array) -> Column:
+        if (zeroed := numbers.with_accounting_zeros(cells)) is not None:
+            cells = zeroed
+            self.findings.append(note("dashes_as_zero", column=self.name))
         if column := self._as_plain_numbers(cells):
             return column
         cells = self._without_own_marks(cells)
-        if dates.date_like(cleaned(cells[:100])).any() and (days := plain_days(cells)) is not None:
+        days = plain_days(cells) if dates.date_like(cleaned(cells[:100])).any() else None
+        if days is not None and not placeholders(days).any():
             return Column("date", days)
         forms = forms_of(cells)
         marked = is_among(forms.texts, MISSING_NUMBER)
@@ -81,19 +85,13 @@ class CellReader:
             has_comma = mark == "comma" and has_sign(cells, ",")
             may_be_own_mark = has_comma and "," in "".join(self.options.missing)
             is_doubtful = may_be_own_mark or dates.has_months(cells, plain.values)
-            if is_doubtful or not self._is_certain(mark, cells):
+            if is_doubtful or not self._conventions.is_certain(mark, cells):
                 return None
             if has_comma:
                 self._note_conversion(unit="", grouped=False, comma=True, signs=False)
             self._note_marks(plain.marks)
             return Column("number", plain.values)
         return None
-
-    def _is_certain(self, mark: str, cells: pa.Array) -> bool:
-        if self.options.decimal or (mark == "point" and self.table.point_is_decimal):
-            return True
-        is_settled = numbers.mark_evidence(cleaned(cells[:300]))[mark] > 0
-        return is_settled or not has_sign(cells, numbers.MARKS[mark][0])
 
     def _without_own_marks(self, cells: pa.Array) -> pa.Array:
         if not self.options.missing:
@@ -115,48 +113,18 @@ class CellReader:
         if any(facts.values()):
             self.findings.append(note("numbers_converted", column=self.name, **facts))
 
-    def _settled(
-        self, evidence: Callable[[pa.Array], dict[str, int]], *own: pa.Array
-    ) -> str | None:
-        """The reading that this column's cells force, or else the one that all the others do."""
-        for cells in own:
-            if any((votes := evidence(cells)).values()):
-                return max(votes, key=lambda reading: votes[reading])
-        readings = set()
-        for other in (cells for cells in self.table.cells if not isinstance(cells, pd.Series)):
-            votes = evidence(cleaned(other[: 10 * SAMPLE_CELLS]))
-            readings |= {reading for reading, count in votes.items() if count}
-        return readings.pop() if len(readings) == 1 else None
-
-    def _cell(self, forms: Forms, chosen: Array) -> str:
-        row = forms.first_row(chosen)
-        return f"In column {quoted(self.name)}, {quoted(forms.text(row))} (row {row + 1})"
-
-    def _decimal_mark(self, forms: Forms, sample: pa.Array) -> str:
-        if self.options.decimal:
-            return self.options.decimal
-        has_point, has_comma = (matches(forms.texts, sign).any() for sign in (r"\.", ","))
-        if not has_comma and (self.table.point_is_decimal or not has_point):
-            return "point"
-        mark = self._settled(numbers.mark_evidence, sample, forms.texts)
-        if not self.table.point_is_decimal and (
-            mark is None or numbers.looks_grouped(forms.texts, mark)
-        ):
-            raise InputError(
-                f"{self._cell(forms, matches(forms.texts, '[.,]'))} may have a decimal mark or a "
-                "thousands mark, and no cell of the file settles which. Give --decimal point or "
-                "--decimal comma."
-            )
-        return mark or "point"
-
     def _as_numbers(self, forms: Forms, sample: pa.Array) -> Array:
-        mark = self._decimal_mark(forms, sample)
+        mark = self._conventions.decimal_mark(forms, sample)
         read = numbers.read_numbers(forms.texts, mark)
         if forms.masks is not None and re.search(r"\d", "".join(read.units)):  # m2 is not m3
             return self._as_numbers(forms.with_digits(), sample)
-        strays = forms.filled & (np.isnan(read.values) | _has_odd_unit(read, forms.counts))
-        if strays.any():
-            self._refuse_stray(forms, strays, "numbers")
+        if (strays := forms.filled & np.isnan(read.values)).any():
+            are_numbers = numbers.could_be_numbers(forms.texts.filter(strays)).all()
+            if are_numbers and not np.isnan(read.values).all():
+                raise mixture_refusal(self.name, forms, strays, "ways of writing numbers")
+            raise stray_refusal(self.name, forms, strays, "numbers")
+        if (strays := _has_odd_unit(read, forms.counts)).any():
+            raise mixture_refusal(self.name, forms, strays, "units")
         self.unit = next((unit for unit in read.units if unit), "")
         comma = mark == "comma" and bool(matches(forms.texts, ",").any())
         self._note_conversion(
@@ -165,52 +133,27 @@ class CellReader:
         return numbers.values_by_row(forms, read.values, mark)
 
     def _as_dates(self, forms: Forms, seconds: Array | float) -> Column:
-        has_order = dates.needs_order(forms.texts).any()
-        order = self._date_order(forms) if has_order else self.options.dates
+        order, kind = self.options.dates, "dates"
+        if dates.needs_order(forms.texts).any():
+            order = self._conventions.date_order(forms)
+            kind += f" ({order})"
+            self.findings.append(note("date_order", column=self.name, order=order))
         days = dates.read_dates(forms.texts, order)
-        if doubt := dates.doubt_about_years(forms.texts, days):
-            raise StrayCell(
-                f"In column {quoted(self.name)}, {quoted(forms.texts[doubt[0]].as_py())} "
-                f"{doubt[1]}. Save the dates with four-digit years, or put the column in factor()."
-            )
+        if found := doubt(forms.texts, days):
+            cell = located(self.name, forms, np.arange(len(days)) == found[0])
+            raise StrayCell(f"{cell} {found[1]}")
         if (strays := forms.filled & np.isnan(days)).any():
-            self._refuse_stray(forms, strays, f"dates ({order})" if has_order else "dates")
+            raise stray_refusal(self.name, forms, strays, kind)
         if not np.any(seconds):
             return Column("date", forms.by_row(days))
         return Column("date", (forms.by_row(days) * SECONDS_PER_DAY + seconds) / SECONDS_PER_DAY)
-
-    def _date_order(self, forms: Forms) -> str:
-        order, choices = self.options.dates, ["day", "month"]
-        texts = forms.texts.drop_null()
-        if not order and dates.may_start_with_year(texts):
-            choices.append("year")
-        else:
-            order = order or self._settled(dates.order_evidence, texts[:SAMPLE_CELLS], texts)
-        if order is None:
-            raise InputError(
-                f"{self._cell(forms, dates.needs_order(forms.texts))} may have the "
-                f"{' or the '.join(choices)} first, and no cell of the file settles which. "
-                f"Give {' or '.join(f'--dates {choice}-first' for choice in choices)}."
-            )
-        self.findings.append(note("date_order", column=self.name, order=order))
-        return order
 
     def _refuse_none_for_zero(self, forms: Forms, values: Array) -> None:
         """In a count without a single 0, None is likely to be how zero was spelled."""
         if (nones := is_among(forms.texts, ["none"])).any():
             known = values[np.isfinite(values)]
             if len(known) and (known == known.round()).all() and known.min() == 1:
-                self._refuse_stray(forms, nones, "numbers")
-
-    def _refuse_stray(self, forms: Forms, strays: Array, kind: str) -> NoReturn:
-        row, count = forms.first_row(strays), forms.counts[strays].sum()
-        cell = quoted(forms.text(row))
-        others = f" (and {count - 1:,} more)" if count > 1 else ""
-        raise StrayCell(
-            f"Column {quoted(self.name)} holds {kind}, but row {row + 1} has {cell}{others}. "
-            f"Correct the cell, give --missing {cell} if it stands for no value, or put the "
-            "column in factor() if it holds categories."
-        )
+                raise stray_refusal(self.name, forms, nones, "numbers")
 
 
 def _has_odd_unit(read: numbers.Numbers, rows: Array) -> Array:

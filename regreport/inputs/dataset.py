@@ -18,12 +18,13 @@ from ..column import Column, tidy
 from ..errors import InputError, listed, nearest, quoted
 from ..findings import Finding, note
 from ..options import Options
-from .cells import CellReader, StrayCell
+from .cells import CellReader
 from .header import name_key
 from .labelled import with_labels
 from .levels import same_number_twice, spelling_refusal
 from .marks import without_codes
 from .sources import open_table
+from .strays import StrayCell
 from .totals import without_totals
 from .typed import as_text, typed_column
 

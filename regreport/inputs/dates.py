@@ -6,28 +6,27 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import Array
-from ..column import Column
 from .forms import matches
 from .plain import plain_days
 
-LATEST_SHORT_YEAR = 2040
 _CLOCK = (
     r"(?:[T ,:]+\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[AaPp][Mm])? ?"
     r"(?:Z|UTC|[-+]\d\d(?::?\d\d)?)?)?"
 )
-_MONTH = (
+MONTH = (
     r"(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
 )
-_YEAR_FIRST = rf"^(\d{{4}})(?:[-/.]|년) ?(\d\d?)(?:[-/.]|월) ?(\d\d?)[.일]?({_CLOCK})$"
+_YEAR_FIRST = rf"^(\d{{4}})(?:[-/.]|[년年]) ?(\d\d?)(?:[-/.]|[월月]) ?(\d\d?)[.일日]?({_CLOCK})$"
 _YEAR_LAST = rf"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{{4}}|\d\d)({_CLOCK})$"
 _WORDED = (
-    rf"^(?:[A-Za-z]+,? )?(?:\d\d?(?:st|nd|rd|th)?[- ]?{_MONTH},?[- ]?(?:\d{{4}}|\d\d)"
-    rf"|\d{{4}}[- ]{_MONTH}(?:[- ]\d\d?)?"
-    rf"|{_MONTH}[- ](?:\d\d?(?:st|nd|rd|th)?,? )?\d{{4}}){_CLOCK}$|^{_MONTH}-\d\d$"
+    rf"^(?:[A-Za-z]+,? )?(?:\d\d?(?:st|nd|rd|th)?[- ]?{MONTH},?[- ]?(?:\d{{4}}|\d\d)"
+    rf"|\d{{4}}[- ]{MONTH}(?:[- ]\d\d?)?"
+    rf"|{MONTH}[- ](?:\d\d?(?:st|nd|rd|th)?,? )?\d{{4}}){_CLOCK}$|^{MONTH}-\d\d$"
 )
 _PERIODS = {
     r"^((?:1[5-9]|20)\d\d)[-/M](0[1-9]|1[0-2])$": r"\1-\2-01",
+    r"^((?:1[5-9]|20)\d\d)(?:m|[년年] ?)(0?[1-9]|1[0-2])[월月]?$": r"\1-\2-01",
     r"^(0?[1-9]|1[0-2])/((?:1[5-9]|20)\d\d)$": r"\2-\1-01",
     r"^(0[1-9]|1[0-2])\.((?:19|20)\d\d)$": r"\2-\1-01",
     **{rf"^(\d{{4}})[- ]?[Qq]{q + 1}$": rf"\1-{3 * q + 1}-01" for q in range(4)},
@@ -39,9 +38,10 @@ _ANY = "|".join([_YEAR_FIRST, _YEAR_LAST, _WORDED, *_PERIODS])
 def date_like(cells: pa.Array) -> Array:
     found = matches(cells, _ANY)
     # 2011-12 followed by 2012-13 are seasons, not months.
-    if (matches(cells, r"^\d{4}[-/]\d\d$") & ~found).any():
-        return np.zeros(len(cells), bool)
-    return found
+    short = matches(cells, r"^\d{4}[-/]\d\d$")
+    spans = pc.unique(cells.filter(short)).to_pylist()
+    are_seasons = len(spans) > 1 and all(int(s[5:]) == int(s[2:4]) + 1 for s in spans)
+    return np.zeros(len(cells), bool) if are_seasons or (short & ~found).any() else found
 
 
 def has_months(cells: pa.Array, values: Array) -> bool:
@@ -49,20 +49,6 @@ def has_months(cells: pa.Array, values: Array) -> bool:
     start = cells[int(np.isnan(values).argmin()) :][:100]
     is_possible = matches(start, r"^\s*(0[1-9]|1[0-2])\.(19|20)\d\d\s*$").any()
     return bool(is_possible and matches(cells, r"^\s*0[1-9]\.(19|20)\d\d\s*$").any())
-
-
-def from_digits(column: Column) -> Column | None:
-    """The dates, if every value is one written as 20240131."""
-    if column.kind != "number" or (np.abs(column.values[:100] - 2e7) > 1e6).any():
-        return None
-    of_row, digits = pd.factorize(column.values)
-    if not len(digits) or (np.abs(digits - 2e7) > 1e6).any() or (digits % 1).any():
-        return None
-    written = pd.Series(digits.astype(int).astype(str))
-    moments = pd.to_datetime(written, format="%Y%m%d", errors="coerce")
-    if moments.isna().any():
-        return None
-    return Column("date", np.append(days_since_1970(moments), np.nan)[of_row])
 
 
 def may_start_with_year(cells: pa.Array) -> bool:
@@ -77,21 +63,6 @@ def may_start_with_year(cells: pa.Array) -> bool:
     is_monthly = len(years) == np.ptp(first) + 1 <= 25 and len(months) > 1 and len(days) <= 4
     is_likely = first.max() > 31 or len(years) < len(days) or days == {1} or is_monthly
     return bool(is_possible and is_likely)
-
-
-def doubt_about_years(cells: pa.Array, days: Array) -> tuple[int, str] | None:
-    """A cell whose year the file leaves open, and why."""
-    months = np.nan_to_num(days).astype("M8[D]").astype("M8[M]").astype(int)
-    years = 1970 + months // 12
-    is_short = np.isfinite(days) & ~matches(cells, r"\d{4}")
-    if (late := is_short & (years >= LATEST_SHORT_YEAR)).any():
-        return int(late.argmax()), "may be in either century"
-    bare = is_short & matches(cells, rf"^{_MONTH}-\d\d$")
-    if bare.any() and years[bare].min() > 2000 and years[bare].max() <= 2031:
-        fills_its_years = len(set(months[bare])) > np.ptp(months[bare]) / 4
-        if not fills_its_years or years[bare].max() - years[bare].min() > 26:
-            return int(bare.argmax()), "may give a day or a year"
-    return None
 
 
 def needs_order(cells: pa.Array) -> Array:
@@ -115,17 +86,17 @@ def read_dates(text: pa.Array, order: str | None) -> Array:
     rewrites = {
         _YEAR_FIRST: r"\1-\2-\3\4",
         _YEAR_LAST: in_iso_order.get(order or "", r"\3-\1-\2\4"),
-        rf"^({_MONTH}-\d\d)$": r"1-\1",
+        rf"^({MONTH}-\d\d)$": r"1-\1",
         r"^(\d\d[A-Za-z]{3}\d+|\d+-\d+-\d+)[:,] ?": r"\1 ",
         # Two-digit years turn at 69, as in R and POSIX.
         r"^(69|[7-9]\d)(-\d+-\d)": r"19\1\2",
         r"^(\d\d-\d+-\d)": r"20\1",
-        rf"^(\d\d?[- ]?{_MONTH}[- ]?)(69|[7-9]\d)\b": r"\119\2",
-        rf"^(\d\d?[- ]?{_MONTH}[- ]?)(\d\d)\b": r"\120\2",
+        rf"^(\d\d?[- ]?{MONTH}[- ]?)(69|[7-9]\d)\b": r"\119\2",
+        rf"^(\d\d?[- ]?{MONTH}[- ]?)(\d\d)\b": r"\120\2",
         **_PERIODS,
     }
     if order == "year-first":
-        rewrites = {rf"^(\d\d)([- ]{_MONTH}[- ])(\d\d)\b": r"\3\2\1", **rewrites}
+        rewrites = {rf"^(\d\d)([- ]{MONTH}[- ])(\d\d)\b": r"\3\2\1", **rewrites}
     is_date = date_like(text)
     for pattern, replacement in rewrites.items():
         text = pc.replace_substring_regex(text, pattern, replacement)

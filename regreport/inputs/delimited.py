@@ -18,6 +18,7 @@ from ..errors import InputError, quoted
 from ..findings import note
 from ..options import Options
 from .body import Body
+from .broken_rows import refuse_split_numbers, refuse_swallowed_rows
 from .header import HEAD_ROWS, Row, find_header, looks_numeric, name_matches
 from .layout import tabulate
 from .table import Table
@@ -77,6 +78,9 @@ def _read(content: memoryview, encoding: str, wanted: Collection[str]) -> Table:
     if head.separator == " " and header[-1:] == [""]:
         header.pop()
     columns = _columns(content, head, len(header), start)
+    if head.separator == ",":
+        refuse_split_numbers(head.rows[head.header + 1 : -1], len(header))
+    refuse_swallowed_rows(columns, head.separator)
     table = tabulate(header, columns, head.rows[: head.header])
     separator = head.separator if len(columns) > 1 else ","
     skipped = head.last_lines[head.header - 1] if head.header else 0

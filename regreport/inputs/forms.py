@@ -68,6 +68,8 @@ def cleaned(cells: pa.Array) -> pa.Array:
         # NFKC alone would read 10² as 102.
         cells = pc.replace_substring_regex(cells, r"^([\d.,]+)([⁰¹²³⁴-⁹])", r"\1^\2")
         cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), "[−–‒‐]", "-")
+    if (bytes_of(cells)[0] == ord("=")).any():  # ="007" is how exports stop Excel from changing it
+        cells = pc.replace_substring_regex(cells, '^="(.*)"$', r"\1")
     return pc.utf8_trim(cells, " \t\r\n\0\x1a\u200b\u200e\u200f\ufeff")
 
 

@@ -35,7 +35,8 @@ def find_header(rows: Sequence[Row], wanted: Collection[str]) -> int:
         is_comment = bool(row) and row[0].startswith("# ")
         is_full = filled[index] > typical / 2
         matched = len(keys.intersection(map(name_key, row)))
-        matched *= is_full or matched > 1
+        is_one_column = len(row) == 2 and not row[0]  # beside its row numbers
+        matched *= is_full or matched > 1 or is_one_column
         return matched, is_full, not is_comment, bool(matched) and not any(map(looks_numeric, row))
 
     return max(range(min(len(rows), LOWEST_HEADER)), key=merit)

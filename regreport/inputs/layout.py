@@ -20,6 +20,7 @@ from .words import rows_with_words
 
 EDGE_ROWS = 50
 _GAP = r"[\s\p{Z}\x{feff}]*"
+_SURVEY_HEADER = re.compile(r"""\{["']ImportId["'].*|Open-Ended Response""")
 _RULE = re.compile(r"[-=_:+|*`]{3,}")
 
 
@@ -47,8 +48,11 @@ def tabulate(header: Row, columns: list[pa.Array], above: Sequence[Row]) -> Tabl
     if not columns or not len(columns[0]):
         raise InputError("The file has no rows of data under a header.")
     drop("decoration", _decorations(names, columns))
+    drop("header", range(_rows_for_machines(columns)))
     units = _units(names, columns)
     drop("units", [] if units is None else [0])
+    if units:  # a logger's second line says how each column was sampled
+        drop("header", [0] if _is_wordy(columns) else [])
     drop("footnote", _footnotes(columns))
     return Table(tuple(names), tuple(columns), tuple(findings), units=units or {})
 
@@ -96,6 +100,25 @@ def _decorations(names: list[str], columns: list[pa.Array]) -> list[int]:
 def _mostly_numeric(cells: Sequence[str | None]) -> bool:
     filled = [cell for cell in cells if cell and not is_missing_number(cell)]
     return sum(map(looks_numeric, filled)) > len(filled) / 2
+
+
+def _rows_for_machines(columns: list[pa.Array]) -> int:
+    """How many rows a survey tool or a database adds under the header."""
+    for row in range(min(len(columns[0]) - 1, 2), 0, -1):
+        cells = [cell for cell in _cells(columns, row - 1) if cell]
+        are_widths = len(cells) > 1 and all(re.fullmatch(r"\d+[snd]", cell) for cell in cells)
+        if any(map(_SURVEY_HEADER.fullmatch, cells)):
+            return row
+        if row == 1 and are_widths and any(cell.endswith("n") for cell in cells):
+            return row
+    return 0
+
+
+def _is_wordy(columns: list[pa.Array]) -> bool:
+    """Whether the first row has a word over each of several numeric columns."""
+    firsts = zip(columns, _cells(columns, 0), strict=True)
+    cells = [cell for column, cell in firsts if _mostly_numeric(column[1:EDGE_ROWS].to_pylist())]
+    return len(cells) > 1 and all(c.isalpha() and not is_missing_number(c) for c in cells)
 
 
 def _units(names: list[str], columns: list[pa.Array]) -> dict[str, str] | None:

@@ -10,19 +10,22 @@ from ..findings import Finding, note
 
 _SPREADSHEET_ERRORS = {
     "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!",
-    "#nv", "#wert!", "#error!",
+    "#nv", "#wert!", "#error!", "#bezug!", "#zahl!", "#n/d", "#n/b", "#valor!", "#valeur!",
+    "#valore!", "#waarde!", "#deel/0!", "#¡div/0!", "#¡valor!", "#¡ref!", "#Н/Д", "#ДЕЛ/0!",
+    "#ЗНАЧ!", "#n/a n/a",
 }  # fmt: skip
 # "NA" is absent on purpose: unquoted, the reader has already made it missing; quoted, it is a code.
 MISSING_TEXT = frozenset({"", "n/a", "n.a.", "nan", "null", "<na>", "\\n", ".", "?"}).union(
-    _SPREADSHEET_ERRORS
+    _SPREADSHEET_ERRORS, {"(null)", "[null]", "<null>"}
 )
 MISSING_NUMBER = MISSING_TEXT.union(
     {"na", "nat", "none", "missing", "unknown", "..", "...", "-", "--", "---", "–", "—", "−"}
 )
+_CODES = {sign * (10**digits - 1) for sign in (-1, 1) for digits in range(2, 10)}
 
 
 def is_missing_number(cell: str) -> bool:
-    return tidy(cell).casefold() in MISSING_NUMBER
+    return not MISSING_NUMBER.isdisjoint([tidy(cell), tidy(cell).casefold()])
 
 
 def without_codes(
@@ -42,3 +45,20 @@ def without_codes(
         found = [shown[code] for code in np.unique(column.values[marked])]
         findings.append(note("missing_marks", column=name, marks=found))
     return column.with_values(np.where(marked, np.nan, column.values))
+
+
+def likely_code(column: Column) -> float | None:
+    """A value such as -999 that stands far from all the others."""
+    if column.kind != "number" or column.missing.all():
+        return None
+    for end in (np.nanmin(column.values), np.nanmax(column.values)):
+        if end in _CODES and len(others := column.values[(column.values != end) & ~column.missing]):
+            is_sole_negative = end < 0 <= others.min()
+            gap = np.abs(others - end).min()
+            if (
+                len(others) >= 10
+                and np.ptp(others)
+                and (is_sole_negative or gap > 3 * np.ptp(others))
+            ):
+                return float(end)
+    return None

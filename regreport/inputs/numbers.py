@@ -8,8 +8,9 @@ import pyarrow.compute as pc
 
 from ..arrays import Array
 from .forms import Forms, cleaned, forms_of, matches
-from .pieces import by_piece, bytes_of, from_bytes
+from .pieces import by_piece, bytes_of, from_bytes, in_one_piece
 from .plain import has_sign, plain_numbers
+from .words import rows_with_words
 
 EXACT_DIGITS = 15
 MARKS = {"point": (".", ","), "comma": (",", ".")}  # the decimal mark, then the grouping mark
@@ -43,7 +44,7 @@ def _digits(mark: str) -> str:
 
 def _pattern(mark: str) -> str:
     return (
-        rf"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<currency>(?:{_CURRENCY})?) ?(?P<inner>[-+(]?)"
+        rf"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<currency>(?:{_CURRENCY})?) *(?P<inner>[-+(]?)"
         rf"(?P<digits>{_digits(mark)})(?P<close>[-)]?)(?P<unit>(?: ?(?:{_UNIT}))?)(?P<end>[-)]?)$"
     )
 
@@ -84,6 +85,24 @@ def read_numbers(cells: pa.Array, mark: str) -> Numbers:
         grouped=bool(pc.any(pc.not_equal(digits, bare)).as_py()),
         bookkeeping_signs=bool(matches(joined("close", "end"), "[-)]").any()),
     )
+
+
+def with_accounting_zeros(cells: pa.Array) -> pa.Array | None:
+    """The accounting format shows 0 as a dash, beside the currency sign or before three spaces."""
+    start = in_one_piece(cells[:100])
+    if (
+        not matches(start, r"\p{Sc}|^ .*[\d)] ?$").any()
+        or not could_be_numbers(cleaned(start)).any()
+    ):
+        return None
+    signs = r"[$€£¥₩₹]"
+    rows = rows_with_words(cells, rf"^ *({signs} *-|- +{signs}) *$|^ +-   $", "-")
+    if not len(rows):
+        return None
+    cells = in_one_piece(cells)
+    zeros = pc.replace_substring_regex(cells.take(rows), " *- *", "0")
+    is_zero = np.isin(np.arange(len(cells)), rows)
+    return pc.replace_with_mask(cells, is_zero, zeros)
 
 
 def looks_grouped(cells: pa.Array, mark: str) -> bool:

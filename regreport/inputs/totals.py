@@ -7,63 +7,89 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from ..errors import InputError
-from ..findings import Finding, caution, note
-from .arithmetic import Arithmetic, Rows
+from ..arrays import Array
+from ..findings import note
+from .aggregates import aggregate_rows
+from .arithmetic import LONG_TABLE, Arithmetic, Rows
+from .doubtful_totals import EDGE_ROWS, LABEL_COLUMNS, doubts, refuse_rows_under_totals
 from .forms import matches
 from .pieces import without_rows
+from .summary_labels import EXACT, LOOSE, STATISTIC, SUM
 from .table import Table
 from .words import rows_with_words
 
-_SUMS = r"(grand |sub-? ?)?totale?s?|sum|summe|(ins)?gesamt|totaal|합계|총계|소계|合計|合计"
-_MEANS = r"mean|average|avg|overall|all|mittelwert|moyenne|평균"
-_OTHERS = (
-    r"median|min(imum)?|max(imum)?|count|n|range|var(iance)?|s\.?[de]m?"
-    r"|(std?|standard)[. ]*(dev(iation)?|err(or)?)?"
-)
-_EXACT = rf"(?i)^\s*({_SUMS}|{_MEANS})[\s:.]*$"
-_LOOSE = rf"(?i)^\s*(({_SUMS}|{_MEANS})([\s:(.].*)?|.*\s(total|subtotal|average|mean))$"
-_STATISTIC = rf"(?i)^\s*({_SUMS}|{_MEANS}|{_OTHERS})[\s:.]*$"
-LABEL_COLUMNS = 3
-EDGE_ROWS = 12
 MOST_LABELS = 2000
+MOST_ROUNDS = 4
 # Digits that must agree before chance is ruled out.
 WITH_EXACT_LABEL, WITH_LOOSE_LABEL, WITHOUT_LABEL = 1, 3, 6
 
 
 def without_totals(table: Table) -> Table:
-    columns, count = list(table.cells), table.row_count
-    if count < 4:
+    if table.row_count < 4:
         return table
-    sums = Arithmetic(columns)
-    end = _start_of_closing_block(columns, sums)
-    labels = _labelled_rows(columns, end)
-    totals = {*range(end, count), *_labelled_totals(labels, sums, end)}
-    findings: list[Finding] = []
-    if (last := count - 1) not in totals:
-        if sums.is_unlabelled_total(totals, WITHOUT_LABEL):
-            totals.add(last)
-        elif last in labels and [text for _, text in labels.values()].count(labels[last][1]) == 1:
-            findings += _doubt_last_row(labels[last][1], sums, count - len(totals))
-    if not totals:
-        return replace(table, findings=(*table.findings, *findings))
-    dropped = sorted(totals)
-    after = sorted({row - place for place, row in enumerate(dropped)})
-    findings.append(note("totals_skipped", count=len(dropped), after=after))
-    cells = tuple(without_rows(column, np.array(dropped)) for column in columns)
-    return replace(table, cells=cells, findings=(*table.findings, *findings))
+    sums = whole = Arithmetic(list(table.cells))
+    dropped: list[int] = []
+
+    def drop(rows: Array) -> bool:
+        nonlocal sums
+        if len(rows):
+            dropped.extend(np.delete(np.arange(table.row_count), dropped)[rows].tolist())
+            sums = Arithmetic([without_rows(column, rows) for column in sums.columns])
+        return len(rows) > 0
+
+    # Subtotals hide the grand total, and the totals of one factor those of another.
+    for _ in range(MOST_ROUNDS):
+        drop(_summary_rows(sums))
+        if not drop(aggregate_rows(sums)):
+            break
+    dropped.sort()
+    refuse_rows_under_totals(whole, dropped)
+    findings = doubts(sums)
+    if dropped:
+        after = sorted({row - place for place, row in enumerate(dropped)})
+        findings.append(note("totals_skipped", count=len(dropped), after=after))
+    return replace(table, cells=tuple(sums.columns), findings=(*table.findings, *findings))
 
 
-def _start_of_closing_block(columns: list[pa.Array], sums: Arithmetic) -> int:
+def _summary_rows(sums: Arithmetic) -> Array:
+    count = len(sums.columns[0])
+    end = min(_start_of_closing_block(sums), _start_of_unlabelled_block(sums))
+    totals = {*range(end, count), *_labelled_totals(_labelled_rows(sums.columns, end), sums, end)}
+    if count - 1 not in totals and sums.is_unlabelled_total(totals, WITHOUT_LABEL):
+        totals.add(count - 1)
+    return np.array(sorted(totals), int)
+
+
+def _start_of_closing_block(sums: Arithmetic) -> int:
     """Mean, SD, Min and Max under the data go together, once one of them is proven."""
-    count = len(columns[0])
+    count = len(sums.columns[0])
     first = max(count - EDGE_ROWS, 3)
-    for column in columns[:LABEL_COLUMNS]:
-        labelled = matches(column[first:], _STATISTIC)
-        start = count - int(np.cumprod(labelled[::-1]).sum())
-        for end in range(start, count):
-            proofs = (sums.proof(row, slice(end), spread=True) for row in range(end, count))
+    for column in sums.columns[:LABEL_COLUMNS]:
+        is_sum = matches(column[first:], SUM)
+        is_known = is_sum | matches(column[first:], STATISTIC)
+        for start in np.flatnonzero(is_known):
+            end = first + int(start)
+            if column[:end].index(column[end]).as_py() >= 0:  # a category, or a subtotal
+                continue
+            known = is_known[start:]
+            # Among statistics, an unknown label is one more. Under a sum it may be data.
+            if not known.all() and (known.mean() < 0.5 or (known & ~is_sum[start:]).sum() < 2):
+                continue
+            rows = (end + np.flatnonzero(known)).tolist()
+            proofs = (sums.proof(row, slice(end), spread=True) for row in rows)
             if any(proof.share > 0.5 and proof.digits >= WITH_LOOSE_LABEL for proof in proofs):
+                return end
+    return count
+
+
+def _start_of_unlabelled_block(sums: Arithmetic) -> int:
+    """Two different summaries in a row, such as a mean and a spread, need no label."""
+    count = len(sums.columns[0])
+    for end in range(max(count - 4, 5), count - 1) if count <= LONG_TABLE else ():
+        proofs = (sums.proof(row, slice(end), spread=True) for row in (end, end + 1))
+        if all(proof.share == 1 and proof.cells > 1 and proof.digits >= 5 for proof in proofs):
+            cells = [sums.columns[index] for index in sums.numeric_cells(end)]
+            if all(column[end] != column[end + 1] for column in cells):  # not two imputed rows
                 return end
     return count
 
@@ -72,7 +98,7 @@ def _labelled_rows(columns: list[pa.Array], end: int) -> dict[int, tuple[int, st
     found = {}
     for index, column in reversed(list(enumerate(columns))):
         start = 0 if index < LABEL_COLUMNS else max(end - EDGE_ROWS, 0)
-        rows = start + rows_with_words(column[start:end], _LOOSE)
+        rows = start + rows_with_words(column[start:end], LOOSE)
         if len(rows) <= min(end / 2, MOST_LABELS):  # a label on most rows is a category
             found.update({int(row): (index, column[row].as_py().strip()) for row in rows})
     return dict(sorted(found.items()))
@@ -81,35 +107,27 @@ def _labelled_rows(columns: list[pa.Array], end: int) -> dict[int, tuple[int, st
 def _labelled_totals(labels: dict[int, tuple[int, str]], sums: Arithmetic, end: int) -> list[int]:
     rows = list(labels)
     data = np.delete(np.arange(end), rows) if rows else np.arange(0)
-    by_label = defaultdict(list)
-    for above, row, below in zip([-1, *rows], rows, [*rows[1:], end], strict=False):
+
+    def is_proven(above: int, row: int, below: int) -> bool:
         index, label = labels[row]
         at_edge = row == 0 or row >= end - EDGE_ROWS
         sections: list[Rows] = [slice(above + 1, row), slice(row + 1, below), *[data] * at_edge]
         proofs = (sums.proof(row, others) for others in sections)
-        if re.match(_EXACT, label):
-            is_proven = any(proof.holds(WITH_EXACT_LABEL) for proof in proofs)
-            # In place of a year or a number, the word can be nothing else.
-            is_word_for_sum = bool(re.match(f"(?i){_SUMS}", label))
-            is_proven |= is_word_for_sum and at_edge and index == 0 and sums.is_numeric(0, data)
-        else:
-            is_proven = any(proof.holds(WITH_LOOSE_LABEL) for proof in proofs)
-        by_label[label].append((row, is_proven))
+        if not re.match(EXACT, label):
+            return any(proof.holds(WITH_LOOSE_LABEL) for proof in proofs)
+        # In place of a year or a number, the word can be nothing else.
+        is_misplaced = at_edge and index == 0 and re.match(SUM, label.rstrip(". "))
+        return bool(is_misplaced and sums.is_numeric(0, data)) or any(
+            proof.holds(WITH_EXACT_LABEL) for proof in proofs
+        )
+
+    by_label = defaultdict(list)
+    for above, row, below in zip([-1, *rows], rows, [*rows[1:], end], strict=False):
+        by_label[labels[row][1]].append((above, row, below))
     # A label that is on several rows names totals in all of them, or in none.
     return [
         row
         for group in by_label.values()
-        if np.mean([is_proven for _, is_proven in group]) > 0.5
-        for row, _ in group
+        if np.mean([is_proven(*places) for places in group[:: 1 + len(group) // 40]]) > 0.5
+        for _, row, _ in group
     ]
-
-
-def _doubt_last_row(label: str, sums: Arithmetic, position: int) -> list[Finding]:
-    if not re.fullmatch(f"(?i)({_SUMS}):?", label):
-        return []
-    if sums.last_row_is_outsize():
-        raise InputError(
-            f'The last row is labelled "{label}" but is not the sum of the rows above it. '
-            "Delete it if it is a total, or give it another name if it is data."
-        )
-    return [caution("total_kept", row=position)]

@@ -22,7 +22,10 @@ def read_workbook(content: memoryview, options: Options, wanted: Collection[str]
         name = _named_sheet(book, sheet) if sheet else _likeliest_sheet(book, wanted)
         rows = _rows(book, name, mark=mark) or [[]]
     except CalamineError as error:
-        raise InputError(f"The file is not a workbook that can be opened: {error}.") from None
+        raise InputError(
+            f"The file is not a workbook that can be opened: {error}. Some programs save text or "
+            "a web page under this extension. Open it in a spreadsheet and save it as .xlsx."
+        ) from None
     header = find_header(rows[:HEAD_ROWS], wanted)
     body = rows[header + 1 :]
     # A sheet has no quotation marks: NA means missing only where it also stands among numbers.

@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array, evenly_spread
-from ..column import Column
+from ..column import Column, number_text
 from ..errors import InputError
-from ..findings import Finding, note
+from ..findings import Finding, caution, note
 from ..formula.binding import bind
 from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from ..formula.terms import Formula, expand
+from ..inputs.compact_dates import from_digits, refuse_strays
 from ..inputs.dataset import Dataset
-from ..inputs.dates import from_digits
+from ..inputs.marks import likely_code
 from . import validity
 from .digit_dates import taken_as_numbers, with_date_constants
 from .encoder import Coefficient, Encoder, offset_of
@@ -71,9 +72,12 @@ class ColumnLog:
         if (name, False) not in self.readings:
             self.readings[name, False] = None
             self.columns[name] = self.data.column(name)
-            if name not in self.as_numbers and (dates := from_digits(self.columns[name])):
-                self.columns[name] = dates
-                self.findings.append(note("digits_as_dates", column=name))
+            if name not in self.as_numbers:
+                refuse_strays(name, self.columns[name])
+                if dates := from_digits(self.columns[name]):
+                    example = number_text(np.nanmin(self.columns[name].values))
+                    self.findings.append(note("digits_as_dates", column=name, example=example))
+                    self.columns[name] = dates
         return self.columns[name]
 
     def categories(self, name: str) -> Column:
@@ -125,6 +129,7 @@ def build_design(tree: Node, data: Dataset) -> Design:
     for node in formula.variables:
         validity.refuse_unusable_predictor(node, values[node])
         said += _about_predictor(node, everything[node], values[node])
+    said += _likely_codes(columns, formula.text)
     encoder = Encoder.of(formula, {node: values[node] for node in formula.variables}, len(rows))
     x = encoder.matrix(values.__getitem__, len(rows))
     if not max(x.max(), -x.min()) < validity.LARGEST_VALUE:
@@ -193,3 +198,15 @@ def _about_predictor(node: Node, before: Column, after: Column) -> list[Finding]
     present = set(after.present_levels())
     vanished = [level for level in before.present_levels() if level not in present]
     return [note("levels_vanished", column=str(node), levels=vanished)] if vanished else []
+
+
+def _likely_codes(columns: Mapping[str, Column], formula: str) -> list[Finding]:
+    """A formula that names the code is taken to deal with it."""
+    codes = {name: likely_code(column) for name, column in columns.items()}
+    return [
+        caution(
+            "likely_code", column=name, code=int(code), count=np.sum(columns[name].values == code)
+        )
+        for name, code in codes.items()
+        if code is not None and number_text(abs(code)) not in formula
+    ]

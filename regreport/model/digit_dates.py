@@ -7,8 +7,8 @@ import numpy as np
 from ..column import Column, date_text
 from ..errors import InputError, quoted
 from ..formula.nodes import Node
+from ..inputs.compact_dates import from_digits
 from ..inputs.dataset import Dataset
-from ..inputs.dates import from_digits
 
 _DIVISIONS = {"/", "%/%", "%%"}
 
@@ -16,7 +16,7 @@ _DIVISIONS = {"/", "%/%", "%%"}
 def with_date_constants(node: Node, data: Dataset, scope: tuple[str, ...] = ()) -> Node:
     """In day > 20240131, the number becomes the date that it stands for."""
     if node.kind == "number" and (
-        day := from_digits(Column("number", np.array([float(node.text)])))
+        day := from_digits(Column("number", np.array([float(node.text)])), expected=True)
     ):
         columns = [data.column(name) for name in scope if name != "."]
         if any(column.kind == "date" or from_digits(column) for column in columns):
@@ -32,7 +32,7 @@ def taken_as_numbers(variables: tuple[Node, ...], data: Dataset) -> set[str]:
     for name in divided:
         if Node("name", name) in variables and from_digits(data.column(name)):
             raise InputError(
-                f"{quoted(name)} holds dates as eight digits, and the formula uses it both as a "
+                f"{quoted(name)} holds dates written as numbers, and the formula uses it both as a "
                 "date and as a number. Give the year or the month its own column."
             )
     return divided

@@ -11,8 +11,8 @@ from ..errors import InputError, nearest, quoted
 from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from ..formula.operators import numeric
+from ..inputs.compact_dates import from_digits
 from ..inputs.dataset import Dataset
-from ..inputs.dates import from_digits
 from ..options import Options
 from .design import Design
 from .encoder import offset_of
@@ -73,7 +73,7 @@ def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRow
 def _like(name: str, fitted: Column, data: Dataset) -> Column:
     if not fitted.is_categorical:
         column = data.column(name)
-        column = (fitted.kind == "date" and from_digits(column)) or column
+        column = (fitted.kind == "date" and from_digits(column, expected=True)) or column
         if column.kind != fitted.kind and not (fitted.kind == "number" and column.numbers):
             raise InputError(f"Column {quoted(name)} must hold {fitted.kind}s, as in the data.")
         return fitted.with_values(numeric(column, Node("name", name)))

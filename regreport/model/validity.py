@@ -1,5 +1,6 @@
 """Refuses variables that would make a model meaningless, naming the column and the row."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -57,9 +58,14 @@ def refuse_unusable_predictor(node: Node, value: Column) -> None:
             "Remove it from the formula."
         )
     if rows >= 10 and len(levels) > IDENTIFIER_SHARE * rows:
+        are_figures = all(
+            re.fullmatch(r"\d+([-/:.]\w+)+( .*\d.*)?", level) for level in levels[:20]
+        )
+        advice = " If it holds dates or times, save them as 2024-01-31 or as numbers." * are_figures
         raise InputError(
             f"{node} has {len(levels):,} different values in {rows:,} rows ({listed(levels, 3)}), "
             f"so it names rows and does not group them. Give it as --id, or write - {node}."
+            + advice
         )
 
 

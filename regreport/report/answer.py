@@ -15,6 +15,7 @@ GRAVE_FINDINGS = (
     "removed_nothing",
     "weights_not_counts",
     "partly_labelled",
+    "likely_code",
 )
 UNDERMINE_THE_AUDIT = ("linearity_wrong", "linearity_likely", "sample_size_short", "normality_wild")
 

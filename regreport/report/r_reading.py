@@ -49,6 +49,7 @@ def needs_tidying(design: Design) -> bool:
     return bool(
         has_extra_rows
         or _facts(design, "totals_skipped")
+        or _facts(design, "dashes_as_zero")
         or any(_date_layout(cells) is None for cells in design.written_dates.values())
         or any(_is_labelled(design.columns[name]) for node in computed for name in node.names)
     )

@@ -1,0 +1,92 @@
+"""Settles a column's decimal mark or date order: by an option, its own cells, or the others'."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+import pyarrow as pa
+
+from ..errors import InputError
+from ..options import Options
+from . import dates, numbers
+from .forms import Forms, cleaned, matches
+from .plain import has_sign
+from .strays import located
+from .table import Table
+
+OWN_CELLS, OTHER_CELLS = 300, 20_000
+
+
+@dataclass(frozen=True)
+class Conventions:
+    name: str
+    table: Table
+    options: Options
+
+    def is_certain(self, mark: str, cells: pa.Array) -> bool:
+        """For a column whose every cell is a bare number with this mark."""
+        if self.options.decimal:
+            return True
+        start = cleaned(cells[:OWN_CELLS])
+        if mark == "point" and self.table.point_is_decimal:
+            return not self._contradicts_the_point(start)
+        is_settled = numbers.mark_evidence(start)[mark] > 0
+        return is_settled or not has_sign(cells, numbers.MARKS[mark][0])
+
+    def decimal_mark(self, forms: Forms, sample: pa.Array) -> str:
+        if self.options.decimal:
+            return self.options.decimal
+        has_point, has_comma = (matches(forms.texts, sign).any() for sign in (r"\.", ","))
+        is_open = not self.table.point_is_decimal
+        if not has_comma:
+            if not has_point or not (is_open or self._contradicts_the_point(forms.texts)):
+                return "point"
+            if not is_open:
+                raise self._open_mark(forms, "and other columns have decimal commas")
+        mark = self._settled(numbers.mark_evidence, sample, forms.texts)
+        if is_open and (mark is None or numbers.looks_grouped(forms.texts, mark)):
+            raise self._open_mark(forms, "and no cell of the file settles which")
+        return mark or "point"
+
+    def date_order(self, forms: Forms) -> str:
+        order, choices = self.options.dates, ["day", "month"]
+        texts = forms.texts.drop_null()
+        if not order and dates.may_start_with_year(texts):
+            choices.append("year")
+        else:
+            order = order or self._settled(dates.order_evidence, texts[:OTHER_CELLS], texts)
+        if order is None:
+            raise InputError(
+                f"{located(self.name, forms, dates.needs_order(forms.texts))} may have the "
+                f"{' or the '.join(choices)} first, and no cell of the file settles which. "
+                f"Give {' or '.join(f'--dates {choice}-first' for choice in choices)}."
+            )
+        return order
+
+    def _contradicts_the_point(self, cells: pa.Array) -> bool:
+        """1.551 and 352 beside "3.488,62": a comma-separated file from a European sheet."""
+        marked = matches(cells, r"\.")
+        could_be_grouped = matches(cells, r"^\D*[1-9]\d{0,2}(\.\d{3})+\D*$")
+        if not marked.any() or (marked != could_be_grouped).any():
+            return False
+        return self._settled(numbers.mark_evidence) == "comma"
+
+    def _open_mark(self, forms: Forms, reason: str) -> InputError:
+        return InputError(
+            f"{located(self.name, forms, matches(forms.texts, '[.,]'))} may have a decimal mark or "
+            f"a thousands mark, {reason}. Give --decimal point or --decimal comma."
+        )
+
+    def _settled(
+        self, evidence: Callable[[pa.Array], dict[str, int]], *own: pa.Array
+    ) -> str | None:
+        """The reading that this column's cells force, or else the one that all the others do."""
+        for cells in own:
+            if any((votes := evidence(cells)).values()):
+                return max(votes, key=lambda reading: votes[reading])
+        readings = set()
+        for other in (cells for cells in self.table.cells if not isinstance(cells, pd.Series)):
+            start = cleaned(other[:OTHER_CELLS])
+            if not matches(start, r"^0\d\.\d\d\.?$").any():  # days and months, or item numbers
+                readings |= {reading for reading, count in evidence(start).items() if count}
+        return readings.pop() if len(readings) == 1 else None
