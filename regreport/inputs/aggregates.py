@@ -102,7 +102,7 @@ def _subtotals(amounts: Amounts, order: Array) -> list[int]:
             if len(order) - rows[-1] <= 3:
                 return list(rows)
             best = max(best, runs, key=len)
-    if not best:
+    if len(best) < 3:  # a pattern that breaks off needs more to show for it
         return []
     rows, sizes = zip(*best, strict=True)
     if len(order) - rows[-1] > 2 * max(sizes) + 3:

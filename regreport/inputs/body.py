@@ -161,7 +161,7 @@ class Body:
         filled = len(row) - (row[-1] == "")
         if self.separator == " " and filled < self.width and any(map(looks_numeric, row)):
             return (
-                f"has {filled} cells and the header has {self.width}, and spaces do "
+                f"fills {filled} of the {self.width} columns, and spaces do "
                 "not show which are missing. Write NA in their place."
             )
         return None

@@ -33,6 +33,8 @@ def stray_refusal(name: str, forms: Forms, strays: Array, kind: str) -> StrayCel
 
 
 def mixture_refusal(name: str, forms: Forms, strays: Array, what: str) -> StrayCell:
+    if re.fullmatch(r"-?99+", forms.text(forms.first_row(strays))):
+        return stray_refusal(name, forms, strays, "numbers")
     usual = forms.first_row(forms.filled & ~strays)
     return StrayCell(
         f"Column {quoted(name)} mixes {what}: row {usual + 1} has {quoted(forms.text(usual))}, but "
