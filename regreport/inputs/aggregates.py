@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import sqrt
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -11,9 +12,10 @@ import pyarrow.compute as pc
 
 from ..arrays import Array
 from ..errors import InputError
-from .arithmetic import Arithmetic, half_step
+from .arithmetic import LONG_TABLE, Arithmetic, half_step
 from .summary_labels import EXACT
 
+Number = TypeVar("Number", float, Array)
 MOST_ROWS = 200_000
 MOST_COLUMNS = 30
 LARGEST_SHARE = 0.4  # of the rows, since a total has at least two parts
@@ -40,10 +42,13 @@ class Amounts:
 
     def digits(self, totals: Array, parts: Array, count: Array | int) -> Array:
         """How many agree, for each column and each pair. Totals are taken before rounding."""
-        half = np.maximum(self.half_steps[:, None], 1e-9 * np.abs(totals))
-        gap = np.abs(totals - parts)
-        agreeing = np.log10(np.maximum(np.abs(totals) / np.maximum(gap, half), 1))
-        return np.where(gap <= _slack(half, np.sqrt(count)), agreeing, 0)
+        gap, found = np.abs(totals - parts), np.zeros(totals.shape)
+        half = np.maximum(self.half_steps[:, None], 1e-9 * np.abs(totals).max(axis=1)[:, None])
+        at = np.nonzero(gap <= half * _slack(np.sqrt(count)))
+        found[at] = np.log10(
+            np.maximum(np.abs(totals[at]) / np.maximum(gap[at], half[at[0], 0]), 1)
+        )
+        return found
 
     def witnesses(self, digits: Array) -> list[int]:
         """The columns that agree, best first. Euros and the same in cents are one witness."""
@@ -60,8 +65,9 @@ class Amounts:
         return bool(np.mean(np.abs(np.abs(one) - ratio * np.abs(other)) <= rounding) > 0.95)
 
 
-def _slack(half: Array | float, root_of_count: Array | float) -> Array | float:
-    return half * (1 + 1.75 * root_of_count)
+def _slack(root_of_count: Number) -> Number:
+    """Three standard deviations of a sum's rounding, in half steps."""
+    return 1 + 1.75 * root_of_count
 
 
 def _weighed(digits: Array) -> float:
@@ -86,10 +92,12 @@ def aggregate_rows(sums: Arithmetic) -> Array:
 
 def _subtotals(amounts: Amounts, order: Array) -> list[int]:
     """Rows that each close a run of rows, from the first row on."""
-    values = amounts.values[:, order]
+    values = amounts.values.take(order, axis=1)
     above = np.cumsum(values, axis=1)[:, :-1]
     digits = amounts.digits(values[:, 1:], above, np.arange(1, len(order)))
-    firsts = np.argsort(-digits.sum(axis=0), kind="stable")[:3]
+    merits = digits.sum(axis=0)
+    firsts = np.flatnonzero(merits > (WITHOUT_LABEL / 2 if len(order) > LONG_TABLE else 0))
+    firsts = firsts[np.argsort(-merits[firsts], kind="stable")[:3]]
     choices = dict.fromkeys(tuple(amounts.witnesses(digits[:, first])[:2]) for first in firsts)
     best: list[tuple[int, int]] = []
     for columns in (list(pair) for pair in choices if len(pair) == min(2, len(values))):
@@ -119,13 +127,13 @@ def _runs(values: Array, rounding: Array) -> Iterator[tuple[int, int]]:
     sum_one = sum_two = 0.0
     count = depth = 0
     opened = [(0.0, 0.0, 0)] * DEEPEST_NESTING
-    half_one, half_two = rounding[[0, -1]].tolist()
-    for row, (one, two) in enumerate(values[[0, -1]].T.tolist()):
+    half_one, half_two = np.maximum(rounding, 1e-9 * np.abs(values).max(axis=1))[[0, -1]].tolist()
+    for row, (one, two) in enumerate(zip(*values[[0, -1]].tolist(), strict=True)):
         start_one, start_two, start = opened[depth]
-        root = sqrt(count - start)
+        slack = _slack(sqrt(count - start))
         if (
-            abs(sum_one - start_one - one) <= _slack(max(half_one, 1e-9 * abs(one)), root)
-            and abs(sum_two - start_two - two) <= _slack(max(half_two, 1e-9 * abs(two)), root)
+            abs(sum_one - start_one - one) <= slack * half_one
+            and abs(sum_two - start_two - two) <= slack * half_two
             and count > start
             and (one or two)
         ):
@@ -146,7 +154,7 @@ def _rule_out_chance(
         return False
     # A longer run has more rounding to hide in, and more places at which to end.
     counts = np.array(list(sizes.values()))
-    blur = counts * np.maximum(half_steps[:, None], _slack(rounding[:, None], np.sqrt(counts)))
+    blur = counts * np.maximum(half_steps[:, None], rounding[:, None] * _slack(np.sqrt(counts)))
     digits = np.log10(np.maximum(np.abs(list(sizes)).T / blur, 1))
     return _weighed(digits.sum(axis=1)) >= FOR_SUBTOTALS * min(1, (len(sizes) + 1) / 5)
 
@@ -171,7 +179,7 @@ def _likely_halves(amounts: Amounts, columns: list[pa.Array]) -> Iterator[tuple[
 def _is_half(amounts: Amounts, chosen: Array, needed: float) -> bool:
     if not 0 < chosen.mean() <= LARGEST_SHARE:
         return False
-    totals = amounts.values[:, chosen]
+    totals = amounts.values.compress(chosen, axis=1)
     parts = amounts.values.sum(axis=1, keepdims=True) - totals.sum(axis=1, keepdims=True)
     digits = amounts.digits(totals.sum(axis=1, keepdims=True), parts, len(chosen))[:, 0]
     for index in np.flatnonzero(digits):  # a dose of 300 is no total of the doses 100 and 200

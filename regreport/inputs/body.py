@@ -14,6 +14,7 @@ from ..arrays import Array
 from ..errors import InputError
 from ..work import in_threads
 from . import raw_lines
+from .broken_rows import refuse_swallowed_rows
 from .header import Row, looks_numeric
 from .layout import columns_of
 
@@ -51,10 +52,13 @@ class Body:
             except UnclosedQuote:  # the cell may close in a later block
                 parts.append(self._by_csv(block.start, len(self.content)))
                 break
-        return [
+        columns = [
             pa.chunked_array([part[index] for part in parts], pa.string())
             for index in range(self.width)
         ]
+        if any(block.has_quotes for block in blocks):
+            refuse_swallowed_rows(columns, self.separator)
+        return columns
 
     def _after_lines(self, start: int, count: int) -> int:
         lines = re.compile(rb"(?:%b){%d}" % (_LINE, count)).match(self.content.data, start)

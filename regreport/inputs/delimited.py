@@ -18,7 +18,7 @@ from ..errors import InputError, quoted
 from ..findings import note
 from ..options import Options
 from .body import Body
-from .broken_rows import refuse_split_numbers, refuse_swallowed_rows
+from .broken_rows import refuse_split_numbers
 from .header import HEAD_ROWS, Row, find_header, looks_numeric, name_matches
 from .layout import tabulate
 from .table import Table
@@ -80,7 +80,6 @@ def _read(content: memoryview, encoding: str, wanted: Collection[str]) -> Table:
     columns = _columns(content, head, len(header), start)
     if head.separator == ",":
         refuse_split_numbers(head.rows[head.header + 1 : -1], len(header))
-    refuse_swallowed_rows(columns, head.separator)
     table = tabulate(header, columns, head.rows[: head.header])
     separator = head.separator if len(columns) > 1 else ","
     skipped = head.last_lines[head.header - 1] if head.header else 0
