@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from regreport import InputError
-from regreport.inputs import body
 from regreport.inputs.dataset import Dataset
+from regreport.inputs.files import body
 from regreport.options import Options
 
 ROWS = 12_000

@@ -222,7 +222,7 @@ def test_own_missing_mark(saved):
 
 @pytest.mark.parametrize("name", VARIANTS)
 def test_variant_of_a_long_file_gives_the_clean_result(name, saved, monkeypatch):
-    monkeypatch.setattr("regreport.inputs.body.BLOCK_BYTES", 30)
-    monkeypatch.setattr("regreport.inputs.forms.PROBED_CELLS", 5)
-    monkeypatch.setattr("regreport.inputs.words.SHORT_COLUMN", 5)
+    monkeypatch.setattr("regreport.inputs.files.body.BLOCK_BYTES", 30)
+    monkeypatch.setattr("regreport.inputs.cells.forms.PROBED_CELLS", 5)
+    monkeypatch.setattr("regreport.inputs.cells.words.SHORT_COLUMN", 5)
     assert estimates(fit(saved(VARIANTS[name]), FORMULA)) == approx(EXPECTED)

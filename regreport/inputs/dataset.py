@@ -18,15 +18,15 @@ from ..column import Column, tidy
 from ..errors import InputError, listed, nearest, quoted
 from ..findings import Finding, note
 from ..options import Options
-from .cells import CellReader
-from .header import name_key
-from .labelled import with_labels
-from .levels import same_number_twice, spelling_refusal
-from .marks import without_codes
-from .sources import open_table
-from .strays import StrayCell
-from .totals import without_totals
-from .typed import as_text, typed_column
+from .cells.levels import same_number_twice, spelling_refusal
+from .cells.marks import without_codes
+from .cells.reader import CellReader
+from .cells.strays import StrayCell
+from .files.header import name_key
+from .files.labelled import with_labels
+from .files.sources import open_table
+from .files.typed import as_text, typed_column
+from .summaries.totals import without_totals
 
 EXACT_INTEGERS = 2**53
 FEW_CODES = 20

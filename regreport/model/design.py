@@ -15,9 +15,9 @@ from ..formula.binding import bind
 from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from ..formula.terms import Formula, expand
-from ..inputs.compact_dates import from_digits, refuse_strays
+from ..inputs.cells.compact_dates import from_digits, refuse_strays
+from ..inputs.cells.marks import likely_code
 from ..inputs.dataset import Dataset
-from ..inputs.marks import likely_code
 from . import validity
 from .digit_dates import taken_as_numbers, with_date_constants
 from .encoder import Coefficient, Encoder, offset_of

@@ -7,7 +7,7 @@ import numpy as np
 from ..column import Column, date_text
 from ..errors import InputError, quoted
 from ..formula.nodes import Node
-from ..inputs.compact_dates import from_digits
+from ..inputs.cells.compact_dates import from_digits
 from ..inputs.dataset import Dataset
 
 _DIVISIONS = {"/", "%/%", "%%"}

@@ -11,7 +11,7 @@ from ..errors import InputError, nearest, quoted
 from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from ..formula.operators import numeric
-from ..inputs.compact_dates import from_digits
+from ..inputs.cells.compact_dates import from_digits
 from ..inputs.dataset import Dataset
 from ..options import Options
 from .design import Design

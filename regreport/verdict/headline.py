@@ -6,7 +6,7 @@ import numpy as np
 
 from ..errors import InputError, nearest, quoted
 from ..inference.results import Intervals, Target
-from ..inputs.header import name_key
+from ..inputs.files.header import name_key
 from ..meaning.drivers import Driver
 from ..meaning.effects import Effect
 from ..model.fit import Fit

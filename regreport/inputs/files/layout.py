@@ -8,15 +8,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Array
-from ..column import tidy
-from ..errors import InputError
-from ..findings import Finding, note
+from ...arrays import Array
+from ...column import tidy
+from ...errors import InputError
+from ...findings import Finding, note
+from ..cells.marks import is_missing_number
+from ..cells.pieces import bytes_of, pieces, without_rows
+from ..cells.words import rows_with_words
+from ..table import Table
 from .header import Row, looks_numeric
-from .marks import is_missing_number
-from .pieces import bytes_of, pieces, without_rows
-from .table import Table
-from .words import rows_with_words
 
 EDGE_ROWS = 50
 _GAP = r"[\s\p{Z}\x{feff}]*"

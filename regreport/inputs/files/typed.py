@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..column import Column, logical, tidy
-from ..errors import InputError
-from .dates import days_since_1970
-from .table import Table
+from ...column import Column, logical, tidy
+from ...errors import InputError
+from ..cells.dates import days_since_1970
+from ..table import Table
 
 
 def from_frame(frame: pd.DataFrame, wanted: Collection[str] = ()) -> Table:

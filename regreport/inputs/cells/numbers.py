@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Array
+from ...arrays import Array
 from .forms import Forms, cleaned, forms_of, matches
 from .pieces import by_piece, bytes_of, from_bytes, in_one_piece
 from .plain import has_sign, plain_numbers

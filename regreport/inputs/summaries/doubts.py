@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow.compute as pc
 
-from ..arrays import Array
-from ..errors import InputError, quoted
-from ..findings import Finding, caution
+from ...arrays import Array
+from ...errors import InputError, quoted
+from ...findings import Finding, caution
+from ..cells.forms import matches
+from ..cells.pieces import spread_sample
 from .arithmetic import Arithmetic
-from .forms import matches
-from .pieces import spread_sample
-from .summary_labels import SUM
+from .labels import SUM
 
 LABEL_COLUMNS = 3
 EDGE_ROWS = 12

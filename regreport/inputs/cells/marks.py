@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..column import Column, number_text, tidy
-from ..findings import Finding, note
+from ...column import Column, number_text, tidy
+from ...findings import Finding, note
 
 _SPREADSHEET_ERRORS = {
     "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!",

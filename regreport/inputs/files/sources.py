@@ -12,11 +12,11 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from ..errors import InputError, quoted
-from ..options import Options, at_home
+from ...errors import InputError, quoted
+from ...options import Options, at_home
+from ..table import Source, Table
 from .delimited import read_delimited
 from .labelled import read_labelled
-from .table import Source, Table
 from .typed import from_frame, read_parquet
 from .workbook import read_workbook
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from ..arrays import Array
+from ...arrays import Array
 from .dates import MONTH, needs_order, order_evidence
 from .forms import matches
 

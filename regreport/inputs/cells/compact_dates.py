@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from ..arrays import Array
-from ..column import Column, number_text
-from ..errors import InputError, quoted
+from ...arrays import Array
+from ...column import Column, number_text
+from ...errors import InputError, quoted
 from .dates import days_since_1970
 from .doubtful_dates import placeholders
 

@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Array
-from ..errors import InputError
+from ...arrays import Array
+from ...errors import InputError
 from .arithmetic import LONG_TABLE, Arithmetic, half_step
-from .summary_labels import EXACT
+from .labels import EXACT
 
 Number = TypeVar("Number", float, Array)
 MOST_ROWS = 200_000

@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError, quoted
+from ...errors import InputError, quoted
+from ..cells.plain import has_sign
 from .header import Row, looks_numeric
-from .plain import has_sign
 
 MOST_SUSPECTS = 200
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Array
+from ...arrays import Array
 from .forms import matches
 from .pieces import by_piece, bytes_of, pieces, spread_sample
 

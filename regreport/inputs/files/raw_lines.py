@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array
+from ...arrays import Array
 
 QUOTE, SPACE, LINE_FEED, RETURN = b'" \n\r'
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from ..errors import InputError, nearest, quoted
-from ..findings import note
-from ..options import Options
+from ...errors import InputError, nearest, quoted
+from ...findings import note
+from ...options import Options
+from ..table import Table
 from .header import HEAD_ROWS, Row, find_header, looks_numeric, name_matches
 from .layout import columns_of, tabulate
-from .table import Table
 
 
 def read_workbook(content: memoryview, options: Options, wanted: Collection[str]) -> Table:

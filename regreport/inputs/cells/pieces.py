@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Array
-from ..work import core_count, in_threads, slices
+from ...arrays import Array
+from ...work import core_count, in_threads, slices
 
 Result = TypeVar("Result")
 PIECE_ROWS = 125_000

@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Array
+from ...arrays import Array
 from .forms import matches
 from .plain import plain_days
 

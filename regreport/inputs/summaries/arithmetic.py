@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from ..arrays import Array
-from .forms import cleaned, matches
-from .numbers import both_readings, could_be_numbers
-from .pieces import spread_sample
+from ...arrays import Array
+from ..cells.forms import cleaned, matches
+from ..cells.numbers import both_readings, could_be_numbers
+from ..cells.pieces import spread_sample
 
 Rows = Array | slice
 LONG_TABLE = 10_000

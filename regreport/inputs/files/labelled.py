@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..column import Column, number_text, tidy
-from ..errors import InputError, quoted
-from ..findings import Finding, caution
-from .table import Table
+from ...column import Column, number_text, tidy
+from ...errors import InputError, quoted
+from ...findings import Finding, caution
+from ..table import Table
 from .typed import from_frame
 
 _NO_VALUE = re.compile(

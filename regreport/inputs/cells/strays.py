@@ -3,8 +3,8 @@
 import re
 import shlex
 
-from ..arrays import Array
-from ..errors import InputError, quoted
+from ...arrays import Array
+from ...errors import InputError, quoted
 from .forms import Forms
 
 

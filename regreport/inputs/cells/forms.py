@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Array
-from ..column import tidy
+from ...arrays import Array
+from ...column import tidy
 from .pieces import as_numpy, bytes_of, each_piece, from_bytes, in_one_piece, spread_sample
 
 PROBED_CELLS = 5000

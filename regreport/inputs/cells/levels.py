@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Array
-from ..column import Column, alphabetical, logical, tidy
-from ..errors import InputError, listed, quoted
-from ..findings import Finding, note
+from ...arrays import Array
+from ...column import Column, alphabetical, logical, tidy
+from ...errors import InputError, listed, quoted
+from ...findings import Finding, note
 from .forms import Forms, distinct, is_among, matches
 from .marks import MISSING_TEXT
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from ..column import tidy
+from ...column import tidy
 
 Row = list[str]
 HEAD_ROWS = 200

@@ -14,14 +14,14 @@ import chardet
 import numpy as np
 import pyarrow as pa
 
-from ..errors import InputError, quoted
-from ..findings import note
-from ..options import Options
+from ...errors import InputError, quoted
+from ...findings import note
+from ...options import Options
+from ..table import Table
 from .body import Body
 from .broken_rows import refuse_split_numbers
 from .header import HEAD_ROWS, Row, find_header, looks_numeric, name_matches
 from .layout import tabulate
-from .table import Table
 
 # Left unrestricted, the detector takes a few accented names for Big5 or a Baltic code page.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp949"]

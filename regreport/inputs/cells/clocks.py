@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Array
+from ...arrays import Array
 from .forms import Forms, distinct
 from .pieces import bytes_of, from_bytes, in_one_piece
 

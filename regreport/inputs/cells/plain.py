@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Array
-from ..column import SECONDS_PER_DAY
+from ...arrays import Array
+from ...column import SECONDS_PER_DAY
 from .forms import cleaned, is_among
 from .marks import MISSING_NUMBER
 from .pieces import bytes_of, converted, from_bytes, joined, last_bytes, pieces

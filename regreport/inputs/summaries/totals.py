@@ -7,16 +7,16 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from ..arrays import Array
-from ..findings import note
+from ...arrays import Array
+from ...findings import note
+from ..cells.forms import matches
+from ..cells.pieces import without_rows
+from ..cells.words import rows_with_words
+from ..table import Table
 from .aggregates import aggregate_rows
 from .arithmetic import LONG_TABLE, Arithmetic, Rows
-from .doubtful_totals import EDGE_ROWS, LABEL_COLUMNS, doubts, refuse_rows_under_totals
-from .forms import matches
-from .pieces import without_rows
-from .summary_labels import EXACT, LOOSE, STATISTIC, SUM
-from .table import Table
-from .words import rows_with_words
+from .doubts import EDGE_ROWS, LABEL_COLUMNS, doubts, refuse_rows_under_totals
+from .labels import EXACT, LOOSE, STATISTIC, SUM
 
 MOST_LABELS = 2000
 MOST_ROUNDS = 4

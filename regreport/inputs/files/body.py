@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from ..arrays import Array
-from ..errors import InputError
-from ..work import in_threads
+from ...arrays import Array
+from ...errors import InputError
+from ...work import in_threads
 from . import raw_lines
 from .broken_rows import refuse_swallowed_rows
 from .header import Row, looks_numeric

@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrays import Array
-from ..column import SECONDS_PER_DAY, Column
-from ..findings import Finding, note
-from ..options import Options
+from ...arrays import Array
+from ...column import SECONDS_PER_DAY, Column
+from ...findings import Finding, note
+from ...options import Options
+from ..table import Table
 from . import dates, numbers
 from .clocks import days_and_seconds
 from .conventions import Conventions
@@ -23,7 +24,6 @@ from .marks import MISSING_NUMBER
 from .pieces import each_piece
 from .plain import has_sign, plain_days, plain_numbers
 from .strays import StrayCell, located, mixture_refusal, stray_refusal
-from .table import Table
 
 SAMPLE_CELLS = 2000
 FEW_VALUES = 12

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import pandas as pd
 import pyarrow as pa
 
-from ..errors import InputError
-from ..options import Options
+from ...errors import InputError
+from ...options import Options
+from ..table import Table
 from . import dates, numbers
 from .forms import Forms, cleaned, matches
 from .plain import has_sign
 from .strays import located
-from .table import Table
 
 OWN_CELLS, OTHER_CELLS = 300, 20_000
 

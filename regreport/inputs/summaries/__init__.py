@@ -1,0 +1,1 @@
+"""Leaves out the rows that sum up other rows."""
