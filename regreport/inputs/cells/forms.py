@@ -4,6 +4,7 @@ A form is a cell's text. In a long column of many values it hides the digits: $1
 for $2,345.60 too.
 """
 
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -67,7 +68,9 @@ def cleaned(cells: pa.Array) -> pa.Array:
     if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
         # NFKC alone would read 10² as 102.
         cells = pc.replace_substring_regex(cells, r"^([\d.,]+)([⁰¹²³⁴-⁹])", r"\1^\2")
-        cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), "[−–‒‐]", "-")
+        # Older versions of Arrow leave Korean syllables in pieces.
+        texts = [text and unicodedata.normalize("NFKC", text) for text in cells.to_pylist()]
+        cells = pc.replace_substring_regex(pa.array(texts, pa.string()), "[−–‒‐]", "-")
     if (bytes_of(cells)[0] == ord("=")).any():  # ="007" is how exports stop Excel from changing it
         cells = pc.replace_substring_regex(cells, '^="(.*)"$', r"\1")
     return pc.utf8_trim(cells, " \t\r\n\0\x1a\u200b\u200e\u200f\ufeff")
