@@ -94,6 +94,9 @@ class Options:
     spellings: str | None = option(
         None, "levels that differ only in case or punctuation", ON_DATA, choices=("keep", "merge")
     )
+    totals: str | None = option(
+        None, "rows that hold the sums of other rows", ON_DATA, choices=("keep", "drop")
+    )
     missing: tuple[str, ...] = option((), "a further mark for no value", ON_DATA, shape="list")
 
     # The document

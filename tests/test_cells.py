@@ -173,3 +173,29 @@ def test_a_likely_code_is_on_page_one(saved):
     path = saved([*range(20), -999])
     assert "x is −999" in page_one(path, "y ~ x", resamples=0)
     assert "likely_code" not in keys(fit(path, "y ~ I(x == -999)"))
+
+
+@pytest.mark.parametrize(
+    ("term", "values"),
+    [
+        ("I(w * (x >= 199901) / 10)", lambda x, w: w * (x >= 199901) / 10),
+        ("I(x >= 199901 & x <= 199999)", lambda x, w: x // 100 == 1999),
+        ("I(x %in% 199901:199906)", lambda x, w: (x >= 199901) & (x <= 199906)),
+        ("I(x %in% c(199901, 199902))", lambda x, w: np.isin(x, [199901, 199902])),
+        ("ifelse(x > 199906, 200001, 0)", lambda x, w: 200001 * (x > 199906)),
+        ("floor(x * 0.01)", lambda x, w: x // 100),
+        ("I(x / 1)", lambda x, w: x),
+    ],
+)
+def test_months_and_their_constants_are_read_alike(term, values, saved):
+    digits, w = np.array(MONTHS.strftime("%Y%m"), int), np.arange(24) % 5
+    result = fit(saved(digits, w=w), f"y ~ {term}")
+    assert estimates(result)[1] == approx(slope(1.0 * values(digits, w)))
+
+
+def test_a_trend_cannot_meet_a_constant_that_is_no_date(saved):
+    assert "both as a date" in refusal(saved(MONTHS.strftime("%Y%m")), "y ~ x + I(x > 199900)")
+
+
+def test_a_dash_in_an_aligned_column_is_missing(saved):
+    assert fit(saved([" 539 ", " -   ", " 612 "]), "y ~ x")["data"]["missing"] == {"x": 8}

@@ -25,6 +25,7 @@ DAYS = pd.date_range("2023-01-05 05:00", periods=72, freq="77h")
 LABELS = {"size": {1: "small", 2: "medium", 3: "large"}}
 DATA = DATA.assign(
     digits=DAYS.strftime("%Y%m%d"),
+    month=pd.date_range("2021-01-01", periods=72, freq="MS").strftime("%Y%m"),
     clock=DAYS.strftime("%d/%m/%y %H:%M"),
     worded=DAYS.strftime("%d %b %Y"),
     won=DATA.h == "yes",
@@ -44,6 +45,7 @@ DATA = DATA.assign(
         ),
         ("y ~ digits + I(digits > 20230501) + np.minimum(coded, 3)", {"missing": "-999"}, {}),
         ('y ~ clock + I(worded > "2023-06-01") + np.square(w) + I(won * w)', {}, {}),
+        ("y ~ month + I(month > 202305)", {}, {}),
         ("won ~ y", {"family": "logistic"}, {}),
         ("h ~ 나이 + scale(y) + g", {"family": "logistic"}, {"sep": "\t", "encoding": "utf-16"}),
     ],

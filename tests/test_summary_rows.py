@@ -39,20 +39,11 @@ LAYOUTS = {
         summary("Total", "sum", TOP), TOP, summary("Total", "sum", BOTTOM), BOTTOM
     ],
     "subtotals with no label": [TOP, summary("", "sum", TOP), BOTTOM, summary("", "sum", BOTTOM)],
-    "subtotals under a group's name, and a grand total": [
-        summary("North", "sum", TOP), TOP, summary("South", "sum", BOTTOM), BOTTOM,
-        summary("Company", "sum"),
-    ],
     "nested subtotals": [
         TOP[:4], summary("*", "sum", TOP[:4]), TOP[4:], summary("*", "sum", TOP[4:]),
         summary("**", "sum", TOP), BOTTOM, summary("*", "sum", BOTTOM),
         summary("**", "sum", BOTTOM), summary("***", "sum"),
     ],
-    "the world among countries": [TOP, summary("World", "sum"), BOTTOM],
-    "a level that sums the others, sorted apart": [
-        DATA[:15], *(summary("World", "sum", DATA[year::3]) for year in range(3)), DATA[15:]
-    ],
-    "a second table of sums": [DATA, summary("North", "sum", TOP), summary("South", "sum", BOTTOM)],
     "several kinds of total": [
         DATA, summary("Total: shown", "sum"), summary("Total: account", "sum", 2 * DATA)
     ],
@@ -123,15 +114,59 @@ def test_a_likely_summary_without_proof_is_refused(parts, words, tmp_path):
     assert words in refusal(saved(tmp_path, *parts), "y ~ x")
 
 
+UNMARKED = {
+    "subtotals under a group's name, and a grand total": [
+        summary("North", "sum", SALES[:10]),
+        SALES[:10],
+        summary("South", "sum", SALES[10:]),
+        SALES[10:],
+        summary("Company", "sum"),
+    ],
+    "the world among countries": [SALES[:10], summary("World", "sum"), SALES[10:]],
+    "a level that sums the others, sorted apart": [
+        SALES[:15],
+        *(summary("World", "sum", SALES[year::3]) for year in range(3)),
+        SALES[15:],
+    ],
+    "a second table of sums": [
+        SALES,
+        summary("North", "sum", SALES[:10]),
+        summary("South", "sum", SALES[10:]),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", UNMARKED)
+def test_sums_under_an_ordinary_name_need_the_option(name, tmp_path):
+    path = saved(tmp_path, *UNMARKED[name])
+    assert "--totals drop" in refusal(path, "y ~ .")
+    assert estimates(fit(path, "y ~ x", totals="drop")) == approx(
+        np.polyfit(SALES.x, SALES.y, 1)[::-1]
+    )
+    assert fit(path, "y ~ x", totals="keep")["data"]["rows_used"] == sum(map(len, UNMARKED[name]))
+
+
+def test_sums_in_unused_columns_stop_nothing(tmp_path):
+    frame = pd.concat([SALES[:10], summary("Bundle", "sum", SALES), SALES[10:]])
+    path = saved(tmp_path, frame.assign(rating=np.resize([3, 4, 5], 25), week=range(25)))
+    assert fit(path, "rating ~ week")["data"]["rows_used"] == 25
+
+
+def test_shares_within_two_markets_are_data(tmp_path):
+    market = np.where(SALES.index < 7, "UK", "US")
+    shares = SALES[NUMBERS] / SALES[NUMBERS].groupby(market).transform("sum")
+    assert fit(saved(tmp_path, shares.assign(market=market)), "y ~ x")["data"]["rows_used"] == 24
+
+
 def test_data_added_under_the_total_stay(tmp_path):
     path = saved(tmp_path, DATA[:21], summary("Total", "sum", DATA[:21]), DATA[21:])
     assert estimates(fit(path, "y ~ x")) == approx(EXPECTED)
 
 
 def test_subtotals_that_stop_adding_up_are_refused(tmp_path):
-    groups = [DATA[start : start + 3] for start in range(0, 9, 3)]
+    groups = [SALES[start : start + 3] for start in range(0, 9, 3)]
     parts = [part for group in groups for part in (group, summary("", "sum", group))]
-    assert "no such subtotal" in refusal(saved(tmp_path, *parts, DATA[9:]), "y ~ x")
+    assert "no such subtotal" in refusal(saved(tmp_path, *parts, SALES[9:]), "y ~ x")
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -57,7 +57,7 @@ def parse(text: str) -> Node:
 
 
 def typed_names(tree: Node) -> set[str]:
-    return {node.text for node in tree.walk() if node.kind in ("name", "text")} - {"."}
+    return {node.text for node in tree.walk() if node.kind in ("name", "text")}
 
 
 def _tokens(text: str) -> list[Token]:

@@ -43,9 +43,10 @@ class Dataset:
     def __init__(
         self, data: Any, options: Options, names: Collection[str], may_have_totals: bool = True
     ) -> None:
-        self.table, self.source = open_table(data, options, {*names, *options.role_columns})
-        if may_have_totals and self.source.kind in ("text", "workbook"):
-            self.table = without_totals(self.table)
+        self.table, self.source = open_table(data, options, {*names, *options.role_columns} - {"."})
+        is_sheet = self.source.kind in ("text", "workbook")
+        if may_have_totals and is_sheet and options.totals != "keep":
+            self.table = without_totals(self.table, names, options.totals == "drop")
         self.options = options
         self.rows = np.arange(self.table.row_count)
         self._readings: dict[tuple[str, bool], Reading] = {}

@@ -107,9 +107,12 @@ class ColumnLog:
 
 
 def build_design(tree: Node, data: Dataset) -> Design:
-    formula, findings = _formula(tree, data)
+    tree = bind(tree, data.resolve)
+    typed, _ = _formula(tree, data)
+    as_numbers = taken_as_numbers((*typed.variables, *typed.offsets), data, typed.response.names)
+    formula, findings = _formula(with_date_constants(tree, data, as_numbers), data)
     nodes = (formula.response, *formula.variables, *formula.offsets)
-    log = ColumnLog(data, {*taken_as_numbers(formula.variables, data), *formula.response.names})
+    log = ColumnLog(data, as_numbers)
     learned: dict[Node, Any] = {}
     evaluate = Evaluator(log.column, learned, log.categories)
     values = {node: evaluate(node) for node in nodes}
@@ -161,7 +164,6 @@ def _formula(tree: Node, data: Dataset) -> tuple[Formula, list[Finding]]:
         for index, name in enumerate(names)
         if name in reserved or not name or (index == 0 and name in _ROW_NAME_HEADERS)
     ]
-    tree = with_date_constants(bind(tree, data.resolve), data)
     formula = expand(tree, [name for name in names if name not in left_out])
     findings = list(formula.findings)
     if "." in tree.names and left_out:

@@ -19,8 +19,22 @@ _RESERVED = {
 }  # fmt: skip
 _READERS = {"parquet": "arrow::read_parquet", "stata": "haven::read_dta", "spss": "haven::read_sav"}
 _ENCODINGS = {"utf-8-sig": "UTF-8-BOM", "windows-1252": "CP1252"}
-_DATE_FIELDS = ("Ymd", "dmY", "mdY", "dmy", "mdy", "ymd", "dbY", "dby", "Ybd")
-_CLOCKS = ("", " %H:%M:%S", "T%H:%M:%S", " %H:%M")
+_DATE_FIELDS = (
+    "Ymd",
+    "dmY",
+    "mdY",
+    "dmy",
+    "mdy",
+    "ymd",
+    "dbY",
+    "dby",
+    "Ybd",
+    "Ym",
+    "mY",
+    "bY",
+    "by",
+)
+_CLOCKS = ("", " %H:%M:%S", "T%H:%M:%S", " %H:%M", "%H%M%S", "%H%M", "%H")
 
 
 def r_text(value: str) -> str:
@@ -105,6 +119,8 @@ def _typed(column: str, values: Column, written: Mapping[str, float]) -> str | N
     if values.kind == "date":
         layout = written and _date_layout(written)
         text = f"as.character({column}), format = {r_text(layout)}" if layout else column
+        if layout and "%d" not in layout:  # R needs a day
+            text = f"paste({column}, 1), format = {r_text(layout + ' %d')}"
         return f'as.numeric(as.POSIXct({text}, tz = "UTC")) / 86400'
     if values.kind == "logical":
         return f"as.logical({column})"

@@ -42,9 +42,11 @@ class Statistic:
 
 
 def from_expression(tree: Node, data: Dataset) -> Statistic:
-    tree = with_date_constants(bind(tree, data.resolve), data)
+    tree = bind(tree, data.resolve)
+    as_numbers = taken_as_numbers((tree,), data)
+    tree = with_date_constants(tree, data, as_numbers)
     _refuse_unsuitable(tree)
-    log = ColumnLog(data, taken_as_numbers((tree,), data))
+    log = ColumnLog(data, as_numbers)
     rows = log.usable_rows({name: log.column(name).missing for name in tree.names})
     columns = {name: column.take(rows.kept) for name, column in log.columns.items()}
     evaluate = Evaluator(columns.__getitem__)

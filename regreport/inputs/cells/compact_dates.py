@@ -19,11 +19,25 @@ def from_digits(column: Column, expected: bool = False) -> Column | None:
     if (read := _read(column)) is None:
         return None
     of_row, numbers, days = read
-    # Within one year the number counts months already, and 01 to 04 may be quarters.
-    are_months = len(numbers) >= FEWEST_MONTHS and np.ptp(numbers) > 12 and max(numbers % 100) > 4
-    if np.isnan(days).any() or not (numbers.max() > 1e6 or are_months or expected):
+    if np.isnan(days).any() or not (numbers.max() > 1e6 or _are_months(numbers) or expected):
         return None
     return Column("date", np.append(days, np.nan)[of_row])
+
+
+def _are_months(numbers: Array) -> bool:
+    """Within one year the number counts months already. 01 to 04 may be quarters."""
+    years, months = np.divmod(numbers, 100)
+    are_seasons = ((years + 1) % 100 == months).all()
+    is_varied = len(numbers) >= FEWEST_MONTHS and np.ptp(years) > 0 and months.max() > 4
+    return bool(is_varied and not are_seasons)
+
+
+def has_date_size(number: float) -> bool:
+    return any(_fits(np.array(number), width) for width in LAYOUTS)
+
+
+def _fits(numbers: Array, width: int) -> Array:
+    return (np.abs(numbers / 10 ** (width - 4) - 2000) < 250) & (numbers == numbers.round())
 
 
 def refuse_strays(name: str, column: Column) -> None:
@@ -32,12 +46,17 @@ def refuse_strays(name: str, column: Column) -> None:
         return
     of_row, numbers, days = read
     strays = np.isnan(days) | placeholders(days)
-    if strays.any() and np.sum(~strays) >= max(FEWEST_AMONG_STRAYS, 4 * strays.sum()):
+    is_clear = np.sum(~strays) >= max(FEWEST_AMONG_STRAYS, 4 * strays.sum())
+    if not _fits(numbers, 8).any():  # 202313 is a week or a period, and 2024010124 an hour
+        strays &= np.isfinite(days) | (numbers <= 0) | np.char.startswith(numbers.astype(str), "99")
+    if strays.any() and is_clear:
+        example = number_text(numbers[np.isfinite(days) & ~strays][0])
         cell = number_text(numbers[strays.argmax()])
         raise InputError(
-            f"Column {quoted(name)} holds dates such as {number_text(numbers[strays.argmin()])}, "
+            f"Column {quoted(name)} holds dates such as {example}, "
             f"but row {np.argmax(of_row == strays.argmax()) + 1} has {cell}. Correct the cell, or "
-            f"give --missing={cell} if it stands for no date."
+            f"give --missing={cell} if it stands for no date. If they are no dates, write "
+            f"I({name} / 1)."
         )
 
 
@@ -47,11 +66,10 @@ def _read(column: Column) -> tuple[Array, Array, Array] | None:
         return None
     probe = column.values[:: 1 + len(column.values) // 1000]
     for width, layout in LAYOUTS.items():
-        year = 10 ** (width - 4)
-        if not np.any((np.abs(probe / year - 2000) < 100) & (probe % 1 == 0)):
+        if not _fits(probe, width).any():
             continue
         of_row, numbers = pd.factorize(column.values)
-        fits = (np.abs(numbers / year - 2000) < 100) & (numbers % 1 == 0)
+        fits = _fits(numbers, width)
         if fits.mean() > 0.5:
             written = pd.Series(np.where(fits, numbers, 0).astype(np.int64).astype(str))
             moments = pd.to_datetime(written, format=layout, errors="coerce")

@@ -14,6 +14,7 @@ from .forms import Forms, cleaned, matches
 from .plain import has_sign
 from .strays import located
 
+_NO_NUMBER = r"^0\d\.\d\d\.?$|^\d,\d,\d"  # a day and month, or several answers to one question
 OWN_CELLS, OTHER_CELLS = 300, 20_000
 
 
@@ -69,7 +70,11 @@ class Conventions:
         could_be_grouped = matches(cells, r"^\D*[1-9]\d{0,2}(\.\d{3})+\D*$")
         if not marked.any() or (marked != could_be_grouped).any():
             return False
-        return self._settled(numbers.mark_evidence) == "comma"
+        # 1,2 is too weak to overrule the point: it may be two answers.
+        return (
+            self._settled(lambda c: numbers.mark_evidence(c.filter(~matches(c, r"^\d,\d$"))))
+            == "comma"
+        )
 
     def _open_mark(self, forms: Forms, reason: str) -> InputError:
         return InputError(
@@ -87,6 +92,6 @@ class Conventions:
         readings = set()
         for other in (cells for cells in self.table.cells if not isinstance(cells, pd.Series)):
             start = cleaned(other[:OTHER_CELLS])
-            if not matches(start, r"^0\d\.\d\d\.?$").any():  # days and months, or item numbers
+            if not matches(start, _NO_NUMBER).any():
                 readings |= {reading for reading, count in evidence(start).items() if count}
         return readings.pop() if len(readings) == 1 else None

@@ -42,6 +42,11 @@ def placeholders(days: Array) -> Array:
         suspects |= (days >= day) & (days < day + 1)
     if not suspects.any() or not len(others := days[~suspects & np.isfinite(days)]):
         return np.zeros(len(days), bool)
+    if len(days) < 1000:  # a census may fall on 1 January every time
+        dates = np.where(np.isfinite(days), days, 0).astype("M8[D]").astype(str)
+        in_year = np.char.partition(dates, "-")[:, 2]
+        if len(usual_day := set(in_year[~suspects & np.isfinite(days)])) == 1:
+            suspects &= (in_year != usual_day.pop()) | (days < earliest) | (days > latest)
     margin = max(np.ptp(others) / 2, 3650)
     return suspects & ((days < others.min() - margin) | (days > others.max() + margin))
 

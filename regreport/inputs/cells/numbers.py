@@ -90,13 +90,15 @@ def read_numbers(cells: pa.Array, mark: str) -> Numbers:
 def with_accounting_zeros(cells: pa.Array) -> pa.Array | None:
     """The accounting format shows 0 as a dash, beside the currency sign or before three spaces."""
     start = in_one_piece(cells[:100])
-    if (
-        not matches(start, r"\p{Sc}|^ .*[\d)] ?$").any()
-        or not could_be_numbers(cleaned(start)).any()
-    ):
+    written = start.filter(matches(start, r"\d"))
+    patterns = [r"^ *([$€£¥₩₹] *-|- +[$€£¥₩₹]) *$"] * bool(matches(written, r"\p{Sc}").any())
+    # It puts one space on each side of a number, where an aligned table evens out the widths.
+    is_spaced = len(written) and matches(written, r"^ [-(]?\d.*(\d |\))$").all()
+    if is_spaced and not matches(written, "^.{5}$").all():
+        patterns.append("^ -   $")
+    if not patterns or not could_be_numbers(cleaned(written)).any():
         return None
-    signs = r"[$€£¥₩₹]"
-    rows = rows_with_words(cells, rf"^ *({signs} *-|- +{signs}) *$|^ +-   $", "-")
+    rows = rows_with_words(cells, "|".join(patterns), "-")
     if not len(rows):
         return None
     cells = in_one_piece(cells)

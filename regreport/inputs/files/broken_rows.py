@@ -25,6 +25,8 @@ def refuse_swallowed_rows(columns: list[pa.Array], separator: str) -> None:
         suspects = np.flatnonzero((breaks > 0) & (separators >= 0.8 * breaks * (len(columns) - 1)))
         for row in suspects[:MOST_SUSPECTS].tolist():
             cell = column[row].as_py()
+            if cell.partition("\n")[0].count(separator) != len(columns) - 1 - index:
+                continue
             others = [c[row].as_py() for c in (*columns[index + 1 :], *columns[:index])]
             inner = re.split(rf"\r?\n|{re.escape(separator)}", cell)[1:]
             kinds = [
@@ -48,7 +50,7 @@ def refuse_split_numbers(rows: Sequence[Row], width: int) -> None:
         return bool(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}(\.\d+)?", ",".join(row[index : index + 2])))
 
     for index in range(width - 1) if len(full) > 2 and len(short) > 2 else ():
-        if all(is_split(r, index) for r in full) and 2 * sum(
+        if all(is_split(r, index) and looks_numeric(r[-1]) for r in full) and 2 * sum(
             is_split(r, index) for r in short
         ) < len(short):
             raise InputError(

@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Array
-from ...errors import InputError
 from .arithmetic import LONG_TABLE, Arithmetic, half_step
 from .labels import EXACT
 
@@ -35,7 +34,7 @@ class Amounts:
     def of(cls, sums: Arithmetic) -> "Amounts":
         columns = []
         for index in sums.numeric_columns()[:MOST_COLUMNS]:
-            readings = np.nan_to_num(sums.readings(index), posinf=0, neginf=0)
+            readings = np.nan_to_num(sums.readings(index))
             columns.append(max(readings, key=lambda values: np.abs(values).max()))
         values = np.reshape(columns, (len(columns), len(sums.columns[0])))
         return cls(values, np.array(list(map(half_step, columns))))
@@ -75,22 +74,28 @@ def _weighed(digits: Array) -> float:
     return float(digits.sum() + digits.max(initial=0)) / 2
 
 
-def aggregate_rows(sums: Arithmetic) -> Array:
+@dataclass(frozen=True)
+class Aggregate:
+    rows: Array
+    breaks_off: bool = False  # later subtotals may be hidden among the data
+
+
+def find_aggregate(sums: Arithmetic) -> Aggregate | None:
     count = len(sums.columns[0])
     if not 6 <= count <= MOST_ROWS or not len((amounts := Amounts.of(sums)).values):
-        return np.arange(0)
+        return None
     # A grand total may stand at the other end from the subtotals.
     for rows in (np.arange(count), np.arange(count)[::-1]):
         for order in (rows, rows[1:]):
             if found := _subtotals(amounts, order):
-                return order[found]
+                return found
     for chosen, needed in _likely_halves(amounts, sums.columns):
         if _is_half(amounts, chosen, needed):
-            return np.flatnonzero(chosen)
-    return np.arange(0)
+            return Aggregate(np.flatnonzero(chosen))
+    return None
 
 
-def _subtotals(amounts: Amounts, order: Array) -> list[int]:
+def _subtotals(amounts: Amounts, order: Array) -> Aggregate | None:
     """Rows that each close a run of rows, from the first row on."""
     values = amounts.values.take(order, axis=1)
     above = np.cumsum(values, axis=1)[:, :-1]
@@ -108,18 +113,12 @@ def _subtotals(amounts: Amounts, order: Array) -> list[int]:
                 continue
             rows, sizes = zip(*runs, strict=True)
             if len(order) - rows[-1] <= 3:
-                return list(rows)
+                return Aggregate(np.sort(order[list(rows)]))
             best = max(best, runs, key=len)
     if len(best) < 3:  # a pattern that breaks off needs more to show for it
-        return []
+        return None
     rows, sizes = zip(*best, strict=True)
-    if len(order) - rows[-1] > 2 * max(sizes) + 3:
-        raise InputError(
-            f"Row {order[rows[0]] + 1} and {len(rows) - 1:,} more are the sums of the rows next "
-            f"to them, but no such subtotal is found beyond row {order[rows[-1]] + 1}. Delete the "
-            "rows of subtotals."
-        )
-    return list(rows)
+    return Aggregate(np.sort(order[list(rows)]), len(order) - rows[-1] > 2 * max(sizes) + 3)
 
 
 def _runs(values: Array, rounding: Array) -> Iterator[tuple[int, int]]:
@@ -182,6 +181,9 @@ def _is_half(amounts: Amounts, chosen: Array, needed: float) -> bool:
     totals = amounts.values.compress(chosen, axis=1)
     parts = amounts.values.sum(axis=1, keepdims=True) - totals.sum(axis=1, keepdims=True)
     digits = amounts.digits(totals.sum(axis=1, keepdims=True), parts, len(chosen))[:, 0]
+    if totals.shape[1] > 1:  # shares and weights are made to add up alike in each group
+        wholes = [1, 100, len(chosen), totals.shape[1], len(chosen) - totals.shape[1]]
+        digits *= ~np.isclose(parts, wholes, rtol=0.005).any(axis=1)
     for index in np.flatnonzero(digits):  # a dose of 300 is no total of the doses 100 and 200
         digits[index] *= len(np.unique(totals[index])) > min(totals.shape[1] / 2, 10)
     columns = amounts.witnesses(digits)

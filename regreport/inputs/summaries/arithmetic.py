@@ -42,7 +42,7 @@ class Arithmetic:
 
     def readings(self, index: int) -> tuple[Array, ...]:
         if index not in self._readings:
-            self._readings[index] = both_readings(self.columns[index])
+            self._readings[index] = tuple(map(_addable, both_readings(self.columns[index])))
         return self._readings[index]
 
     def numeric_cells(self, row: int) -> list[int]:
@@ -76,7 +76,7 @@ class Arithmetic:
         """A quick look that spares a long table the parsing of every column."""
         for index in self.numeric_cells(-1):
             sample = spread_sample(self.columns[index], 500)
-            for sizes in np.abs(np.nan_to_num(both_readings(sample))):
+            for sizes in np.abs(np.nan_to_num(_addable(np.array(both_readings(sample))))):
                 if sizes[-1] > 10 * np.quantile(sizes, 0.95):
                     return True
         return False
@@ -103,6 +103,12 @@ def half_step(values: Array) -> float:
         if np.allclose(scaled, whole, rtol=1e-14, atol=1e-9) and np.all(np.abs(whole) < 1e15):
             return 0.5 * max(np.gcd.reduce(whole.astype(np.int64)), 1) / 10**places
     return 0.5e-9
+
+
+def _addable(values: Array) -> Array:
+    """Larger values are identifiers, or marks for no data."""
+    too_large = np.abs(values) > 1e17
+    return np.where(too_large, np.nan, values) if too_large.any() else values
 
 
 def _finite(values: Array) -> Array:

@@ -4,18 +4,22 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Array
 from ...errors import InputError, quoted
 from ...findings import Finding, caution
-from ..cells.forms import matches
+from ..cells.forms import cleaned, is_among, matches
+from ..cells.marks import MISSING_TEXT
 from ..cells.pieces import spread_sample
+from .aggregates import Aggregate
 from .arithmetic import Arithmetic
-from .labels import SUM
+from .labels import IN_OTHER_WORDS, LOOSE, SUM
 
 LABEL_COLUMNS = 3
 EDGE_ROWS = 12
+_OR_KEEP = "or give --totals keep if every row is data."
 
 
 def doubts(sums: Arithmetic) -> list[Finding]:
@@ -28,7 +32,7 @@ def doubts(sums: Arithmetic) -> list[Finding]:
         if (outsize & (near | (row == last))).any():
             raise InputError(
                 f"Row {row + 1} is labelled {quoted(label)} but is not the sum of the other rows. "
-                "Delete it if it is a total, or give it another name if it is data."
+                f"Delete it if it is a total, {_OR_KEEP}"
             )
     for row in (0, last):
         if last >= 10 and _lacks_its_label(sums, row):
@@ -36,7 +40,7 @@ def doubts(sums: Arithmetic) -> list[Finding]:
             if 2 * np.sum(outsize & near) > len(near):
                 raise InputError(
                     f"Row {row + 1} has no label and is close to the sum of the other rows, but "
-                    "not equal to it. Delete it if it is a total, or label it if it is data."
+                    f"not equal to it. Delete it if it is a total, {_OR_KEEP}"
                 )
     return [caution("total_kept", row=last + 1)] if last in labels else []
 
@@ -98,3 +102,37 @@ def refuse_rows_under_totals(sums: Arithmetic, totals: Sequence[int]) -> None:
 
 def _shape(label: str | None) -> str:
     return re.sub(r"\d+", "0", (label or "").strip())
+
+
+def rows_to_drop(found: Aggregate, sums: Arithmetic, used: Sequence[int], is_told: bool) -> Array:
+    """Numbers alone cannot tell a subtotal from a bundle, or from a payment of three invoices."""
+    rows = found.rows
+    is_summary = is_told or any(_marks_summaries(c, rows) for c in sums.columns[:LABEL_COLUMNS])
+    if is_summary and not found.breaks_off:
+        return rows
+    if not any(_are_larger(values, rows) for index in used for values in sums.readings(index)):
+        return rows[:0]
+    label = sums.columns[0][rows[0]].as_py()
+    first = f"Row {rows[0] + 1}" + f" ({quoted(label)})" * bool(label)
+    which = f"{first} and {len(rows) - 1:,} more hold" if len(rows) > 1 else f"{first} holds"
+    if found.breaks_off:
+        raise InputError(
+            f"{which} the sums of the rows next to them, but other rows have no such subtotal. "
+            f"Delete the rows of subtotals, {_OR_KEEP}"
+        )
+    raise InputError(
+        f"{which} the sums of other rows. Give --totals drop to leave out such totals, {_OR_KEEP}"
+    )
+
+
+def _marks_summaries(column: pa.Array, rows: Array) -> bool:
+    labels = cleaned(column.take(rows)).fill_null("")
+    if matches(labels, f"{LOOSE}|{IN_OTHER_WORDS}").mean() > 0.5:
+        return True
+    gaps = is_among(cleaned(column).fill_null(""), MISSING_TEXT)
+    return bool(gaps[rows].mean() > 0.5 and np.delete(gaps, rows).mean() < 0.1)
+
+
+def _are_larger(values: Array, rows: Array) -> bool:
+    sizes = np.abs(np.nan_to_num(values))
+    return bool(sizes[rows].mean() > 1.5 * np.delete(sizes, rows).mean())

@@ -14,4 +14,5 @@ _OTHERS = (
 SUM = rf"(?i)^\s*({_SUMS})\s*(:.*)?$"
 EXACT = rf"(?i)^\s*({_SUMS}|{_MEANS})[\s:.]*$"
 LOOSE = rf"(?i)^\s*(({_SUMS}|{_MEANS})([\s:(.].*)?|.*\s(total|subtotal|average|mean))$"
+IN_OTHER_WORDS = r"(?i)^\s*(\*+|(overall )?result|.*\s(ergebnis|요약|集計|汇总))\s*$"
 STATISTIC = rf"(?i)^\s*({_SUMS}|{_MEANS}|{_OTHERS})[\s:.]*$"

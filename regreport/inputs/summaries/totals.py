@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -12,10 +13,11 @@ from ...findings import note
 from ..cells.forms import matches
 from ..cells.pieces import without_rows
 from ..cells.words import rows_with_words
+from ..files.header import name_key
 from ..table import Table
-from .aggregates import aggregate_rows
+from .aggregates import find_aggregate
 from .arithmetic import LONG_TABLE, Arithmetic, Rows
-from .doubts import EDGE_ROWS, LABEL_COLUMNS, doubts, refuse_rows_under_totals
+from .doubts import EDGE_ROWS, LABEL_COLUMNS, doubts, refuse_rows_under_totals, rows_to_drop
 from .labels import EXACT, LOOSE, STATISTIC, SUM
 
 MOST_LABELS = 2000
@@ -24,11 +26,13 @@ MOST_ROUNDS = 4
 WITH_EXACT_LABEL, WITH_LOOSE_LABEL, WITHOUT_LABEL = 1, 3, 6
 
 
-def without_totals(table: Table) -> Table:
+def without_totals(table: Table, wanted: Collection[str], drop_unlabelled: bool) -> Table:
     if table.row_count < 4:
         return table
     sums = whole = Arithmetic(list(table.cells))
     dropped: list[int] = []
+    keys = set(map(name_key, wanted if wanted and "." not in wanted else table.names))
+    used = [index for index, name in enumerate(table.names) if name_key(name) in keys]
 
     def drop(rows: Array) -> bool:
         nonlocal sums
@@ -40,7 +44,8 @@ def without_totals(table: Table) -> Table:
     # Subtotals hide the grand total, and the totals of one factor those of another.
     for _ in range(MOST_ROUNDS):
         drop(_summary_rows(sums))
-        if not drop(aggregate_rows(sums)):
+        found = find_aggregate(sums)
+        if not found or not drop(rows_to_drop(found, sums, used, drop_unlabelled)):
             break
     dropped.sort()
     refuse_rows_under_totals(whole, dropped)
