@@ -183,6 +183,7 @@ def test_a_likely_code_is_on_page_one(saved):
         ("I(x %in% 199901:199906)", lambda x, w: (x >= 199901) & (x <= 199906)),
         ("I(x %in% c(199901, 199902))", lambda x, w: np.isin(x, [199901, 199902])),
         ("ifelse(x > 199906, 200001, 0)", lambda x, w: 200001 * (x > 199906)),
+        ("I(as.numeric(x) + 1 > 199906)", lambda x, w: x >= 199906),
         ("floor(x * 0.01)", lambda x, w: x // 100),
         ("I(x / 1)", lambda x, w: x),
     ],
@@ -195,6 +196,7 @@ def test_months_and_their_constants_are_read_alike(term, values, saved):
 
 def test_a_trend_cannot_meet_a_constant_that_is_no_date(saved):
     assert "both as a date" in refusal(saved(MONTHS.strftime("%Y%m")), "y ~ x + I(x > 199900)")
+    assert "no date" in refusal(saved(DAYS), "y ~ I(x > 20220101 & x < 20229999)")
 
 
 def test_a_dash_in_an_aligned_column_is_missing(saved):

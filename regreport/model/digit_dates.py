@@ -13,7 +13,10 @@ from ..inputs.cells.compact_dates import from_digits, has_date_size
 from ..inputs.dataset import Dataset
 
 _DIVISIONS = {"/", "%/%", "%%"}
-_PASS_ON = ("ifelse", "where", "pmin", "pmax", "minimum", "maximum", "min", "max", "mean", "median")
+_PASS_ON = (
+    "ifelse", "where", "pmin", "pmax", "minimum", "maximum", "min", "max", "mean", "median",
+    "as.numeric", "as.integer", "as.Date", "floor", "ceiling", "round",
+)  # fmt: skip
 _TESTS = {*COMPARISONS, "%in%"}
 
 
@@ -26,6 +29,8 @@ def taken_as_numbers(
         meeting, constants = _meeting(node), [part.bare for part in _constants(node)]
         is_scaled = "*" in node.tags and any(part.bare.kind == "number" for part in node.parts)
         is_no_date = any(has_date_size(float(c.text)) and not _as_date(c) for c in constants)
+        if is_no_date and any(data.column(name).kind == "date" for name in meeting):
+            raise InputError(f'In {node}, a number is no date. Write dates as "2024-01-31".')
         if _DIVISIONS & set(node.tags) or is_scaled or is_no_date or _tests_against_a_sum(node):
             names.update(meeting)
         elif _needs_days(node):
@@ -79,7 +84,14 @@ def _carried(node: Node) -> set[str]:
     node = node.bare
     if node.kind == "name":
         return {node.text} - {"."}
-    return _meeting(node) if node.is_call(*_PASS_ON) else set()
+    return _meeting(node) if node.is_call(*_PASS_ON) or _is_shift(node) else set()
+
+
+def _is_shift(node: Node) -> bool:
+    """day + 7 is a date again, and day - 20240101 is not."""
+    steps = [float(constant.bare.text) for constant in _constants(node)]
+    is_sum = node.kind == "chain" and set(node.tags) <= {"+", "-"}
+    return is_sum and len(steps) == len(node.parts) - 1 and not any(map(has_date_size, steps))
 
 
 def _meeting(node: Node) -> set[str]:
