@@ -15,7 +15,7 @@ from ..formula.binding import bind
 from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from ..formula.terms import Formula, expand
-from ..inputs.cells.compact_dates import from_digits, refuse_strays
+from ..inputs.cells.compact_dates import checked_from_digits
 from ..inputs.cells.marks import likely_code
 from ..inputs.dataset import Dataset
 from . import validity
@@ -71,13 +71,11 @@ class ColumnLog:
     def column(self, name: str) -> Column:
         if (name, False) not in self.readings:
             self.readings[name, False] = None
-            self.columns[name] = self.data.column(name)
-            if name not in self.as_numbers:
-                refuse_strays(name, self.columns[name])
-                if dates := from_digits(self.columns[name]):
-                    example = number_text(np.nanmin(self.columns[name].values))
-                    self.findings.append(note("digits_as_dates", column=name, example=example))
-                    self.columns[name] = dates
+            self.columns[name] = column = self.data.column(name)
+            if name not in self.as_numbers and (dates := checked_from_digits(name, column)):
+                example = number_text(np.nanmin(column.values))
+                self.findings.append(note("digits_as_dates", column=name, example=example))
+                self.columns[name] = dates
         return self.columns[name]
 
     def categories(self, name: str) -> Column:
@@ -108,9 +106,11 @@ class ColumnLog:
 
 def build_design(tree: Node, data: Dataset) -> Design:
     tree = bind(tree, data.resolve)
-    typed, _ = _formula(tree, data)
-    as_numbers = taken_as_numbers((*typed.variables, *typed.offsets), data, typed.response.names)
-    formula, findings = _formula(with_date_constants(tree, data, as_numbers), data)
+    formula, findings = _formula(tree, data)
+    terms = (*formula.variables, *formula.offsets)
+    as_numbers = taken_as_numbers(terms, data, formula.response.names)
+    if (dated := with_date_constants(tree, data, as_numbers)) != tree:
+        formula, findings = _formula(dated, data)
     nodes = (formula.response, *formula.variables, *formula.offsets)
     log = ColumnLog(data, as_numbers)
     learned: dict[Node, Any] = {}

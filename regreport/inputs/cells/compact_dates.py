@@ -16,9 +16,19 @@ FEWEST_AMONG_STRAYS = 10
 
 def from_digits(column: Column, expected: bool = False) -> Column | None:
     """The dates, if every value is one."""
+    read = _read(column)
+    return None if read is None else _dates(*read, expected)
+
+
+def checked_from_digits(name: str, column: Column) -> Column | None:
+    """The same, but one 0 or 99991231 must not turn a column of dates into plain numbers."""
     if (read := _read(column)) is None:
         return None
-    of_row, numbers, days = read
+    _refuse_strays(name, *read)
+    return _dates(*read, expected=False)
+
+
+def _dates(of_row: Array, numbers: Array, days: Array, expected: bool) -> Column | None:
     if np.isnan(days).any() or not (numbers.max() > 1e6 or _are_months(numbers) or expected):
         return None
     return Column("date", np.append(days, np.nan)[of_row])
@@ -40,11 +50,7 @@ def _fits(numbers: Array, width: int) -> Array:
     return (np.abs(numbers / 10 ** (width - 4) - 2000) < 250) & (numbers == numbers.round())
 
 
-def refuse_strays(name: str, column: Column) -> None:
-    """One 0 or 99991231 must not turn a column of dates into plain numbers."""
-    if (read := _read(column)) is None:
-        return
-    of_row, numbers, days = read
+def _refuse_strays(name: str, of_row: Array, numbers: Array, days: Array) -> None:
     strays = np.isnan(days) | placeholders(days)
     is_clear = np.sum(~strays) >= max(FEWEST_AMONG_STRAYS, 4 * strays.sum())
     if not _fits(numbers, 8).any():  # 202313 is a week or a period, and 2024010124 an hour

@@ -11,7 +11,7 @@ from ...options import Options
 from ..table import Table
 from . import dates, numbers
 from .forms import Forms, cleaned, matches
-from .plain import has_sign
+from .pieces import has_sign
 from .strays import located
 
 _NO_NUMBER = r"^0\d\.\d\d\.?$|^\d,\d,\d"  # a day and month, or several answers to one question
@@ -39,11 +39,12 @@ class Conventions:
             return self.options.decimal
         has_point, has_comma = (matches(forms.texts, sign).any() for sign in (r"\.", ","))
         is_open = not self.table.point_is_decimal
-        if not has_comma:
-            if not has_point or not (is_open or self._contradicts_the_point(forms.texts)):
-                return "point"
-            if not is_open:
+        if not has_comma and not has_point:
+            return "point"
+        if not has_comma and not is_open:
+            if self._contradicts_the_point(forms.texts):
                 raise self._open_mark(forms, "and other columns have decimal commas")
+            return "point"
         mark = self._settled(numbers.mark_evidence, sample, forms.texts)
         if is_open and (mark is None or numbers.looks_grouped(forms.texts, mark)):
             raise self._open_mark(forms, "and no cell of the file settles which")
@@ -70,11 +71,7 @@ class Conventions:
         could_be_grouped = matches(cells, r"^\D*[1-9]\d{0,2}(\.\d{3})+\D*$")
         if not marked.any() or (marked != could_be_grouped).any():
             return False
-        # 1,2 is too weak to overrule the point: it may be two answers.
-        return (
-            self._settled(lambda c: numbers.mark_evidence(c.filter(~matches(c, r"^\d,\d$"))))
-            == "comma"
-        )
+        return self._settled(_strong_evidence) == "comma"
 
     def _open_mark(self, forms: Forms, reason: str) -> InputError:
         return InputError(
@@ -95,3 +92,8 @@ class Conventions:
             if not matches(start, _NO_NUMBER).any():
                 readings |= {reading for reading, count in evidence(start).items() if count}
         return readings.pop() if len(readings) == 1 else None
+
+
+def _strong_evidence(cells: pa.Array) -> dict[str, int]:
+    """1,2 is too weak to overrule the point: it may be two answers."""
+    return numbers.mark_evidence(cells.filter(~matches(cells, r"^\d,\d$")))

@@ -15,7 +15,15 @@ import pyarrow.compute as pc
 
 from ...arrays import Array
 from ...column import tidy
-from .pieces import as_numpy, bytes_of, each_piece, from_bytes, in_one_piece, spread_sample
+from .pieces import (
+    as_numpy,
+    bytes_of,
+    each_piece,
+    from_bytes,
+    has_sign,
+    in_one_piece,
+    spread_sample,
+)
 
 PROBED_CELLS = 5000
 
@@ -71,7 +79,7 @@ def cleaned(cells: pa.Array) -> pa.Array:
         # Older versions of Arrow leave Korean syllables in pieces.
         texts = [text and unicodedata.normalize("NFKC", text) for text in cells.to_pylist()]
         cells = pc.replace_substring_regex(pa.array(texts, pa.string()), "[−–‒‐]", "-")
-    if (bytes_of(cells)[0] == ord("=")).any():  # ="007" is how exports stop Excel from changing it
+    if has_sign(cells, "="):  # ="007" is how exports stop Excel from changing it
         cells = pc.replace_substring_regex(cells, '^="(.*)"$', r"\1")
     return pc.utf8_trim(cells, " \t\r\n\0\x1a\u200b\u200e\u200f\ufeff")
 

@@ -8,12 +8,13 @@ import pyarrow.compute as pc
 
 from ...arrays import Array
 from .forms import Forms, cleaned, forms_of, matches
-from .pieces import by_piece, bytes_of, from_bytes, in_one_piece
-from .plain import has_sign, plain_numbers
+from .pieces import by_piece, bytes_of, from_bytes, has_sign, in_one_piece, non_digits
+from .plain import plain_numbers
 from .words import rows_with_words
 
 EXACT_DIGITS = 15
 MARKS = {"point": (".", ","), "comma": (",", ".")}  # the decimal mark, then the grouping mark
+MONEY_SIGN = "[$€£¥₩₹]"
 _CURRENCY = (
     r"[A-Z]{0,2}\p{Sc}|(?:USD|EUR|GBP|CHF|KRW|JPY|CAD|AUD|NZD|INR|CNY|SEK|NOK|DKK|PLN|BRL|ZAR) ?"
     r"|(?:kr|Rs|Rp|Fr)\.? ?"
@@ -91,7 +92,8 @@ def with_accounting_zeros(cells: pa.Array) -> pa.Array | None:
     """The accounting format shows 0 as a dash, beside the currency sign or before three spaces."""
     start = in_one_piece(cells[:100])
     written = start.filter(matches(start, r"\d"))
-    patterns = [r"^ *([$€£¥₩₹] *-|- +[$€£¥₩₹]) *$"] * bool(matches(written, r"\p{Sc}").any())
+    is_money = matches(written, r"\p{Sc}").any()
+    patterns = [f"^ *({MONEY_SIGN} *-|- +{MONEY_SIGN}) *$"] if is_money else []
     # It puts one space on each side of a number, where an aligned table evens out the widths.
     is_spaced = len(written) and matches(written, r"^ [-(]?\d.*(\d |\))$").all()
     if is_spaced and not matches(written, "^.{5}$").all():
@@ -136,7 +138,7 @@ def values_by_row(forms: Forms, by_form: Array, mark: str) -> Array:
 
 def _bare_digits(piece: pa.Array) -> pa.Array:
     text, bounds = bytes_of(piece)
-    others = text - ord("0") > 9
+    others = non_digits(text)
     removed = np.zeros(len(text) + 1, np.int32)
     np.cumsum(others, out=removed[1:])
     return from_bytes(text[~others], bounds - removed.take(bounds), np.ones(len(piece), bool))

@@ -71,6 +71,14 @@ def bytes_of(piece: pa.Array) -> tuple[Array, Array]:
     return text, bounds - bounds[0] if bounds[0] else bounds
 
 
+def has_sign(cells: pa.Array, sign: str) -> bool:
+    return any((bytes_of(piece)[0] == ord(sign)).any() for piece in pieces(cells))
+
+
+def non_digits(text: Array) -> Array:
+    return text - ord("0") > 9  # the bytes below 0 wrap around
+
+
 def from_bytes(text: Array | bytes, bounds: Array, valid: pa.Array | Array) -> pa.Array:
     flags = pa.array(valid).buffers()[1]
     count = len(bounds) - 1

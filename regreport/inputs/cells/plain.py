@@ -11,7 +11,7 @@ from ...arrays import Array
 from ...column import SECONDS_PER_DAY
 from .forms import cleaned, is_among
 from .marks import MISSING_NUMBER
-from .pieces import bytes_of, converted, from_bytes, joined, last_bytes, pieces
+from .pieces import bytes_of, converted, from_bytes, joined, last_bytes, non_digits
 
 POINT, SPACE = b". "
 _SURE_MARKS = MISSING_NUMBER - {"none"}  # which may stand for zero
@@ -33,10 +33,6 @@ def plain_numbers(cells: pa.Array, mark: str) -> Plain | None:
     return None if np.isnan(read.values).all() else read
 
 
-def has_sign(cells: pa.Array, sign: str) -> bool:
-    return any((bytes_of(piece)[0] == ord(sign)).any() for piece in pieces(cells))
-
-
 def _floats(piece: pa.Array, mark: str) -> Array:
     text, bounds = bytes_of(piece)
     if mark == "comma":  # comma and point, one bit apart, trade places, so a point is refused
@@ -48,7 +44,7 @@ def _floats(piece: pa.Array, mark: str) -> Array:
 
 
 def _floats_and_marks(piece: pa.Array, mark: str) -> Plain:
-    ends_in_digit = last_bytes(piece) - ord("0") < 10
+    ends_in_digit = ~non_digits(last_bytes(piece))
     others = cleaned(pc.unique(piece.filter(~ends_in_digit))).drop_null()
     if not is_among(others, _SURE_MARKS).all():
         raise pa.ArrowInvalid

@@ -21,8 +21,8 @@ from .doubtful_dates import doubt, placeholders
 from .forms import Forms, cleaned, distinct, forms_of, is_among, matches
 from .levels import read_levels
 from .marks import MISSING_NUMBER
-from .pieces import each_piece
-from .plain import has_sign, plain_days, plain_numbers
+from .pieces import each_piece, has_sign
+from .plain import plain_days, plain_numbers
 from .strays import StrayCell, located, mixture_refusal, stray_refusal
 
 SAMPLE_CELLS = 2000
@@ -164,7 +164,7 @@ def _has_odd_unit(read: numbers.Numbers, rows: Array) -> Array:
     counts = np.bincount(read.unit_of[is_number], rows[is_number], len(read.units))
     ranked = np.argsort(-counts, kind="stable")
     pair = {read.units[index] for index in ranked[:2]}
-    is_money = "" in pair and any(re.search(r"[$€£¥₩₹]", unit) for unit in pair)
+    is_money = "" in pair and any(re.search(numbers.MONEY_SIGN, unit) for unit in pair)
     return is_number & ~np.isin(read.unit_of, ranked[: 2 if is_money else 1])
 
 

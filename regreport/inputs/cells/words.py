@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ...arrays import Array
 from .forms import matches
-from .pieces import by_piece, bytes_of, pieces, spread_sample
+from .pieces import by_piece, bytes_of, non_digits, pieces, spread_sample
 
 SHORT_COLUMN = 1000
 
@@ -32,7 +32,7 @@ def rows_with_words(cells: pa.Array, pattern: str, *signs: str) -> Array:
 
 def _suspects(piece: pa.Array, signs: tuple[str, ...]) -> Array:
     text, bounds = bytes_of(piece)
-    other = text - ord("0") > 9
+    other = non_digits(text)
     hints = [other[:-2] & other[1:-1] & other[2:], *(text == s.encode()[0] for s in signs if s)]
     places = np.concatenate(list(map(np.flatnonzero, hints))).astype(bounds.dtype)
     return np.unique(np.searchsorted(bounds, places, "right") - 1)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...errors import InputError, quoted
-from ..cells.plain import has_sign
+from ..cells.pieces import has_sign
 from .header import Row, looks_numeric
 
 MOST_SUSPECTS = 200
@@ -49,10 +49,11 @@ def refuse_split_numbers(rows: Sequence[Row], width: int) -> None:
     def is_split(row: Row, index: int) -> bool:
         return bool(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}(\.\d+)?", ",".join(row[index : index + 2])))
 
-    for index in range(width - 1) if len(full) > 2 and len(short) > 2 else ():
-        if all(is_split(r, index) and looks_numeric(r[-1]) for r in full) and 2 * sum(
-            is_split(r, index) for r in short
-        ) < len(short):
+    if len(full) < 3 or len(short) < 3 or not all(looks_numeric(row[-1]) for row in full):
+        return
+    for index in range(width - 1):
+        is_rare_in_short = 2 * sum(is_split(row, index) for row in short) < len(short)
+        if is_rare_in_short and all(is_split(row, index) for row in full):
             raise InputError(
                 f"Some rows have one cell more than the others, and each of them has a number such "
                 f"as {','.join(full[0][index : index + 2])}. Put quotation marks around numbers "

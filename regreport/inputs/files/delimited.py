@@ -53,21 +53,14 @@ def read_delimited(content: memoryview, options: Options, wanted: Collection[str
     try:
         return _read(content, encoding, wanted)
     except UnicodeError:
-        raise _encoding_refusal(encoding) from None
-
-
-def _encoding_refusal(encoding: str) -> InputError:
-    return InputError(
-        f"The file cannot be read as {quoted(encoding)}. Name its encoding with --encoding."
-    )
+        raise InputError(
+            f"The file cannot be read as {quoted(encoding)}. Name its encoding with --encoding."
+        ) from None
 
 
 def _read(content: memoryview, encoding: str, wanted: Collection[str]) -> Table:
-    try:
-        if not codecs.lookup(encoding).name.startswith("utf-8"):
-            content = memoryview(str(content, encoding).encode())
-    except LookupError:
-        raise _encoding_refusal(encoding) from None
+    if not codecs.lookup(encoding).name.startswith("utf-8"):
+        content = memoryview(str(content, encoding).encode())
     start = codecs.utf_8_decode(content[:HEAD_BYTES])[0].removeprefix("\ufeff")
     separators = SEPARATORS
     if declared := _DECLARATION.match(start):

@@ -39,22 +39,32 @@ class Arithmetic:
     def __init__(self, columns: list[pa.Array]) -> None:
         self.columns = columns
         self._readings: dict[int, tuple[Array, ...]] = {}
+        self._half_steps: dict[int, list[float]] = {}
+        self._numeric_cells: dict[int, list[int]] = {}
 
     def readings(self, index: int) -> tuple[Array, ...]:
         if index not in self._readings:
             self._readings[index] = tuple(map(_addable, both_readings(self.columns[index])))
         return self._readings[index]
 
+    def half_steps(self, index: int) -> list[float]:
+        if index not in self._half_steps:
+            self._half_steps[index] = list(map(half_step, self.readings(index)))
+        return self._half_steps[index]
+
     def numeric_cells(self, row: int) -> list[int]:
-        cells = pa.array([column[row].as_py() for column in self.columns], pa.string())
-        return list(np.flatnonzero(could_be_numbers(cleaned(cells))))
+        if row not in self._numeric_cells:
+            cells = pa.array([column[row].as_py() for column in self.columns], pa.string())
+            self._numeric_cells[row] = list(np.flatnonzero(could_be_numbers(cleaned(cells))))
+        return self._numeric_cells[row]
 
     def proof(self, row: int, others: Rows, spread: bool = False) -> Proof:
         """With `spread`, a median or a standard deviation counts too."""
         kinds = list(SUMMARIES)[: 4 if spread else 2]
         by_cell = []
         for index in self.numeric_cells(row):
-            readings = [(v[row], _finite(v[others]), half_step(v)) for v in self.readings(index)]
+            stepped = zip(self.readings(index), self.half_steps(index), strict=True)
+            readings = [(values[row], _finite(values[others]), step) for values, step in stepped]
             by_cell.append(max((_agreement(*one, k), k) for one in readings for k in kinds))
         agreeing = [(digits, kind) for digits, kind in by_cell if digits > 0]
         return Proof(

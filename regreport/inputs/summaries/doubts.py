@@ -126,10 +126,10 @@ def rows_to_drop(found: Aggregate, sums: Arithmetic, used: Sequence[int], is_tol
 
 
 def _marks_summaries(column: pa.Array, rows: Array) -> bool:
-    labels = cleaned(column.take(rows)).fill_null("")
-    if matches(labels, f"{LOOSE}|{IN_OTHER_WORDS}").mean() > 0.5:
+    labels = cleaned(column).fill_null("")
+    if matches(labels.take(rows), f"{LOOSE}|{IN_OTHER_WORDS}").mean() > 0.5:
         return True
-    gaps = is_among(cleaned(column).fill_null(""), MISSING_TEXT)
+    gaps = is_among(labels, MISSING_TEXT)
     return bool(gaps[rows].mean() > 0.5 and np.delete(gaps, rows).mean() < 0.1)
 
 
