@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from .analysis import analyse, prepare
+from .analysis import prepare
 from .coverage.study import run_study
 from .errors import InputError, quoted
 from .formula.syntax import parse, typed_names
@@ -18,6 +18,7 @@ from .inputs.dataset import Dataset
 from .options import Options, at_home, make_options
 from .outputs import check_outputs, render, write_all
 from .parallel import in_processes
+from .remedies.search import analyse_with_remedy
 from .render.html import render_html
 from .render.terminal import render_text
 from .report.bootstrap_report import BootstrapReport
@@ -154,7 +155,7 @@ def analyze(data: Data, formula: str, **options: Any) -> Report:
             )
         job = prepare(tree, dataset, settings)
         del dataset  # its cells, as text, are the largest thing in memory
-        return Report(FitReport(analyse(job), style), inputs)
+        return Report(FitReport(analyse_with_remedy(job), style), inputs)
 
 
 def select(data: Data, formula: str, **options: Any) -> Report:

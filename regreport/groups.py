@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from .analysis import Analysis, Job, analyse, prepare
+from .analysis import Analysis, Job, prepare
 from .errors import InputError, quoted
 from .findings import Finding, note
 from .formula.binding import bind
@@ -14,6 +14,7 @@ from .formula.nodes import Node
 from .inputs.dataset import Dataset
 from .options import Options
 from .parallel import in_processes
+from .remedies.search import analyse_with_remedy
 from .work import serial_algebra
 
 MOST_GROUPS = 500
@@ -68,7 +69,7 @@ def analyse_groups(
 def _attempt(job: Job) -> Analysis | str:
     try:
         with serial_algebra():
-            return analyse(job)
+            return analyse_with_remedy(job)
     except InputError as error:
         return str(error)
 

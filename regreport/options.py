@@ -61,6 +61,9 @@ class Options:
     id: str | None = option(None, "names the rows in the report", FIT, "COLUMN")
     by: str | None = option(None, "one report per group; put {group} in each output", FIT, "COLUMN")
     focus: tuple[str, ...] = option((), "what the client asked about", FIT, "NAME", shape="list")
+    ignore: tuple[str, ...] = option(
+        (), "this unused column is no grouping of the rows", FIT, "COLUMN", shape="list"
+    )
     predict: Any = option(None, "scenarios to predict", FIT, "FILE", is_path=True)
     validation: Any = option(None, "held-out rows to score on", ("select",), "FILE", is_path=True)
     folds: int = option(10, "cross-validation folds", ("select",), "K", int, limits=(3, 100))
@@ -132,7 +135,8 @@ class Options:
     @property
     def role_columns(self) -> list[str]:
         """Those named by an option and not by the formula."""
-        return [name for name in (self.cluster, self.time, self.weights, self.id, self.by) if name]
+        roles = (self.cluster, self.time, self.weights, self.id, self.by, *self.ignore)
+        return [name for name in roles if name]
 
 
 def at_home(path: str | os.PathLike[str]) -> Path:

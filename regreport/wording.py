@@ -19,6 +19,8 @@ from .findings import Finding
 
 BUILT_IN = Path(str(files("regreport_templates")))
 WORDING = ("labels", "findings", "trust", "answer", "sections", "commands")
+# A level such as Female, which needs no variable's name beside it, unlike yes or B.
+_SELF_EXPLAINING = re.compile(r"(?i)(?!(yes|true|false|none|low|high|medium|other)$)[^\W\d]{3,}.*")
 
 
 def series(items: Iterable[Any], most: int = 6, last: str = "and") -> Markup:
@@ -106,6 +108,7 @@ def _environment(folders: list[Path], **settings: Any) -> SandboxedEnvironment:
         significant=digits.significant,
         trimmed=digits.trimmed,
         percent=digits.percent,
+        chance=lambda share: digits.percent(share, 1 if min(share, 1 - share) < 0.2 else 0),
         level=digits.level,
         count=digits.count,
         p=digits.p_equals,
@@ -114,6 +117,7 @@ def _environment(folders: list[Path], **settings: Any) -> SandboxedEnvironment:
         upper_first=lambda text: text[:1].upper() + text[1:],
     )
     environment.tests["known"] = lambda value: not isinstance(value, Undefined) and isfinite(value)
+    environment.tests["self_explaining"] = _SELF_EXPLAINING.fullmatch
     return environment
 
 

@@ -54,16 +54,20 @@ def test_wording_fits_the_model():
     frame = line_data(400).assign(
         y=lambda d: 5 * d.x**0.5 * np.exp(0.01 * d.z), cents=lambda d: 1e5 * d.x
     )
-    said = re.search(r"10% more x goes with ([\d.]+)%", page_one(frame, "log(y) ~ log(x)"))
+    text = page_one(frame, "log(y) ~ log(x)")
+    said = re.search(r"x is 10% higher, average y is ([\d.]+)%.*? elasticity of ([\d.]+)", text)
     assert float(said[1]) == approx(100 * (1.1**0.5 - 1), abs=0.05)
-    assert "Each extra 100,000 units of cents" in page_one(frame, "y ~ cents", resamples=0)
-    assert "Each extra $1,000 of x" in page_one(frame, "y ~ x", resamples=0, units={"x": "$1,000"})
+    assert float(said[2]) == approx(0.5, abs=0.005)
+    assert "Where cents is 100,000 higher" in page_one(frame, "y ~ cents", resamples=0)
+    assert "Where x is $1,000 higher" in page_one(
+        frame, "y ~ x", resamples=0, units={"x": "$1,000"}
+    )
     assert "z is unclear" in page_one(frame, "y ~ z", resamples=0)
 
 
 def test_focus_keeps_the_others_off_page_one():
     text = page_one(SAMPLES / "advertising.csv", "sales ~ youtube + facebook", focus="Facebook")
-    assert "unit of facebook" in text and "unit of youtube" not in text
+    assert "Where facebook is" in text and "Where youtube is" not in text
     assert '"x"' in refusal(DATA, "y ~ x + z", focus="xx")
 
 
@@ -131,7 +135,8 @@ def test_robustness_value_follows_its_formula():
 def test_logistic_sentence_is_the_change_over_a_whole_step():
     result = fit(DATA, "event ~ z", family="logistic")
     start, slope = estimates(result)
-    change = np.mean(expit(start + slope * (DATA.z + 1)) - expit(start + slope * DATA.z))
+    z = DATA.z.clip(upper=DATA.z.max() - 1)  # no step leaves the data
+    change = np.mean(expit(start + slope * (z + 1)) - expit(start + slope * z))
     assert result["fragility"][0]["estimate"] == approx(change)
 
 

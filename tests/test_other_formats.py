@@ -47,7 +47,7 @@ def test_labels_are_used(suffix, tmp_path):
     result = fit(path, "y ~ x + arm")
     assert estimates(result) == approx(EXPECTED)
     assert names(result)[2:] == ["armlow dose", "armhigh dose"]
-    assert "unit of Age in years" in page_one(path, "y ~ x + arm", resamples=0)
+    assert "Where Age in years is 1 higher" in page_one(path, "y ~ x + arm", resamples=0)
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "parquet", "dta", "sav"])

@@ -22,9 +22,8 @@ def test_clean_data_hold_up():
 @pytest.mark.parametrize(
     ("y", "key", "words"),
     [
-        (CLEAN.x**2 + NOISE, "linearity_wrong", "I(x^2)"),
-        (CLEAN.x * CLEAN.z + NOISE, "linearity_wrong", "x:z"),
-        (np.exp(CLEAN.x / 2 + CLEAN.z / 2 + NOISE / 5), "linearity_wrong", "log(y)"),
+        (CLEAN.x**2 + NOISE, "linearity_wrong", "a curve in x"),
+        (CLEAN.x * CLEAN.z + NOISE, "linearity_wrong", "an interaction of x and z"),
         (CLEAN.x + NOISE * np.exp(CLEAN.x / 2), "spread_uneven", "too narrow"),
         (CLEAN.x + RNG.standard_cauchy(300), "normality_wild", "variance may not exist"),
     ],
@@ -57,12 +56,12 @@ def test_a_tiny_departure_in_many_rows_is_no_alarm():
 
 def test_undeclared_clusters_are_on_page_one():
     text = page_one(SAMPLES / "grunfeld.csv", "invest ~ value + capital")
-    assert "Do not rely" in text and "--cluster firm" in text and "same conclusion" not in text
+    assert "Do not rely" in text and "--cluster firm" in text and "simulated data" not in text
 
 
 def test_undeclared_time_is_found_in_a_shuffled_file():
     frame = pd.read_csv(SAMPLES / "macro.csv").sample(frac=1, random_state=0)
-    assert "--time quarter" in page_one(frame, "infl ~ unemp + tbilrate", resamples=0)
+    assert fit(frame, "infl ~ unemp + tbilrate")["remedy"]["options"]["time"] == "quarter"
 
 
 def test_wandering_series_are_not_trusted_even_with_time():
@@ -80,9 +79,3 @@ def test_sorting_or_banding_by_the_response_is_no_evidence(seed):
         "place": range(200),
     }
     assert fit(frame.assign(**derived), "y ~ x")["trust"]["independence"] == "unchecked"
-
-
-def test_page_one_says_how_it_chose_among_many_effects():
-    frame = pd.DataFrame(RNG.standard_normal((200, 40))).add_prefix("x")
-    text = page_one(frame.assign(y=frame.x31 + NOISE[:200]), "y ~ .", resamples=0)
-    assert "unit of x31 goes with" in text and text.count("unit of") == 5

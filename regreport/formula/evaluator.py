@@ -29,11 +29,14 @@ class Evaluator:
     learned: dict[Node, Any] | None = None
     categories: Callable[[str], Column] | None = None
     fixed: Mapping[Node, Column] = field(default_factory=dict)
+    computed: Mapping[Node, Node] = field(default_factory=dict)  # columns to work out afresh
     steps_from: "Evaluator | None" = None  # holds jumps still while a slope is measured
 
     def __call__(self, node: Node) -> Column:
         if node in self.fixed:
             return self.fixed[node]
+        if node in self.computed:
+            return self(self.computed[node])
         if self.steps_from and is_stepwise(node):
             return self.steps_from(node)
         with np.errstate(all="ignore"):

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..column import Column, alphabetical, logical
-from . import categories, summaries
+from . import calendar, categories, summaries
 from .bases import Polynomial, Spline
 from .call import Call
 from .operators import constant, day_number, numeric
@@ -172,13 +172,16 @@ FUNCTIONS: dict[str, tuple[Function, str]] = {
     "as.numeric": (_as_numeric, "x"),
     "as.integer": (lambda call: _number(np.trunc(_as_numeric(call).values)), "x"),
     "as.Date": (_as_date, "x"),
+    **dict.fromkeys(calendar.PARTS, (calendar.part_of_date, "x")),
     **dict.fromkeys(summaries.OF_ONE, (_summary, "x na.rm")),
     **dict.fromkeys(summaries.OF_TWO, (_summary, "x y")),
     "quantile": (_summary, "x probs na.rm"),
 }
 LOGARITHMS = {"log": np.e, "log2": 2.0, "log10": 10.0}
 CATEGORICAL = ("factor", "as.factor", "C", "relevel")
-STEPWISE = (*CATEGORICAL, "cut", "floor", "ceiling", "round", "is.na", "as.integer")
+STEPWISE = (
+    *CATEGORICAL, *calendar.PARTS, "cut", "floor", "ceiling", "round", "is.na", "as.integer",
+)  # fmt: skip
 INSTEAD = {
     "ln": "Write log(x).",
     "s": "For a smooth curve write ns(x, df = 4).",

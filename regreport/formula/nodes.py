@@ -1,8 +1,8 @@
 """The syntax tree of a formula, and how R would print it."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..column import number_text
@@ -35,6 +35,12 @@ class Node:
         """Without the brackets or I() that only shield it from the term algebra."""
         shielded = self.kind == "group" or (self.is_call("I") and len(self.parts) == 1)
         return self.parts[0].bare if shielded else self
+
+    def with_nodes(self, instead: Mapping["Node", "Node"]) -> "Node":
+        """The same expression with some of its parts replaced."""
+        if self in instead or not self.parts:
+            return instead.get(self, self)
+        return replace(self, parts=tuple(part.with_nodes(instead) for part in self.parts))
 
     def is_call(self, *functions: str) -> bool:
         return self.kind == "call" and self.text in functions

@@ -15,13 +15,17 @@ _Terms = list[frozenset[int]]  # each term as the positions of its variables
 
 @dataclass(frozen=True)
 class Formula:
-    text: str
+    tree: Node
     response: Node
     terms: tuple[Term, ...]
     intercept: bool
     offsets: tuple[Node, ...] = ()
     findings: tuple[Finding, ...] = ()
     variables: tuple[Node, ...] = ()  # of the terms, by first appearance
+
+    @property
+    def text(self) -> str:
+        return str(self.tree)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -31,8 +35,33 @@ class Formula:
 
     def written_with(self, terms: Sequence[Term]) -> str:
         """The formula for some of the terms, with no dot."""
-        right = [*map(term_name, terms), *(f"offset({offset})" for offset in self.offsets)]
-        return f"{self.response} ~ {' + '.join(right) or '1'}{'' if self.intercept else ' - 1'}"
+        return str(self.tree_with(terms))
+
+    def tree_with(self, terms: Sequence[Term], response: Node | None = None) -> Node:
+        one = Node("number", "1")
+        parts = list(map(_term_tree, terms))
+        parts += [Node("call", "offset", (offset,), ("",)) for offset in self.offsets]
+        right = _joined("+", parts or [one])
+        right = right if self.intercept else _joined("-", [right, one])
+        return _joined("~", [response or self.response, right])
+
+    def tree_adding(self, term: Term) -> Node:
+        """As it was typed, unless it has a dot, and with one more term."""
+        if "." in self.tree.names:
+            return self.tree_with([*self.terms, term])
+        return _joined("~", [self.response, _joined("+", [self.tree.parts[1], _term_tree(term)])])
+
+
+def _term_tree(term: Term) -> Node:
+    """A comparison needs its brackets among other terms."""
+    is_loose = ("chain", "prefix")
+    return _joined(":", [Node("group", parts=(v,)) if v.kind in is_loose else v for v in term])
+
+
+def _joined(sign: str, parts: Sequence[Node]) -> Node:
+    if len(parts) == 1:
+        return parts[0]
+    return Node("chain", parts=tuple(parts), tags=(sign,) * (len(parts) - 1))
 
 
 def term_name(term: Term) -> str:
@@ -70,7 +99,7 @@ def expand(tree: Node, dot: Sequence[str]) -> Formula:
         raise InputError("The formula leaves nothing to estimate. Add a predictor.")
     used = set(chain.from_iterable(terms))
     return Formula(
-        str(tree),
+        tree,
         response,
         tuple(terms),
         algebra.intercept,

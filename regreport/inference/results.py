@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import stdtr
 
-from ..arrays import Array
+from ..arrays import Array, ratio
 from ..model.fit import Fit
 from .problem import Bounds
 
@@ -60,6 +61,9 @@ class Contrasts:
         self.estimates.append(estimate)
         return Target(estimate, len(self.directions) - 1)
 
+    def direction(self, target: Target) -> Array:
+        return target.scale * self.directions[target.index]
+
 
 def interval_of(target: Target, bounds: Bounds | None, centres: Array) -> Interval:
     """`centres` are the estimates around which the bounds were built."""
@@ -79,6 +83,12 @@ class Intervals:
 
     def of(self, target: Target, method: str = "") -> Interval:
         return interval_of(target, self.by_method.get(method or self.recommended), self.estimates)
+
+    def p_value(self, target: Target, method: str = "") -> float:
+        """Of the target itself, which with an offset is not a multiple of its contrast."""
+        df = np.nan_to_num(self.detail("df", target, method), nan=np.inf)
+        distance = ratio(abs(target.estimate), self.detail("std_error", target, method))
+        return float(2 * stdtr(df, -distance))
 
     def detail(self, name: str, target: Target, method: str = "") -> float:
         """The std_error, df or p_value, or NaN where the method has none."""

@@ -37,6 +37,24 @@ def term_directions(fit: Fit, index: int) -> Array:
     return orthonormal_span(own.T, 0.5).T if len(outer) else both
 
 
+def _classical_p(problem: Problem, estimates: Array) -> float:
+    """That estimates along orthonormal directions are all zero."""
+    df, wald = len(estimates), estimates @ estimates / problem.dispersion[0]
+    geometry = problem.geometry
+    return float(
+        chdtrc(df, wald) if geometry.known_dispersion else fdtrc(df, geometry.df, wald / df)
+    )
+
+
+def joint_p_values(problem: Problem, directions: Array, estimates: Array) -> tuple[float, float]:
+    """The robust and the classical test that some contrasts are all zero."""
+    left, sizes, right = np.linalg.svd(directions, full_matrices=False)
+    rank = np.count_nonzero(sizes > 1e-6 * sizes[0])
+    along = estimates @ left[:, :rank] / sizes[:rank]
+    test = JointTest(problem.geometry.towards(right[:rank]))
+    return float(test.p_values(along[:, None], problem.residuals)[0]), _classical_p(problem, along)
+
+
 def test_terms(fit: Fit, problem: Problem, permute: bool) -> tuple[list[TermTest], list[Finding]]:
     tests, joint_tests = [], {}
     for index, term in enumerate(fit.design.formula.terms):
@@ -46,9 +64,7 @@ def test_terms(fit: Fit, problem: Problem, permute: bool) -> tuple[list[TermTest
             continue
         estimates, df = directions @ fit.coordinates, len(directions)
         f_statistic = float(estimates @ estimates / df / fit.sigma**2)
-        p_value = (
-            chdtrc(df, df * f_statistic) if fit.is_logistic else fdtrc(df, fit.df, f_statistic)
-        )
+        p_value = _classical_p(problem, estimates)
         joint = JointTest(problem.geometry.towards(directions))
         p_robust = joint.p_values(estimates[:, None], problem.residuals)[0]
         tests.append(TermTest(index, term_name(term), df, f_statistic, p_value, p_robust))

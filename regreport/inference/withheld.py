@@ -1,13 +1,31 @@
 """Explains each interval that a method could not give."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ..findings import Finding, caution, note
 from ..model.fit import Fit
 from ..resampling.rules import MOST_FAILED
 from .methods import METHODS
-from .problem import Problem
+from .problem import Bounds, Problem
 from .results import Intervals
+
+BLOWN_UP = 5  # times the width of both the classical and the recommended interval
+
+
+def without_blown_up(bounds: Mapping[str, Bounds], recommended: str) -> dict[str, Bounds]:
+    """On a few rows some resamples are nearly singular, and their estimates mean nothing."""
+    widths = {name: one.upper - one.lower for name, one in bounds.items()}
+    limit = BLOWN_UP * np.fmax(widths["classical"], widths[recommended])
+    kept = dict(bounds)
+    for name in (name for name in bounds if METHODS[name].is_random):
+        ends = (bounds[name].lower, bounds[name].upper, bounds[name].std_error)
+        lower, upper, error = (
+            x if x is None else np.where(widths[name] > limit, np.nan, x) for x in ends
+        )
+        kept[name] = Bounds(lower, upper, error)  # type: ignore[arg-type]
+    return kept
 
 
 def withheld_findings(fit: Fit, problem: Problem, intervals: Intervals) -> list[Finding]:

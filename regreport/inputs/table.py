@@ -24,8 +24,9 @@ class Table:
 
 @dataclass(frozen=True)
 class Source:
-    """Where the data came from. The name holds no folder: a report leaves the building."""
+    """Where the data came from. A report prints the name alone, never the path."""
 
     kind: str
     name: str = ""
     sha256: str = ""
+    path: str = ""  # as it was given

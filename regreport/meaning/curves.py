@@ -8,9 +8,9 @@ from ..arrays import Array, evenly_spread
 from ..inference.problem import Problem
 from ..inference.recommended import bounds_around_zero
 from ..model.fit import Fit
-from .averages import average_prediction
-from .drivers import Driver, is_straight, moderators, scenario
+from .drivers import Driver, moderators
 from .effects import MOST_LEVELS, round_values
+from .steps import prediction_at
 
 MOST_GROUPS = 4
 DENSE_CELLS = 200_000
@@ -28,8 +28,12 @@ class Curve:
 
 
 def moderator_of(fit: Fit, driver: Driver, drivers: list[Driver]) -> Driver | None:
-    others = moderators(driver, drivers)
-    return next((other for other in others if len(other.column.levels) <= MOST_GROUPS), None)
+    """Of two tied variables, the coarser can split the finer one's chart, but not the reverse."""
+    for other in moderators(driver, drivers):
+        is_finer = driver.cutoffs or (driver.nesting and driver.nesting.inner == other.node)
+        if len(other.column.levels) <= MOST_GROUPS and not (is_finer and driver.is_tied_to(other)):
+            return other
+    return None
 
 
 def curves_along(fit: Fit, problem: Problem, driver: Driver, by: Driver | None) -> list[Curve]:
@@ -55,7 +59,7 @@ def _grid(fit: Fit, driver: Driver, rows: Array) -> Array:
     if len(distinct := np.unique(values[:5000])) <= 2 and np.ptp(distinct) == np.ptp(values):
         return distinct
     even = np.linspace(values.min(), values.max(), 9 if fit.q.size > DENSE_CELLS else 19)
-    if is_straight(fit.design, driver) and not fit.is_logistic:
+    if driver.is_straight and not fit.is_logistic:
         return even
     shares = [0.001, 0.01, *np.linspace(0.05, 0.95, len(even)), 0.99]  # where the rows lie
     return np.unique([*even, *np.quantile(values, shares)])
@@ -66,8 +70,7 @@ def _curve(
 ) -> Curve:
     group, held = (by.column.show(value), by.setting(value)) if by else ("", {})
     grid, terms = _grid(fit, driver, rows), sorted({*driver.terms, *(by.terms if by else ())})
-    scenarios = (scenario(fit.design, driver.setting(x), held) for x in grid)
-    averages = [average_prediction(fit, terms, one) for one in scenarios]
+    averages = [prediction_at(fit, driver, x, terms, held) for x in grid]
     means, gradients = map(np.array, zip(*averages, strict=True))
     directions, estimable = fit.directions(gradients)
     grid, means, directions = grid[estimable], means[estimable], directions[estimable]

@@ -9,7 +9,8 @@ from ..arrays import Array
 from ..findings import Finding, caution
 from ..inference.results import Contrasts, Target
 from ..model.fit import Fit
-from .drivers import Driver, is_logged, is_straight, moderators
+from .averages import Average
+from .drivers import Driver, moderators
 from .steps import Step, average_slope, change_for, steps_for
 
 MOST_LEVELS = 12
@@ -23,29 +24,25 @@ class Variation:
     by: Driver
     settings: tuple[float, float]  # a low and a high value, or the two levels furthest apart
     effects: tuple[float, float]
-    difference: Target
+    gaps: Array  # the differences that are all zero if the effect does not vary
+    directions: Array
 
 
 @dataclass(frozen=True)
 class Effect:
     driver: Driver
-    level: str
     target: Target  # per unit, or against the reference level
     step: Step
     stated: Target  # for the step
-    variations: tuple[Variation, ...]
-
-
-@dataclass(frozen=True)
-class _Gap:
-    by: Driver
-    settings: tuple[float, float]
-    effects: tuple[float, float]
-    direction: Array
+    variations: tuple[Variation, ...] = ()
 
     @property
-    def strength(self) -> float:
-        return abs(self.effects[1] - self.effects[0]) / float(np.linalg.norm(self.direction))
+    def level(self) -> str:
+        return self.driver.column.show(self.step.end) if self.step.kind == "level" else ""
+
+    @property
+    def reference(self) -> str:
+        return self.driver.column.show(self.step.start) if self.step.kind == "level" else ""
 
 
 def estimate_effects(
@@ -54,80 +51,82 @@ def estimate_effects(
     effects, findings = [], []
     for driver in drivers:
         lost = []
-        for level, step in steps_for(fit.design, driver):
-            effect = _effect(fit, driver, level, step, drivers, contrasts)
-            effects += [effect] if effect else []
-            lost += [] if effect else [level]
+        for step in steps_for(driver):
+            if effect := _effect(fit, driver, step, drivers, contrasts):
+                effects.append(effect)
+            else:
+                lost.append(driver.column.show(step.end) if step.kind == "level" else "")
         if lost:
             findings.append(caution("effect_lost", column=driver.name, levels=lost))
     return effects, findings
 
 
 def _effect(
-    fit: Fit, driver: Driver, level: str, step: Step, drivers: list[Driver], contrasts: Contrasts
+    fit: Fit, driver: Driver, step: Step, drivers: list[Driver], contrasts: Contrasts
 ) -> Effect | None:
     change, gradient = change_for(fit, driver, step)
-    if not np.isfinite(gradient).all() and not level:
-        # A square root has no slope at zero, but its change across the data exists.
-        low, high = np.quantile(driver.column.values, [0.1, 0.9])
-        step = Step("between", high - low, low)
-        change, gradient = change_for(fit, driver, step)
     if (direction := fit.direction(gradient)) is None:
         return None
     stated = target = contrasts.add(direction, change)
-    if not level:
+    if step.kind != "level":
         target = stated.times(1 / step.size)
-        if fit.is_logistic or step.kind in ("percent", "between"):
+        is_constant = driver.is_straight and not fit.is_logistic
+        if not (is_constant or driver.cutoffs or driver.nesting):
             slope, gradient = average_slope(fit, driver)
+            # A square root has no slope at zero, and then the step's average stands in for it.
             if (along := fit.direction(gradient)) is not None:
                 target = contrasts.add(along, slope)
-    gaps = [
-        gap
-        for gap in _gaps(fit, driver, step, drivers)
-        if np.linalg.norm(gap.direction) > 1e-6 * np.linalg.norm(direction)
-    ]
-    own = [gap for gap in gaps if gap.by is driver]
-    others = sorted((gap for gap in gaps if gap.by is not driver), key=lambda gap: -gap.strength)
-    variations = tuple(
-        Variation(
-            g.by, g.settings, g.effects, contrasts.add(g.direction, g.effects[1] - g.effects[0])
-        )
-        for g in (own + others)[:2]
+    variations = (
+        variation
+        for variation in _variations(fit, driver, step, drivers)
+        if np.linalg.norm(variation.directions) > 1e-6 * np.linalg.norm(direction)
     )
-    return Effect(driver, level, target, step, stated, variations)
+    return Effect(driver, target, step, stated, tuple(variations))
 
 
-def _gaps(fit: Fit, driver: Driver, step: Step, drivers: list[Driver]) -> Iterator[_Gap]:
+def _variations(fit: Fit, driver: Driver, step: Step, drivers: list[Driver]) -> Iterator[Variation]:
     """Along the variable's own range if its terms bend, and across each that it interacts with."""
-    design = fit.design
     if len(driver.column.levels) > MOST_LEVELS:
         return
-    alone = sum(len(design.formula.terms[term]) == 1 for term in driver.terms)
-    is_plain = is_straight(design, driver) or (is_logged(design, driver) and alone <= 1)
-    is_curved = step.kind not in ("level", "between") and not is_plain
-    for by in [driver] * is_curved + moderators(driver, drivers)[:MOST_MODERATORS]:
-        if len(by.column.levels) > MOST_LEVELS:
+    is_curved = not (step.is_fixed or driver.is_straight or driver.is_straight_in_logs)
+    others = moderators(driver, drivers)[:MOST_MODERATORS]
+    # No value could be given to all the rows, on both sides of a jump.
+    for by in [driver] * (is_curved and not any(map(driver.is_tied_to, others))) + others:
+        is_tied = by is not driver and driver.is_tied_to(by)
+        if len(by.column.levels) > MOST_LEVELS or (
+            is_tied and (step.is_fixed or not by.has_groups)
+        ):
             continue
-        settings = _settings(by)
-        changes = [
-            change_for(fit, driver, step, start=np.array([value]))
-            if by is driver
-            else change_for(fit, driver, step, by.setting(value))
-            for value in settings
-        ]
-        effects = np.array([change for change, _ in changes])
-        one, other = (effects.argmin(), effects.argmax()) if by.column.is_categorical else (0, 1)
-        if (direction := fit.direction(changes[other][1] - changes[one][1])) is not None:
-            ends = (settings[one], settings[other]), (effects[one], effects[other])
-            yield _Gap(by, *ends, direction)
+        if by.nesting and by.nesting.outer == by.node:  # its inner factor speaks for both
+            continue
+        settings = _settings(by, 5 if by is driver else 2)
+        changes = [_change_where(fit, driver, step, by, value, is_tied) for value in settings]
+        effects, gradients = map(np.array, zip(*changes, strict=True))
+        directions, estimable = fit.directions(gradients[1:] - gradients[0])
+        if len(settings) > 1 and estimable.all():
+            gaps = effects[1:] - effects[0]
+            ends = [effects.argmin(), effects.argmax()]
+            ends = ends if by.column.is_categorical and len(settings) > 2 else sorted(ends)
+            yield Variation(by, tuple(settings[ends]), tuple(effects[ends]), gaps, directions)
 
 
-def _settings(driver: Driver) -> Array:
+def _change_where(
+    fit: Fit, driver: Driver, step: Step, by: Driver, value: float, is_tied: bool
+) -> Average:
+    if by is driver:
+        return change_for(fit, driver, step, start=np.array([value]))
+    if is_tied:  # only these rows could have that value
+        return change_for(fit, driver, step, among=by.column.values == value)
+    return change_for(fit, driver, step, by.setting(value))
+
+
+def _settings(driver: Driver, count: int) -> Array:
     values = driver.column.values
-    if driver.column.is_categorical:
-        return np.arange(len(driver.column.levels), dtype=float)
-    ends = np.quantile(values, [0.15, 0.85], method="nearest")
-    return round_values(ends if ends[0] < ends[1] else np.array([values.min(), values.max()]))
+    if driver.has_groups:
+        return np.unique(values)
+    ends = np.quantile(values, np.linspace(0.15, 0.85, count), method="nearest")
+    ends = ends if ends[0] < ends[-1] else np.array([values.min(), values.max()])
+    return np.unique(round_values(ends).clip(values.min(), values.max()))
 
 
 def round_values(values: Array) -> Array:

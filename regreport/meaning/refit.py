@@ -1,15 +1,18 @@
-"""Effects worked out again from scratch, as a rerun without some of the rows would give them."""
+"""Effects worked out again from scratch, as a rerun with fewer rows or another term gives them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Array
+from ..column import Column
 from ..errors import InputError
+from ..formula.nodes import Node
 from ..inference.problem import problem_of
 from ..inference.recommended import interval_around
 from ..inference.results import Interval
+from ..model.design import with_formula
 from ..model.fit import Fit, fit_model
 from .effects import Effect
 from .steps import change_for
@@ -26,6 +29,28 @@ def without_rows(
         refit = fit_model(fit.design.take(kept))
     except InputError:  # too few rows are left, or they separate
         return [_NONE] * len(effects)
+    return _on_refit(refit, effects, kept, level)
+
+
+def with_term(
+    fit: Fit, effect: Effect | None, term: Node, spare: Mapping[str, Column], level: float
+) -> Interval:
+    """Rows that have no value for the term are left out."""
+    column = spare[name := term.names[0]]
+    kept = np.flatnonzero(~column.missing)
+    tree = fit.design.formula.tree_adding((term,))
+    design = with_formula(fit.design.take(kept), tree, {name: column.take(kept)})
+    if effect:  # a main effect stands before the interactions
+        places = [
+            design.formula.terms.index(fit.design.formula.terms[t]) for t in effect.driver.terms
+        ]
+        effect = replace(effect, driver=replace(effect.driver, terms=tuple(places)))
+    return _on_refit(fit_model(design), [effect], kept, level)[0]
+
+
+def _on_refit(
+    refit: Fit, effects: Sequence[Effect | None], kept: Array, level: float | None
+) -> list[Interval]:
     problem = problem_of(refit, refit.basis.back, refit.estimates, level, 0, 0) if level else None
     results = []
     for effect in effects:

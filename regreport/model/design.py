@@ -13,14 +13,15 @@ from ..errors import InputError
 from ..findings import Finding, caution, note
 from ..formula.binding import bind
 from ..formula.evaluator import Evaluator
+from ..formula.functions import CATEGORICAL
 from ..formula.nodes import Node
 from ..formula.terms import Formula, expand
 from ..inputs.cells.compact_dates import checked_from_digits
-from ..inputs.cells.marks import likely_code
 from ..inputs.dataset import Dataset
 from . import validity
 from .digit_dates import taken_as_numbers, with_date_constants
 from .encoder import Coefficient, Encoder, offset_of
+from .missing_codes import likely_codes
 from .naming import Naming
 from .rows import Rows, choose_rows
 
@@ -43,10 +44,25 @@ class Design:
     naming: Naming
     findings: tuple[Finding, ...]
     written_dates: Mapping[str, Mapping[str, float]]  # some cells of each, with the day read
+    codes: Mapping[str, tuple[float, ...]]  # values that probably stand for no value, by column
+
+    @cached_property
+    def shares(self) -> Array:
+        """Each row's part in an average."""
+        weights = np.ones(len(self.y)) if self.rows.weights is None else self.rows.weights
+        return weights / weights.sum()
 
     @cached_property
     def column_means(self) -> Array:
-        return self.x.mean(axis=0)
+        return self.shares @ self.x
+
+    def coded_rows(self, everywhere: Collection[float] = ()) -> Array:
+        """Those with a likely code for no value, or with one of these numbers in any column."""
+        numbers = {name: c.values for name, c in self.columns.items() if c.kind == "number"}
+        marked = (
+            np.isin(x, [*self.codes.get(name, ()), *everywhere]) for name, x in numbers.items()
+        )
+        return np.asarray(np.any(list(marked), axis=0))
 
     def take(self, rows: Array) -> "Design":
         columns = {name: column.take(rows) for name, column in self.columns.items()}
@@ -124,35 +140,66 @@ def build_design(tree: Node, data: Dataset) -> Design:
             values[node] = columns[node.text]
         else:
             values[node] = value.take(rows.kept) if value.values.ndim else value
-        validity.refuse_undefined(node, values[node], columns, rows.numbers)
-    family = data.options.family
+    said = [f for node in formula.variables for f in _about(node, everything[node], values[node])]
+    codes = _likely_codes(columns, formula)
+    said += [
+        caution(
+            "likely_code",
+            column=name,
+            codes=found,
+            count=np.isin(columns[name].values, found).sum(),
+        )
+        for name, found in codes.items()
+    ]
+    known = {"learned": learned, "naming": log.naming(), "written_dates": log.written_dates()}
+    design = _encoded(formula, data.options.family, rows, columns, values, codes=codes, **known)
+    return replace(design, findings=(*rows.findings, *findings, *design.findings, *said))
+
+
+def with_formula(design: Design, tree: Node, more: Mapping[str, Column]) -> Design:
+    """Another model on the same rows. `more` holds the further columns that it may use."""
+    formula = expand(tree, [])
+    columns = {name: design.columns.get(name) or more[name] for name in formula.names}
+    evaluate = Evaluator(columns.__getitem__, learned := dict(design.learned))
+    nodes = (formula.response, *formula.variables, *formula.offsets)
+    values = {node: evaluate(node) for node in nodes}
+    codes = {name: found for name, found in design.codes.items() if name in columns}
+    known = {"learned": learned, "naming": design.naming, "written_dates": {}, "codes": codes}
+    return _encoded(formula, design.family, design.rows, columns, values, **known)
+
+
+def _encoded(
+    formula: Formula,
+    family: str,
+    rows: Rows,
+    columns: Mapping[str, Column],
+    values: Mapping[Node, Column],
+    **known: Any,
+) -> Design:
+    for node, value in values.items():
+        validity.refuse_undefined(node, value, columns, rows.numbers)
     if len(rows) < 2:
         raise InputError("Only 1 row can be used, and a model needs more.")
     y, event, said = validity.response_values(formula.response, values[formula.response], family)
     for node in formula.variables:
         validity.refuse_unusable_predictor(node, values[node])
-        said += _about_predictor(node, everything[node], values[node])
-    said += _likely_codes(columns, formula.text)
     encoder = Encoder.of(formula, {node: values[node] for node in formula.variables}, len(rows))
     x = encoder.matrix(values.__getitem__, len(rows))
     if not max(x.max(), -x.min()) < validity.LARGEST_VALUE:
         raise InputError("An interaction has values too large to compute with. Rescale them.")
-    naming = log.naming()
     return Design(
-        formula,
-        family,
-        rows,
-        columns,
-        learned,
-        encoder,
-        tuple(encoder.coefficients(naming)),
-        x,
-        y,
-        offset_of(formula, values.__getitem__),
-        event,
-        naming,
-        (*rows.findings, *findings, *said),
-        log.written_dates(),
+        formula=formula,
+        family=family,
+        rows=rows,
+        columns=columns,
+        encoder=encoder,
+        coefficients=tuple(encoder.coefficients(known["naming"])),
+        x=x,
+        y=y,
+        offset=offset_of(formula, values.__getitem__),
+        event=event,
+        findings=tuple(said),
+        **known,
     )
 
 
@@ -192,7 +239,7 @@ def _can_discard(node: Node) -> bool:
     return node == Node("constant", "NA") or node.is_call("cut") or lists_levels
 
 
-def _about_predictor(node: Node, before: Column, after: Column) -> list[Finding]:
+def _about(node: Node, before: Column, after: Column) -> list[Finding]:
     if after.kind == "date":
         return [note("date_as_trend", column=str(node))]
     if not after.is_categorical:
@@ -202,13 +249,10 @@ def _about_predictor(node: Node, before: Column, after: Column) -> list[Finding]
     return [note("levels_vanished", column=str(node), levels=vanished)] if vanished else []
 
 
-def _likely_codes(columns: Mapping[str, Column], formula: str) -> list[Finding]:
-    """A formula that names the code is taken to deal with it."""
-    codes = {name: likely_code(column) for name, column in columns.items()}
-    return [
-        caution(
-            "likely_code", column=name, code=int(code), count=np.sum(columns[name].values == code)
-        )
-        for name, code in codes.items()
-        if code is not None and number_text(abs(code)) not in formula
-    ]
+def _likely_codes(columns: Mapping[str, Column], formula: Formula) -> dict[str, tuple[float, ...]]:
+    """A formula that names the code, or makes a level of it, is taken to deal with it."""
+    nodes = [n for v in (formula.response, *formula.variables, *formula.offsets) for n in v.walk()]
+    named = {float(node.text) for node in nodes if node.kind == "number"}
+    as_levels = {name for node in nodes if node.is_call(*CATEGORICAL) for name in node.names}
+    found = {name: likely_codes(columns[name]) for name in formula.names if name not in as_levels}
+    return {name: codes for name, codes in found.items() if {*map(abs, codes)} - named}

@@ -1,6 +1,6 @@
 """A fitted model, linear or logistic, held as coordinates on an orthonormal basis."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -203,11 +203,14 @@ def summarise(fit: Fit) -> Summary:
     )
 
 
-def findings_of(fit: Fit) -> list[Finding]:
+def findings_of(fit: Fit, nested_terms: Collection[int]) -> list[Finding]:
+    """A nested term is meant to have empty cells, so they are no finding."""
     design, basis = fit.design, fit.basis
     findings = []
     sizes = np.linalg.norm(basis.r, axis=0)
     for index, dependence in zip(basis.dropped, basis.dependence.T, strict=True):
+        if design.coefficients[index].term in nested_terms:
+            continue
         shares = np.abs(dependence) * sizes
         partners = [fit.coefficients[i].label for i in np.flatnonzero(shares > 1e-5 * shares.max())]
         label = design.coefficients[index].label

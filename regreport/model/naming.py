@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ..formula import calendar
 from ..formula.functions import CATEGORICAL
 from ..formula.nodes import Node
 from ..formula.syntax import SUPERSCRIPTS
@@ -36,6 +37,8 @@ class Naming:
         node = node.bare
         if node.is_call(*CATEGORICAL):
             return self.expression(node.parts[0])
+        if node.is_call(*calendar.PARTS):
+            return f"{node.text} of {self.expression(node.parts[0])}"
         if node.tags == ("^",) and node.parts[0].kind == "name" and node.parts[1].text.isdigit():
             return self.column(node.parts[0].text) + node.parts[1].text.translate(_RAISED)
         return node.show(self.column)

@@ -29,6 +29,7 @@ class Rows:
     kept: Array  # positions in the dataset
     numbers: Array  # each row's number in the file, from 1
     lost: Mapping[str, int]  # by column; a row may count under several
+    incomplete: int  # rows with a missing value
     roles: Mapping[str, str]  # the headers given as cluster, time, weights and id
     findings: tuple[Finding, ...]
     clusters: Column | None = None
@@ -78,10 +79,10 @@ def choose_rows(data: Dataset, gaps: Mapping[str, Array], used: Sequence[tuple[s
     findings = [*data.table.findings]
     for name, as_names in dict.fromkeys(readings):
         findings += [f for f in data.reading(name, as_names).findings if f not in findings]
-    if lost:
-        share = 1 - complete.mean()
+    if incomplete := int(np.sum(~complete)):
+        share = incomplete / len(complete)
         tell = caution if share > LARGE_LOSS else note
-        findings.append(tell("rows_dropped", count=(~complete).sum(), share=share, columns=lost))
+        findings.append(tell("rows_dropped", count=incomplete, share=share, columns=lost))
     if "weights" in structure:
         weightless = complete & (structure["weights"].values == 0)
         _refuse_bad_weights(roles["weights"], structure["weights"].values, complete, data.rows)
@@ -97,15 +98,16 @@ def choose_rows(data: Dataset, gaps: Mapping[str, Array], used: Sequence[tuple[s
         kept = kept[np.lexsort(keys)]
     taken = {role: column.take(kept) for role, column in structure.items()}
     if "cluster" in taken:
-        taken["cluster"] = _checked_clusters(roles["cluster"], taken["cluster"])
+        taken["cluster"] = checked_clusters(roles["cluster"], taken["cluster"])
     elif "time" in taken:
-        _check_series(roles["time"], taken["time"])
+        check_series(roles["time"], taken["time"])
     return Rows(
         data.source,
         len(data.rows),
         kept,
         data.rows[kept] + 1,
         lost,
+        incomplete,
         roles,
         tuple(findings),
         taken.get("cluster"),
@@ -139,7 +141,7 @@ def _refuse_bad_weights(name: str, weights: Array, complete: Array, rows: Array)
         )
 
 
-def _checked_clusters(name: str, clusters: Column) -> Column:
+def checked_clusters(name: str, clusters: Column) -> Column:
     clusters = clusters.with_levels(clusters.present_levels())
     if (count := len(clusters.levels)) < FEWEST_CLUSTERS:
         raise InputError(
@@ -150,7 +152,7 @@ def _checked_clusters(name: str, clusters: Column) -> Column:
     return clusters
 
 
-def _check_series(name: str, time: Column) -> None:
+def check_series(name: str, time: Column) -> None:
     if (repeats := np.diff(time.values) == 0).any():
         raise InputError(
             f"{quoted(name)} has {time.show(time.values[repeats.argmax()])} more than once, so the "

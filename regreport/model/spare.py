@@ -1,7 +1,8 @@
 """The columns that a model leaves unused, in which undeclared structure may hide."""
 
 from ..column import Column
-from ..errors import InputError
+from ..errors import InputError, quoted
+from ..inputs.cells.compact_dates import from_digits
 from ..inputs.dataset import Dataset
 from .design import Design
 
@@ -9,17 +10,27 @@ MOST_CELLS = 10_000_000
 MOST_COLUMNS = 100
 
 
-def spare_columns(data: Dataset, design: Design) -> dict[str, Column]:
-    if design.rows.structure != "rows":
-        return {}
-    taken = {*design.columns, design.rows.roles.get("weights")}
+def ignored_columns(data: Dataset, design: Design) -> list[str]:
+    names = list(map(data.resolve, data.options.ignore))
+    roles = {name: role for role, name in design.rows.roles.items() if role != "id"}
+    for name in names:
+        if name in design.columns or name in roles:
+            use = f"given as --{roles[name]}" if name in roles else "in the formula"
+            raise InputError(f"--ignore is for unused columns, and {quoted(name)} is {use}.")
+    return names
+
+
+def spare_columns(data: Dataset, design: Design, ignored: list[str]) -> dict[str, Column]:
+    roles = design.rows.roles
+    taken = {*design.columns, *ignored, *(roles[role] for role in roles if role != "id")}
     names = [name for name in data.table.names if name and name not in taken]
     spare = {}
     for name in names[: min(MOST_COLUMNS, max(MOST_CELLS // data.table.row_count, 5))]:
         for read in (data.column, data.categories):
             try:
-                spare[name] = read(name).take(design.rows.kept)
-                break
+                column = read(name).take(design.rows.kept)
             except InputError:  # a fault in an unused column stops nothing
                 continue
+            spare[name] = from_digits(column) or column
+            break
     return spare

@@ -1,102 +1,93 @@
 """Page one: the effects in words, one chart, and the verdict."""
 
+from dataclasses import replace
+
 import numpy as np
+from markupsafe import Markup
 
 from ..document import Block, Bullets, Callout, Paragraph, Text, plain
-from ..verdict.evidence import Claim
-from ..verdict.headline import MOST_LEVELS
+from ..verdict.statements import Claim
 from .headline_chart import headline_chart
+from .remedy import remedy_command, remedy_text
+from .statements import sentences
 from .voice import Voice
 
-GRAVE_FINDINGS = (
-    "rows_dropped",
-    "aliased",
-    "total_kept",
-    "removed_nothing",
-    "weights_not_counts",
-    "partly_labelled",
-    "likely_code",
-)
-UNDERMINE_THE_AUDIT = ("linearity_wrong", "linearity_likely", "sample_size_short", "normality_wild")
+GRAVE_FINDINGS = ("total_kept", "removed_nothing", "weights_not_counts", "partly_labelled")
+LONGEST_COMMAND = 200  # on page one; the trust card gives any command in full
 
 
 def answer_section(v: Voice) -> list[Block]:
     statements, scope, verdict = answer_text(v)
+    if 0 < len(command := remedy_command(v.analysis)) <= LONGEST_COMMAND:
+        *advice, closing = verdict.paragraphs
+        verdict = replace(verdict, paragraphs=[*advice, v.say("command", text=command), closing])
     chart = headline_chart(v, _room_for_chart(v, statements, scope, verdict))
     return [statements, scope, *([chart] if chart else []), verdict]
 
 
 def answer_text(v: Voice) -> tuple[Bullets, Paragraph, Callout]:
-    analysis = v.analysis
-    stated = [claim.effect for claim in analysis.claims if claim.effect]
-    is_clear = {e.driver.node for e in stated if analysis.intervals.of(e.stated).sign}
-    clear_first = sorted(stated, key=lambda effect: effect.driver.node not in is_clear)
-    sentences: list[Text] = [v.say("effect_sentence", s=v.said(effect)) for effect in clear_first]
-    if not analysis.drivers and v.coefficients == 1 and v.design.formula.intercept:
-        sentences = [v.say("mean_sentence", interval=v.interval(analysis.claims[0]))]
-    elif v.compares_groups and len(analysis.terms) == 1 < analysis.terms[0].df:
-        test, name = analysis.terms[0], v.naming.term(v.design.formula.terms[0])
-        if np.isfinite(test.p_robust):
-            facts = {"variable": name, "count": test.df + 1, "p_value": test.p_robust}
-            sentences.insert(0, v.say("groups_differ", **facts))
-    focus = bool(analysis.options.focus)
-    named = {effect.driver.node for effect in stated}
-    others = [v.name_of(d.node) for d in analysis.drivers if d.node not in named and focus]
-    counts = {"stated": len(stated), "total": len(analysis.effects)}
-    counts["large_factor"] = any(len(e.driver.column.levels) > MOST_LEVELS + 1 for e in stated)
-    scope = v.say("answer_scope", adjusted_for=others, focused=focus, **counts) if stated else ""
-    return (
-        Bullets(sentences or [v.say("no_effects")], "lead"),
-        Paragraph(scope, "note"),
-        _verdict(v),
-    )
+    analysis, answer = v.analysis, v.analysis.answer
+    named = {s.driver.node for s in (*answer.statements, *answer.unstated) if s.driver}
+    facts = {
+        "picked": bool(answer.unstated),
+        "paired": any(claim.widening > 1 for claim in answer.claims),
+        "adjusted_for": [
+            v.name_of(d.node) for d in analysis.drivers if d.node not in {*named, *answer.lost}
+        ],
+    }
+    scope = v.say("answer_scope", **facts) if named else ""
+    return Bullets(sentences(v), "lead"), Paragraph(scope, "note"), _verdict(v)
 
 
 def _verdict(v: Voice) -> Callout:
     analysis = v.analysis
-    verdict = analysis.verdict
+    verdict, remedy = analysis.verdict, analysis.remedy
     if verdict is None:
         return Callout("problem", v.words.label("grade.problem"), [v.say("perfect_fit")])
-    caveats = [v.say(f"caveat_{concern.key}", **concern.facts) for concern in verdict.caveats]
-    caveats += [v.say("odds_disagree", claim=claim) for claim in verdict.odds_dissent[:1]]
+    concerns = verdict.caveats
+    if remedy:  # it follows straight on from the concern that it is for
+        is_cured = remedy.run and remedy.run.verdict and remedy.run.verdict.clears(concerns[0])
+        last = concerns[0] if is_cured else remedy.concern
+        concerns = [*[other for other in concerns if other.key != last.key][:1], last]
+    caveats = [v.say(f"caveat_{concern.key}", **concern.facts) for concern in concerns]
+    caveats += [remedy_text(v)] if remedy else []
+    if dissent := verdict.agreement.dissent:
+        is_cause = not any(concern.is_raised for concern in concerns)
+        disagreement = v.say("agreement", suited=len(verdict.agreement.suited), dissent=dissent)
+        caveats = [disagreement, *caveats] if is_cause else caveats
     grave = [f for f in analysis.findings if f.key in GRAVE_FINDINGS and f.severity == "caution"]
     if grave and len(caveats) < 2:
         caveats.append(v.words.finding(grave[0]))
     if any(concern.case == "untested" for concern in verdict.concerns) and len(caveats) < 2:
         caveats.append(v.say("some_unchecked"))
-    if not caveats and not verdict.dissent:
-        caveats = [v.say("nothing_found")]
-    keys = {concern.key for concern in verdict.concerns}
-    # Intervals that share a false assumption agree with each other, and the audit shares it too.
-    is_blind = keys & {"independence_undeclared", "independence_drifting"}
-    support: list[Text] = (
-        []
-        if is_blind
-        else [v.say("agreement", suited=len(verdict.suited), dissent=verdict.dissent)]
-    )
-    if not is_blind and not keys & set(UNDERMINE_THE_AUDIT):
-        support.append(_audit_sentence(v))
-    support.append(_fragility_sentence(v))
+    classification = analysis.evidence and analysis.evidence.classification
+    support = [v.say("basis", summary=analysis.summary, classification=classification)]
+    # The audit takes the model and the declared structure for true, so it cannot vouch for them.
+    if all(c.topic in ("influence", "collinearity") for c in verdict.concerns if c.is_raised):
+        support += [_audit_sentence(v), _fragility_sentence(v)]
     closing = v.words.say("joined", sentences=support)
     title = v.words.label(f"grade.{verdict.grade}")
-    return Callout(verdict.grade, title, [*caveats, closing] if closing else caveats)
+    return Callout(verdict.grade, title, [*(caveats or [v.say("nothing_found")]), closing])
 
 
-def _audit_sentence(v: Voice) -> Text:
+def _audit_sentence(v: Voice) -> Markup:
     evidence = v.analysis.evidence
     assert evidence
     audited = [claim for claim in evidence.claims if np.isfinite(evidence.coverage(claim.target))]
     if not audited:
-        return ""
+        return Markup()
     claim = min(audited, key=lambda one: evidence.coverage(one.target, "classical"))
     recommended, classical = (evidence.coverage(claim.target, m) for m in ("", "classical"))
     return v.say("audit_sentence", claim=claim, recommended=recommended, classical=classical)
 
 
-def _fragility_sentence(v: Voice) -> Text:
+def _fragility_sentence(v: Voice) -> Markup:
     """Only where a clear result hangs on one row or cluster, or on unusually few."""
+    clear = [s.driver for s in v.analysis.answer.statements if s.is_clear and not s.groups]
     for fragility in v.analysis.fragility:
         removal, effect = fragility.removal, fragility.effect
+        if not any(effect.driver is driver for driver in clear):
+            continue
         if removal and removal.refit and len(removal.units) < max(removal.typical / 2, 2):
             facts = {
                 "count": len(removal.units),
@@ -104,7 +95,7 @@ def _fragility_sentence(v: Voice) -> Text:
                 "typical": removal.typical,
             }
             return v.say("fragility_sentence", claim=Claim(effect.stated, effect), **facts)
-    return ""
+    return Markup()
 
 
 def _room_for_chart(v: Voice, statements: Bullets, scope: Paragraph, verdict: Callout) -> float:

@@ -7,7 +7,8 @@ import numpy as np
 from .. import digits
 from ..checks.tests import CHECKS, SHAPIRO_ROWS, Check
 from ..document import Block, Cell, Heading, Paragraph, Row, Table, Text
-from ..verdict.evidence import Claim, Evidence
+from ..verdict.evidence import Evidence
+from ..verdict.statements import Claim
 from ..work import slices
 from .data import cut_short
 from .intervals import coverage_cells, main_methods

@@ -9,7 +9,7 @@ from ..document import Block, Cell, Figure, Heading, Panel, Paragraph, Row, Tabl
 from ..inference.results import Interval
 from ..meaning.fragility import Fragility
 from ..meaning.predictions import Predictions
-from ..verdict.evidence import Claim
+from ..verdict.statements import Claim
 from .charts import ranges
 from .data import cut_short
 from .headline_chart import charted_on_page_one, curves_figure, worth_a_chart
@@ -50,7 +50,7 @@ def _effects_table(v: Voice) -> Table:
     if len(effects) > MOST_EFFECTS:
         effects = sorted(effects, key=lambda e: (id(e) not in stated, len(e.driver.column.levels)))
     for effect in effects:
-        said = v.said(effect)
+        said = v.said(Claim(effect.stated, effect))
         cells = [v.plain_value(said.interval) + v.mark(), v.plain_span(said.interval)]
         rows.append(Row([said.variable, v.say("short_step", s=said), *cells]))
     header = [*v.labels("variable", "change", "effect"), v.say("interval_head")]

@@ -12,6 +12,8 @@ from ..meaning.fragility import Fragility, robustness_value
 from ..meaning.predictions import Predictions
 from ..verdict.evidence import Evidence
 from .presentation import json_head, known
+from .remedy import remedy_json
+from .statements import statements_json
 from .voice import Voice
 
 
@@ -28,12 +30,15 @@ def fit_json(v: Voice) -> dict[str, Any]:
             {k: x for k, x in asdict(test).items() if k != "index"} for test in analysis.terms
         ],
         "effects": effects_json(analysis),
+        "answer": statements_json(v),
+        "remedy": remedy_json(analysis),
         "checks": {},
     }
     if evidence and analysis.verdict:
         result |= _diagnostics(evidence)
         result["fragility"] = [_fragility(v, fragility) for fragility in analysis.fragility]
-        result["trust"] = {concern.topic: concern.status for concern in analysis.verdict.concerns}
+        gravest = {concern.topic: concern.status for concern in analysis.verdict.ranked[::-1]}
+        result["trust"] = {c.topic: gravest[c.topic] for c in analysis.verdict.concerns}
     result["verdict"] = analysis.verdict.grade if analysis.verdict else "problem"
     if analysis.predictions:
         result["predictions"] = _predictions(analysis.predictions)
@@ -45,6 +50,7 @@ def effects_json(analysis: Analysis) -> list[dict[str, Any]]:
         {
             "variable": e.driver.name,
             "level": e.level or None,
+            "reference": e.reference or None,
             **asdict(analysis.intervals.of(e.target)),
         }
         for e in analysis.effects
@@ -117,6 +123,7 @@ def _fragility(v: Voice, fragility: Fragility) -> dict[str, Any]:
     return {
         "variable": effect.driver.name,
         "level": effect.level or None,
+        "reference": effect.reference or None,
         "step": None if effect.level else asdict(effect.step),
         "estimate": effect.stated.estimate,
         "overturned_without": overturned,

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from ..analysis import Analysis
-from ..document import Block, Document, Heading, Text
+from ..document import Block, Code, Document, Heading, Text
 from ..findings import Finding
 from .answer import answer_section, answer_text
 from .appendix import appendix_section
@@ -15,6 +15,7 @@ from .effects import effects_section
 from .fit_json import fit_json
 from .house_style import HouseStyle, findings_list
 from .intervals import intervals_section
+from .remedy import remedy_command
 from .results import coefficients_table, results_section, shows_terms
 from .trust import trust_section
 from .voice import Voice
@@ -89,14 +90,17 @@ class FitReport:
             "permutation_skipped",
             "concern",
             "perfect_fit",
+            "likely_code",
         )
         notes = findings_list(v.words, [f for f in self.analysis.findings if f.key not in quiet])
         heading = v.say("terminal_heading", formula=v.design.formula.text, rows=v.design.rows)
+        command = remedy_command(self.analysis, folders=True)
         return [
             Heading(heading),
             statements,
             coefficients_table(v, TERMINAL_COEFFICIENTS),
             verdict,
+            *([Code(command)] if command else []),
             *notes,
         ]
 

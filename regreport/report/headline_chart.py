@@ -8,8 +8,6 @@ import numpy as np
 from ..document import Figure, Panel
 from ..meaning.curves import curves_along, moderator_of
 from ..meaning.drivers import Driver
-from ..meaning.effects import Effect
-from ..meaning.steps import Step, usual_spread
 from .charts import ranges
 from .charts.fitted import WIDE_RANGE, FitChart
 from .charts.marks import FEWEST_TO_SMOOTH, text_width
@@ -93,7 +91,7 @@ def headline_chart(v: Voice, room: float) -> Figure | None:
         return _over_the_data(v, charted[0], height)
     if charted:
         return curves_figure(v, charted, height)
-    if v.analysis.effects:
+    if v.analysis.claims[0].effect:
         return _forest(v, height)
     if v.is_logistic or v.analysis.drivers:
         return None
@@ -121,27 +119,17 @@ def _over_the_data(v: Voice, driver: Driver, height: float) -> Figure:
     return Figure(caption, [Panel(chart.draw, alt, 1, height)])
 
 
-def _typical_step(effect: Effect) -> Step:
-    """A round one near one standard deviation, so that variables can share an axis."""
-    if effect.step.kind != "units":
-        return effect.step
-    values = effect.driver.column.values
-    spread = usual_spread(values)
-    steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(spread))
-    size = float(steps[np.abs(np.log(steps / spread)).argmin()])
-    return Step("units", max(size, 1) if (values[:1000] % 1 == 0).all() else size)
-
-
 def _forest(v: Voice, height: float) -> Figure:
-    analysis = v.analysis
-    room = min(max(int((height - 0.55) / 0.18), len(analysis.claims)), 16)
     lines = []
-    for effect in analysis.effects if len(analysis.effects) <= room else v.effects_by_rank[:room]:
-        step = _typical_step(effect)
-        interval, name = v.for_step(effect, step), v.name_and_step(replace(effect, step=step), 45)
-        ends = (interval.estimate, interval.lower, interval.upper)
-        lines.append(ranges.Line(name, *ends, is_open=interval.exists and not interval.sign))
+    for statement in v.analysis.answer.statements:
+        for claim in statement.claims:
+            assert claim.effect
+            said, name = v.said(claim, statement), v.name_and_step(claim.effect, 45)
+            ends = (said.interval.estimate, said.interval.lower, said.interval.upper)
+            lines.append(
+                ranges.Line(name, *ends, is_open=said.interval.exists and not said.is_clear)
+            )
     draw = partial(ranges.forest, lines=lines, name=v.say("change_axis"))
     alt = v.say("forest_alt", names=[line.label for line in lines])
     panel = Panel(draw, alt, 1, min(height, ranges.height_for(len(lines), 0.42)))
-    return Figure(v.say("forest_caption", shown=len(lines), total=len(analysis.effects)), [panel])
+    return Figure(v.say("forest_caption"), [panel])

@@ -10,6 +10,7 @@ from ..document import Block, Bullets, Callout, Cell, Document, Figure, Panel, R
 from ..findings import Finding
 from ..inference.results import Interval
 from ..meaning.effects import Effect
+from ..verdict.statements import Claim
 from ..wording import Words
 from .charts import ranges
 from .fit_json import effects_json
@@ -74,7 +75,8 @@ class IndexReport:
         """The effects most often on page one, each for one and the same step in every group."""
         stated: dict[tuple[str, ...], list[tuple[Voice, Effect]]] = {}
         for v in voices.values():
-            for effect in (claim.effect for claim in v.analysis.claims if claim.effect):
+            nodes = [s.driver.node for s in v.analysis.answer.statements if s.driver]
+            for effect in (e for e in v.effects_by_rank if e.driver.node in nodes):
                 stated.setdefault(_identity(effect), []).append((v, effect))
         compared = []
         for (v, model), *_ in sorted(stated.values(), key=len, reverse=True)[:MOST_EFFECTS]:
@@ -98,9 +100,9 @@ class IndexReport:
         for v, effect, intervals in compared[:2]:
             ranked = sorted(intervals.items(), key=lambda pair: pair[1].estimate)
             low, high = ((group, _value(v, one)) for group, one in (ranked[0], ranked[-1]))
-            items += [v.say("index_spread", s=v.said(effect), low=low, high=high)] * (
-                len(ranked) > 1
-            )
+            items += [
+                v.say("index_spread", s=v.said(Claim(effect.stated, effect)), low=low, high=high)
+            ] * (len(ranked) > 1)
         return Bullets(items, "lead")
 
     def _refusals(self, words: Words) -> list[Block]:
@@ -170,4 +172,4 @@ def _identity(effect: Effect) -> tuple[str, ...]:
     """A level can only be compared between groups that share its reference."""
     step = effect.step
     exact = (str(step.start), str(step.size)) if step.kind == "between" else ()
-    return (effect.driver.name, effect.level, *effect.driver.column.levels[:1], step.kind, *exact)
+    return (effect.driver.name, effect.level, effect.reference, step.kind, *exact)

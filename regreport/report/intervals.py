@@ -8,8 +8,7 @@ from .. import digits
 from ..coverage.audit import INNER_RESAMPLES
 from ..document import Block, Figure, Panel, Paragraph, Row, Table, Text
 from ..inference.methods import PAIRS
-from ..verdict.evidence import Claim
-from ..verdict.headline import clarity
+from ..verdict.statements import Claim
 from .charts import ranges
 from .voice import Voice, shown
 
@@ -27,10 +26,10 @@ def intervals_section(v: Voice, notes: list[Block]) -> list[Block]:
     evidence, verdict = analysis.evidence, analysis.verdict
     if not (evidence and verdict):
         return []
-    dissent = {id(claim): methods for claim, methods in verdict.dissent}
+    dissent = {id(claim): methods for claim, methods in verdict.agreement.dissent}
     ranked = sorted(
         analysis.claims,
-        key=lambda c: (id(c) not in dissent, -clarity(c.target, analysis.intervals)),
+        key=lambda c: (id(c) not in dissent, -v.clarity(c.target)),
     )
     chosen = set(map(id, ranked[:MOST_CLAIMS]))
     compared = [
@@ -41,6 +40,12 @@ def intervals_section(v: Voice, notes: list[Block]) -> list[Block]:
     blocks: list[Block] = [
         Paragraph(v.say("intervals_intro", method=analysis.intervals.recommended))
     ]
+    agreement = verdict.agreement
+    # Intervals that share a false assumption agree with each other.
+    is_blind = any(c.topic == "independence" and c.is_raised for c in verdict.concerns)
+    if agreement.dissent or not (is_blind or {*agreement.remarks} - {"", "picked"}):
+        facts = {"suited": len(agreement.suited), "dissent": agreement.dissent}
+        blocks += [Paragraph(text) for text in v.words.paragraphs("agreement", v=v, **facts)]
     if evidence.audit:
         sources = [shape.source for shape in evidence.spread.shapes] if evidence.spread else []
         shapes = [v.name_of(source) if source else "the fitted value" for source in sources]
@@ -75,7 +80,7 @@ def coverage_cells(v: Voice, claim: Claim, method: str) -> tuple[float, float, f
 def _table(v: Voice, compared: list[tuple[Claim, list[str]]]) -> Table:
     analysis = v.analysis
     assert analysis.evidence and analysis.verdict
-    is_audited, suited = bool(analysis.evidence.audit), analysis.verdict.suited
+    is_audited, suited = bool(analysis.evidence.audit), analysis.verdict.agreement.suited
     rows, any_unsuited = [], False
     for claim, methods in compared:
         rows.append(

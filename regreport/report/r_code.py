@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from ..document import Block, Code, Paragraph, plain
-from ..formula import summaries
+from ..formula import calendar, summaries
+from ..formula.functions import CATEGORICAL
 from ..formula.nodes import COMPARISONS, Node
 from ..model.design import Design
 from ..options import Options
@@ -11,6 +12,14 @@ from ..wording import Words
 from .r_reading import conversions, needs_tidying, r_name, r_text, reading
 
 _RENAMED = {"C": "factor", "where": "ifelse", "minimum": "pmin", "maximum": "pmax"}
+_CALENDAR = {
+    "year": "as.POSIXlt(.Date(d))$year + 1900",
+    "quarter": 'factor(quarters(.Date(d)), paste0("Q", 1:4))',
+    "month": "factor(month.abb[as.POSIXlt(.Date(d))$mon + 1], month.abb)",
+    "weekday": 'factor(format(.Date(d), "%u"), 1:7, c({}))'.format(
+        ", ".join(map(r_text, calendar.SEASONS["weekday"]))
+    ),
+}
 
 
 def r_blocks(design: Design, options: Options, words: Words, group: str) -> list[Block]:
@@ -19,9 +28,11 @@ def r_blocks(design: Design, options: Options, words: Words, group: str) -> list
     if group:
         lines.append(f"d <- d[d[[{r_text(options.by or '')}]] %in% {r_text(group)}, ]")
     lines += conversions(design)
-    variables = design.formula.variables
-    if any(node.is_call("bs", "ns") for variable in variables for node in variable.walk()):
-        lines.append("library(splines)")
+    formula = design.formula
+    nodes = [n for v in (formula.response, *formula.variables, *formula.offsets) for n in v.walk()]
+    called = {node.text for node in nodes if node.kind == "call"}
+    lines += ["library(splines)"] * bool(called & {"bs", "ns"})
+    lines += [f"{name} <- function(d) {body}" for name, body in _CALENDAR.items() if name in called]
     interval = f"confint{'.default' if design.event else ''}(fit, level = {options.level})"
     lines += [f"fit <- {_model_call(design)}", f"summary(fit); {interval}"]
     return [Paragraph(words.say("r_intro", untidy=needs_tidying(design))), Code("\n".join(lines))]
@@ -60,6 +71,11 @@ def _in_r(node: Node, dates: set[str]) -> Node:
     if node.kind == "chain" and node.tags[0] in COMPARISONS and dates & set(node.names):
         sides = (_call("as.Date", part) if part.kind == "text" else part for part in node.parts)
         node = replace(node, parts=tuple(sides))
+    is_named = any(part.kind == "text" for part in node.walk())
+    if not (is_named or node.is_call(*CATEGORICAL, "I", "as.integer")):
+        # Here a month stands for its number, which a factor in R does not.
+        seasons = (part for part in node.parts if part.is_call(*calendar.SEASONS))
+        node = node.with_nodes({part: _call("as.integer", part) for part in seasons})
     node = replace(node, parts=tuple(_in_r(part, dates) for part in node.parts))
     if node.kind == "number" and node.text == "inf":
         return Node("constant", "Inf")

@@ -3,6 +3,7 @@
 import platform
 import re
 import shlex
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -31,13 +32,14 @@ def versions() -> dict[str, str]:
     return {"regreport": VERSION, "Python": platform.python_version(), **libraries}
 
 
-def changed_options(command: str, options: Options) -> dict[str, Any]:
-    """Those that bear on the numbers and differ from their defaults. Files lose their folders."""
+def changed_options(command: str, options: Options, folders: bool = False) -> dict[str, Any]:
+    """Those that bear on the numbers and differ from their defaults."""
     changed = {}
     for entry in fields_for(command):
         value = getattr(options, entry.name)
         if spec_of(entry).is_path and value is not None:
-            value = Path(value).name if isinstance(value, str) else _Variable(entry.name)
+            is_file = isinstance(value, str)
+            value = _Variable(entry.name) if not is_file else value if folders else Path(value).name
         if entry.name not in _COSMETIC and value != entry.default:
             changed[entry.name] = value
     return changed
@@ -49,8 +51,12 @@ def _word(text: str) -> str:
     return shlex.quote(text) if is_plain or re.search(r'["$`\\!]', text) else f'"{text}"'
 
 
-def command_line(command: str, subject: str, options: Options, source: Source | None) -> str:
-    changed = changed_options(command, options)
+def command_line(
+    command: str, subject: str, options: Options, source: Source | None, folders: bool = False
+) -> str:
+    """Only the terminal, which no client sees, gives files with their `folders`."""
+    changed = changed_options(command, options, folders)
+    source = source and (replace(source, name=source.path) if folders else source)
     has_frames = any(isinstance(value, _Variable) for value in changed.values())
     if source and (source.kind == "frame" or has_frames):
         data = "data" if source.kind == "frame" else repr(source.name)

@@ -1,6 +1,7 @@
 """The trust card."""
 
-from ..document import Block, Cell, Row, Table
+from ..document import Block, Cell, Code, Paragraph, Row, Table
+from .remedy import remedy_command, remedy_text
 from .voice import Voice
 
 
@@ -13,4 +14,7 @@ def trust_section(v: Voice) -> list[Block]:
         prose = v.words.paragraphs(concern.key, v=v, **concern.facts)
         rows.append(Row([Cell(topic, status, concern.status), *prose]))
     header = v.labels("concern", "evidence", "consequence", "action")
-    return [Table(v.say("trust_caption"), header, rows, "llll", style="card")]
+    blocks: list[Block] = [Table(v.say("trust_caption"), header, rows, "llll", style="card")]
+    if command := remedy_command(v.analysis):
+        blocks += [Paragraph(remedy_text(v)), Code(command)]
+    return blocks

@@ -12,16 +12,15 @@ from markupsafe import Markup
 from .. import digits
 from ..analysis import Analysis
 from ..arrays import Array
-from ..checks.form import POWERS
+from ..column import Column
 from ..document import plain
 from ..formula.nodes import Node
 from ..inference.recommended import interval_around
-from ..inference.results import Interval
+from ..inference.results import Interval, Target
 from ..meaning.drivers import Driver
 from ..meaning.effects import Effect, Variation
-from ..meaning.steps import PERIODS, Step, change_for
-from ..verdict.evidence import Claim
-from ..verdict.headline import clarity
+from ..meaning.steps import PERIODS, Step, at_cutoff, change_for, prediction_at
+from ..verdict.statements import Claim, Statement
 from ..wording import Words, series
 
 
@@ -30,6 +29,7 @@ class SaidVariation:
     by: str
     groups: tuple[str, str]  # two levels, or a low and a high value
     are_levels: bool
+    is_condition: bool
     effects: list[float]
     is_own: bool
     is_clear: bool
@@ -49,6 +49,13 @@ class Said:
     period: str
     interval: Interval
     variations: list[SaidVariation]
+    is_clear: bool
+    is_condition: bool  # such as age >= 65, whose levels need no naming
+    cutoff: tuple[str, str] | None  # the variable along which it is a jump, and where
+    has_jump: bool  # which is stated apart
+    nested: tuple[str, str] | None  # the outer and the inner variable, if it is one of them
+    chances: tuple[float, float] | None  # at the two levels
+    elasticity: Interval | None
 
     @property
     def near(self) -> float:
@@ -68,6 +75,10 @@ def shown(value: float, interval: Interval) -> str:
 
 def _cut(text: str, letters: int) -> str:
     return text if len(text) <= letters else f"{text[: letters - 1].rstrip()}…"
+
+
+def _is_condition(driver: Driver) -> bool:
+    return driver.column.kind == "logical" and driver.node.bare.kind != "name"
 
 
 class Voice:
@@ -98,11 +109,14 @@ class Voice:
     def effects_by_rank(self) -> list[Effect]:
         """Those on page one, then the others from the clearest down."""
         analysis = self.analysis
-        stated = {id(claim.effect) for claim in analysis.claims}
+        stated = {claim.effect.driver.node for claim in analysis.claims if claim.effect}
         return sorted(
-            analysis.effects,
-            key=lambda e: (id(e) not in stated, -clarity(e.stated, analysis.intervals)),
+            analysis.effects, key=lambda e: (e.driver.node not in stated, -self.clarity(e.stated))
         )
+
+    def clarity(self, target: Target) -> float:
+        """The estimate in widths of its interval: comparable between variables of any unit."""
+        return float(np.nan_to_num(abs(target.estimate) / self.analysis.intervals.of(target).width))
 
     @property
     def formula(self) -> str:
@@ -130,6 +144,9 @@ class Voice:
     def name_of(self, node: Node) -> str:
         return self.naming.expression(node)
 
+    def names_of(self, nodes: Sequence[Node]) -> list[str]:
+        return list(map(self.name_of, nodes))
+
     def columns(self, names: Sequence[str]) -> Markup:
         return series(map(self.naming.column, names))
 
@@ -141,14 +158,14 @@ class Voice:
             return self.analysis.fit.coefficients[claim.target.index].label.replace(
                 "Intercept", "the mean"
             )
-        said = self.said(claim.effect)
-        return self.say(
-            "claim_name", variable=said.variable, level=said.level, reference=said.reference
-        )
+        effect = claim.effect
+        variable = self.name_of(effect.driver.node)
+        level = "" if _is_condition(effect.driver) else effect.level
+        return self.say("claim_name", variable=variable, level=level, reference=effect.reference)
 
     def name_and_step(self, effect: Effect, letters: int = 1000) -> str:
         """Where it is too long, the level is the last thing to be cut."""
-        said = self.said(effect)
+        said = self.said(Claim(effect.stated, effect))
         if said.level and len(said.variable + said.level + said.reference) > letters:
             variable, reference = (_cut(text, 12) for text in (said.variable, said.reference))
             said = replace(said, variable=variable, reference=reference)
@@ -164,9 +181,6 @@ class Voice:
         rows = self.design.rows
         noun = self.role("cluster") if rows.clusters else "" if rows.ids is not None else "row"
         return self.say("named_units", noun=noun, names=self.unit_names(units))
-
-    def transformed(self, power: float) -> str:
-        return POWERS[power].format(self.design.formula.response)
 
     def is_clear(self, claim: Claim) -> bool:
         return bool(self.analysis.intervals.of(claim.target).sign)
@@ -205,47 +219,77 @@ class Voice:
     def for_step(self, effect: Effect, step: Step) -> Interval:
         """The effect of another step than its own, as it is worded."""
         fit, intervals = self.analysis.fit, self.analysis.intervals
-        if effect.level or step == effect.step or not fit.is_logistic:
-            factor = 1 if effect.level else step.size / effect.step.size
-            return self.worded(intervals.of(effect.stated.times(factor)))
+        if effect.level or step == effect.step:
+            return self.worded(intervals.of(effect.stated))
         change, gradient = change_for(fit, effect.driver, step)
         return self.worded(interval_around(self.analysis.problem, change, fit.direction(gradient)))
 
-    def said(self, effect: Effect) -> Said:
-        driver, step = effect.driver, effect.step
-        ends = (step.start, step.start + step.size) if step.kind == "between" else (np.nan, np.nan)
-        start, end = (self._setting(driver, x, step.size / 100) for x in ends)
+    def said(self, claim: Claim, statement: Statement | None = None) -> Said:
+        """Only a statement of page one goes into how its effect varies, and what it comes to."""
+        assert claim.effect
+        driver, step = claim.effect.driver, claim.effect.step
+        ends = (step.start, step.end) if step.kind == "between" else (np.nan, np.nan)
+        start, end = (self._setting(driver.column, x, step.size / 100) for x in ends)
+        own, cutoff, nesting = claim.interval(self.analysis.intervals), None, driver.nesting
+        for node, at in at_cutoff(driver, step).items():
+            cutoff = self.name_of(node), self._setting(at, at.values[0], 1e-4 * abs(at.values[0]))
+        jumps = (other.cutoffs for other in self.analysis.drivers if other.cutoffs)
+        variations = statement.variations if statement else ()
+        threshold = statement.threshold if statement else 0
         return Said(
-            self.name_of(driver.node),
-            self.naming.unit(driver.node),
-            effect.level,
-            driver.column.levels[0] if effect.level else "",
-            step,
-            start,
-            end,
-            PERIODS.get(step.size, ""),
-            self.worded(self.analysis.intervals.of(effect.stated)),
-            [self._variation(effect, variation) for variation in effect.variations],
+            variable=self.name_of(driver.node),
+            unit=self.naming.unit(driver.node),
+            level=claim.effect.level,
+            reference=claim.effect.reference,
+            step=step,
+            start=start,
+            end=end,
+            period=PERIODS.get(step.size, ""),
+            interval=self.worded(own),
+            variations=[self._variation(driver, one, p < threshold) for one, p in variations],
+            is_clear=bool(own.sign) and (statement is None or statement.is_clear),
+            is_condition=_is_condition(driver),
+            cutoff=cutoff,
+            has_jump=any(jump.along == driver.node for jump in jumps),
+            nested=(self.name_of(nesting.outer), self.name_of(nesting.inner)) if nesting else None,
+            chances=self._chances(claim.effect) if statement else None,
+            elasticity=self._elasticity(claim.effect, own),
         )
 
-    def _setting(self, driver: Driver, value: float, span: float) -> str:
+    def _chances(self, effect: Effect) -> tuple[float, float] | None:
+        driver, step = effect.driver, effect.step
+        if self.scale != "chance" or not step.is_fixed:
+            return None
+        held = at_cutoff(driver, step)
+        before = prediction_at(self.analysis.fit, driver, step.start, driver.terms, held)[0]
+        after = before + effect.stated.estimate
+        return (before, after) if min(before, after) >= 0 and max(before, after) <= 1 else None
+
+    def _elasticity(self, effect: Effect, own: Interval) -> Interval | None:
+        if self.scale != "log" or effect.step.kind != "percent":
+            return None
+        factor = self.analysis.scale.per_unit / np.log1p(effect.step.size)
+        return Interval(factor * own.estimate, factor * own.lower, factor * own.upper)
+
+    def _setting(self, column: Column, value: float, span: float) -> str:
         if np.isnan(value):
             return ""
-        if driver.column.kind != "number":
-            return driver.column.show(value if span < 0.02 else round(value))
+        if column.kind != "number":
+            return column.show(value if span < 0.02 else round(value))
         text = digits.trimmed(float(np.round(value, 1 - int(np.floor(np.log10(span or 1))))), 12)
         return text.replace(",", "") if 1800 < value < 2100 else text
 
-    def _variation(self, effect: Effect, variation: Variation) -> SaidVariation:
-        by, analysis = variation.by, self.analysis
-        is_clear = bool(analysis.intervals.of(variation.difference).sign) or analysis.fit.is_perfect
-        # The widest gap among several groups looks clear by chance, so they are tested together.
-        if len(by.column.levels) > 2:
-            shared = set(by.terms) & set(effect.driver.terms)
-            is_clear = any(t.p_robust < self.miss for t in analysis.terms if t.index in shared)
-        effects = [float(analysis.scale.change(value)) for value in variation.effects]
-        is_own = by.node == effect.driver.node
-        name, span = self.name_of(by.node), abs(variation.settings[1] - variation.settings[0])
-        low, high = (self._setting(by, value, span / 100) for value in variation.settings)
-        groups = (low, high)
-        return SaidVariation(name, groups, by.column.is_categorical, effects, is_own, is_clear)
+    def _variation(self, driver: Driver, variation: Variation, is_clear: bool) -> SaidVariation:
+        by = variation.by
+        effects = [float(self.analysis.scale.change(value)) for value in variation.effects]
+        span = abs(variation.settings[1] - variation.settings[0])
+        low, high = (self._setting(by.column, value, span / 100) for value in variation.settings)
+        return SaidVariation(
+            by=self.name_of(by.node),
+            groups=(low, high),
+            are_levels=by.column.is_categorical,
+            is_condition=_is_condition(by),
+            effects=effects,
+            is_own=by.node == driver.node,
+            is_clear=is_clear,
+        )

@@ -1,24 +1,29 @@
 """The rows of the trust card. Each weighs the size of a problem as well as its p-value."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..checks.auxiliary import standardised
-from ..checks.form import Addition
+from ..arrays import evenly_spread
+from ..checks.data_faults import FEW_VALUES, LARGE_PILE
 from ..checks.influence import tail_index
 from ..checks.tests import moments
 from ..inference.methods import METHODS
-from ..inference.results import Target, interval_of
-from .evidence import Claim, Evidence, Ruling, Status
+from ..inference.results import interval_of
+from .data_quality import data_quality
+from .evidence import FEW_DF, Evidence, Ruling, Status
+from .independence import independence, omitted
 from .influence import influence
+from .linearity import linearity
+from .statements import Claim
+from .widths import against_recommended, widest_gap
 
-FEW_DF = 10  # with fewer residual degrees of freedom, a passed test means nothing
-FEW_EFFECTIVE_DF = 5
+# The interval is widened to match, so few are a worry only where its own assumptions are shaky.
+FEW_EFFECTIVE_DF = {"rows": 4, "clusters": 5, "series": 3, "persistent": 5}
 EVENTS_PER_COEFFICIENT = 10
-FEWEST_RETURNS = 14
+NO_MEAN_IN_SIGHT = 1.5  # a tail index; a skewed amount of money seldom shows less
 
 
 @dataclass(frozen=True)
@@ -32,62 +37,24 @@ class Concern:
     def key(self) -> str:
         return f"{self.topic}_{self.case}"
 
+    @property
+    def is_raised(self) -> bool:
+        return self.status in ("caution", "problem")
+
 
 def _p_value(evidence: Evidence, check: str) -> float:
     return evidence.checks[check].p_value if check in evidence.checks else np.nan
-
-
-def linearity(evidence: Evidence) -> Ruling:
-    fit, form = evidence.fit, evidence.form
-    sign = form.evidence
-    if sign is None:
-        parts = [part for term in fit.design.encoder.terms for part in term]
-        has_shape = fit.df < 4 or not all(part.categorical for part in parts)
-        means = np.unique(standardised(fit.predictor)[:5000].round(9))
-        is_free = not has_shape or len(means) <= fit.q.shape[1] < fit.df
-        return ("free", "pass", {}) if is_free else ("untested", "unchecked", {})
-    remedy = form.remedy if form.remedy and form.remedy.share > sign.share / 2 else None
-    facts = {"sign": sign, "remedy": remedy, "power": form.power}
-
-    def size(addition: Addition) -> float:
-        # A yes/no outcome is nearly all noise, so its share says little; its log odds do.
-        return addition.largest_shift / 7 if fit.is_logistic else addition.share
-
-    # Where the rows turn out to be related, the test has assumed too much to be sure.
-    if sign.p_value < 0.01 and size(sign) >= 0.10 and not evidence.suspicion:
-        return "wrong", "problem", facts
-    if sign.p_value < 0.03 and size(sign) >= 0.03:
-        return "likely", "caution", facts
-    for other in filter(None, (form.remedy, form.bend)):
-        if other.classical_p < 0.001 and size(other) >= 0.10:
-            return "doubtful", "caution", facts | {"sign": other}
-    if fit.df < FEW_DF:
-        return "untested", "unchecked", facts
-    return ("slight" if sign.p_value < 0.03 else "fine"), "pass", facts
-
-
-def _widest_gap(evidence: Evidence, ratio_of: Callable[[Target], float]) -> dict[str, Any]:
-    """The claim for which the classical interval is furthest off, and its relative width."""
-    ratios = [ratio_of(claim.target) for claim in evidence.claims]
-    logs = np.nan_to_num(np.log(ratios))
-    at = int(logs.argmin() if logs.min() < -0.1 else np.abs(logs).argmax())  # too narrow is worse
-    return {"claim": evidence.claims[at], "ratio": ratios[at]}
-
-
-def _against_recommended(evidence: Evidence) -> dict[str, Any]:
-    of = evidence.intervals.of
-    return _widest_gap(evidence, lambda target: of(target, "classical").width / of(target).width)
 
 
 def spread(evidence: Evidence) -> Ruling:
     fit, model = evidence.fit, evidence.spread
     assert model
     if fit.design.rows.structure == "rows":
-        facts = _against_recommended(evidence)
+        facts = against_recommended(evidence)
     else:  # the recommended interval also allows for dependence, which is another row's matter
         robust, of = METHODS["hc2"].compute(evidence.problem), evidence.intervals.of
         centres = evidence.problem.estimates
-        facts = _widest_gap(
+        facts = widest_gap(
             evidence, lambda t: of(t, "classical").width / interval_of(t, robust, centres).width
         )
     tests = {name: _p_value(evidence, name) for name in ("breusch_pagan", "ncv")}
@@ -106,17 +73,28 @@ def spread(evidence: Evidence) -> Ruling:
     return ("slight" if tests["breusch_pagan"] < 0.05 else "fine"), "pass", facts
 
 
+def _tails(evidence: Evidence) -> tuple[float, float, bool]:
+    """Hill's index means nothing on a few-valued response, or across a heap of zeros."""
+    assert evidence.spread
+    y, residuals = evidence.fit.design.y, evidence.spread.on_fitted_rows()[1]
+    if len(np.unique(y[evenly_spread(len(y), 20_000)])) <= FEW_VALUES:
+        return np.inf, np.inf, True
+    is_heaped = bool(np.mean(y == 0) > LARGE_PILE)
+    return *tail_index(residuals[y != 0] if is_heaped else residuals), is_heaped
+
+
 def normality(evidence: Evidence) -> Ruling:
     fit = evidence.fit
     assert evidence.spread
     skewness, kurtosis = moments(fit)
-    index, error = tail_index(evidence.spread.on_fitted_rows()[1])
+    index, error, is_heaped = _tails(evidence)
     p_value = _p_value(evidence, "shapiro_wilk")
     claim = _least_covered(evidence)
     facts = {"skewness": skewness, "kurtosis": kurtosis, "p_value": p_value, "index": index}
     facts |= {"coverage": evidence.coverage(claim.target), "few": _effective_df(evidence) < 25}
     if index + 1.3 * error < 2 and kurtosis > 8:
-        return "wild", "problem", facts
+        is_grave = index + 1.3 * error < NO_MEAN_IN_SIGHT and not is_heaped
+        return "wild", "problem" if is_grave else "caution", facts
     is_marked = abs(skewness) > 0.5 or abs(kurtosis) > 1
     if not p_value >= 0.05 and is_marked:
         is_short = facts["few"] and (abs(skewness) > 1.5 or kurtosis > 5)
@@ -139,26 +117,9 @@ def calibration(evidence: Evidence) -> Ruling:
     return ("off", "caution", facts) if is_off else ("fine", "pass", facts)
 
 
-def independence(evidence: Evidence) -> Ruling:
-    rows = evidence.fit.design.rows
-    if rows.structure != "rows":
-        facts = _against_recommended(evidence) | {"checks": evidence.checks}
-        watson = (
-            evidence.checks["durbin_watson"].statistic if "durbin_watson" in evidence.checks else 2
-        )
-        # Half the statistic is 1 − ρ, so this counts how often the residuals come back.
-        if watson < 0.5 and len(rows) * watson / 2 < FEWEST_RETURNS:
-            return "drifting", "problem", facts
-        return rows.structure, "allowed", facts
-    if found := evidence.suspicion:
-        claim = evidence.claims[found.contrast]
-        centres = np.array([[other.target.estimate] for other in evidence.claims])
-        wider = interval_of(Target(claim.target.estimate, found.contrast), found.bounds, centres)
-        return "undeclared", "problem", {"found": found, "claim": claim, "wider": wider}
-    return "assumed", "unchecked", {"columns": evidence.spare_columns}
-
-
 def collinearity(evidence: Evidence) -> Ruling:
+    if evidence.answer.lost:
+        return "exact", "caution", {"lost": evidence.answer.lost}
     if not evidence.inflation:
         return "single", "pass", {}
     worst = max(evidence.inflation, key=lambda inflation: inflation.widening)
@@ -193,26 +154,37 @@ def sample_size(evidence: Evidence) -> Ruling:
         return "short", "problem" if shortfall > 0.07 else "caution", facts
     if events and events.events_per_coefficient < EVENTS_PER_COEFFICIENT:
         return "events", "caution", facts
-    if df < FEW_EFFECTIVE_DF:
+    is_persistent = evidence.durbin_watson < 0.8
+    if (
+        df
+        < FEW_EFFECTIVE_DF["persistent" if is_persistent else evidence.problem.geometry.structure]
+    ):
         return "thin", "caution", facts
     return "fine", "pass", facts
 
 
+Rule = Callable[[Evidence], Ruling | list[Ruling] | None]
 BOTH = ("linear", "logistic")
-TOPICS: tuple[tuple[Callable[[Evidence], Ruling], tuple[str, ...]], ...] = (
-    (linearity, BOTH),
-    (spread, ("linear",)),
-    (normality, ("linear",)),
-    (calibration, ("logistic",)),
-    (independence, BOTH),
-    (influence, BOTH),
-    (collinearity, BOTH),
-    (sample_size, BOTH),
-)
+TOPICS: dict[str, tuple[Rule, tuple[str, ...]]] = {
+    "data": (data_quality, BOTH),
+    "linearity": (linearity, BOTH),
+    "spread": (spread, ("linear",)),
+    "normality": (normality, ("linear",)),
+    "calibration": (calibration, ("logistic",)),
+    "independence": (independence, BOTH),
+    "omitted": (omitted, BOTH),
+    "influence": (influence, BOTH),
+    "collinearity": (collinearity, BOTH),
+    "sample_size": (sample_size, BOTH),
+}
+USE_THE_AUDIT = ("normality", "sample_size")
 
 
-def weigh_concerns(evidence: Evidence) -> list[Concern]:
-    family = evidence.fit.design.family
-    return [
-        Concern(rule.__name__, *rule(evidence)) for rule, families in TOPICS if family in families
-    ]
+def weigh_concerns(evidence: Evidence, topics: Iterable[str] = TOPICS) -> list[Concern]:
+    concerns = []
+    for topic in topics:
+        rule, families = TOPICS[topic]
+        if evidence.fit.design.family in families and (found := rule(evidence)):
+            rulings = found if isinstance(found, list) else [found]
+            concerns += [Concern(topic, *ruling) for ruling in rulings]
+    return concerns

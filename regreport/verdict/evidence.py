@@ -6,27 +6,23 @@ from typing import Any, Literal
 
 from ..checks.classification import Classification
 from ..checks.collinearity import Inflation
+from ..checks.data_faults import Lagged
 from ..checks.form import Form
 from ..checks.influence import Influence
+from ..checks.omitted import Omission
 from ..checks.structure import Suspicion
 from ..checks.tests import Check
+from ..column import Column
 from ..coverage.audit import Audit
 from ..inference.problem import Problem
 from ..inference.results import Intervals, Target
-from ..meaning.effects import Effect
 from ..model.fit import Fit
 from ..model.spread import Spread
+from .statements import Answer, Claim
 
+FEW_DF = 10  # with fewer residual degrees of freedom, a passed test means nothing
 Status = Literal["pass", "allowed", "unchecked", "caution", "problem"]
 Ruling = tuple[str, Status, dict[str, Any]]  # the case, its status, and the facts for its wording
-
-
-@dataclass(frozen=True)
-class Claim:
-    """A number on page one: an effect, or the mean where the model has no predictors."""
-
-    target: Target
-    effect: Effect | None = None
 
 
 @dataclass(frozen=True)
@@ -34,16 +30,27 @@ class Evidence:
     fit: Fit
     problem: Problem
     intervals: Intervals
-    claims: list[Claim]
+    answer: Answer
     checks: Mapping[str, Check]
     spread: Spread | None
     form: Form
     influence: Influence
     inflation: list[Inflation]
+    spare: Mapping[str, Column]  # the unused columns, and the declared time
     suspicion: Suspicion | None
-    spare_columns: int
+    omissions: list[Omission]
+    lagged: Lagged | None
     classification: Classification | None
-    audit: Audit | None
+    audit: Audit | None = None
+
+    @property
+    def claims(self) -> list[Claim]:
+        return self.answer.claims
+
+    @property
+    def durbin_watson(self) -> float:
+        """2, which means no serial correlation, where the rows are no series."""
+        return self.checks["durbin_watson"].statistic if "durbin_watson" in self.checks else 2
 
     def coverage(self, target: Target, method: str = "") -> float:
         measured = self.audit and self.audit.coverage.get(method or self.intervals.recommended)

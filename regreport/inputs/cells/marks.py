@@ -21,7 +21,6 @@ MISSING_TEXT = frozenset({"", "n/a", "n.a.", "nan", "null", "<na>", "\\n", ".", 
 MISSING_NUMBER = MISSING_TEXT.union(
     {"na", "nat", "none", "missing", "unknown", "..", "...", "-", "--", "---", "–", "—", "−"}
 )
-_CODES = {sign * (10**digits - 1) for sign in (-1, 1) for digits in range(2, 10)}
 
 
 def is_missing_number(cell: str) -> bool:
@@ -45,20 +44,3 @@ def without_codes(
         found = [shown[code] for code in np.unique(column.values[marked])]
         findings.append(note("missing_marks", column=name, marks=found))
     return column.with_values(np.where(marked, np.nan, column.values))
-
-
-def likely_code(column: Column) -> float | None:
-    """A value such as -999 that stands far from all the others."""
-    if column.kind != "number" or column.missing.all():
-        return None
-    for end in (np.nanmin(column.values), np.nanmax(column.values)):
-        if end in _CODES and len(others := column.values[(column.values != end) & ~column.missing]):
-            is_sole_negative = end < 0 <= others.min()
-            gap = np.abs(others - end).min()
-            if (
-                len(others) >= 10
-                and np.ptp(others)
-                and (is_sole_negative or gap > 3 * np.ptp(others))
-            ):
-                return float(end)
-    return None

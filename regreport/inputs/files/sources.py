@@ -53,7 +53,7 @@ def open_table(data: Any, options: Options, wanted: Collection[str]) -> tuple[Ta
             table = read_parquet(content, wanted)
         else:
             table = read_labelled(path, kind, options.encoding)
-    return table, Source(kind, path.name, digest.result().hexdigest())
+    return table, Source(kind, path.name, digest.result().hexdigest(), str(path))
 
 
 def _content(path: Path) -> memoryview:

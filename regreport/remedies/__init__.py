@@ -1,0 +1,1 @@
+"""Changes to a model that might cure a concern, and the search that tries them."""

@@ -1,0 +1,68 @@
+"""The run that a report advises: in words, as a command, and in the JSON."""
+
+from dataclasses import replace
+from typing import Any
+
+from markupsafe import Markup
+
+from ..analysis import Analysis
+from ..options import Options
+from .repeat import changed_options, command_line
+from .statements import sentence
+from .voice import Voice
+
+
+def _options(first: Analysis, run: Analysis) -> Options:
+    """The scenarios lack any column that the remedy adds."""
+    is_wider = run.fit.design.columns.keys() - first.fit.design.columns.keys()
+    return replace(run.options, predict=None) if is_wider else run.options
+
+
+def remedy_command(analysis: Analysis, folders: bool = False) -> str:
+    if not (run := analysis.remedy and analysis.remedy.run):
+        return ""
+    design, options = run.fit.design, _options(analysis, run)
+    return command_line("fit", design.formula.text, options, design.rows.source, folders)
+
+
+def remedy_text(v: Voice) -> Markup:
+    """What was changed, and the statement that the concern was about, as it then reads."""
+    if not (remedy := v.analysis.remedy):
+        return Markup()
+    if not ((run := remedy.run) and run.verdict):
+        return v.say("no_remedy")
+    claim, sign = remedy.concern.facts.get("claim"), remedy.concern.facts.get("sign")
+    nodes = [claim.effect.driver.node] if claim and claim.effect else sign.variables if sign else []
+    wanted = [name for node in nodes for name in node.names] + list(v.design.formula.names)
+
+    def place(names: tuple[str, ...]) -> int:
+        return min((wanted.index(name) for name in names if name in wanted), default=len(wanted))
+
+    lead = min(run.answer.statements, key=lambda s: place(s.driver.node.names if s.driver else ()))
+    before, after, formula = v.analysis.options, run.options, run.fit.design.formula
+    is_same = (formula.response, formula.terms) == (
+        v.design.formula.response,
+        v.design.formula.terms,
+    )
+    facts = {
+        role: getattr(after, role) if getattr(after, role) != getattr(before, role) else None
+        for role in ("cluster", "time", "family")
+    }
+    return v.say(
+        "remedy",
+        formula="" if is_same else formula.text,
+        codes=after.missing[len(before.missing) :],
+        verdict=run.verdict,
+        answer=sentence(Voice(run, v.words), lead),
+        **facts,
+    )
+
+
+def remedy_json(analysis: Analysis) -> dict[str, Any] | None:
+    if not ((run := analysis.remedy and analysis.remedy.run) and run.verdict):
+        return None
+    return {
+        "formula": run.fit.design.formula.text,
+        "options": changed_options("fit", replace(run.options, predict=None)),
+        "verdict": run.verdict.grade,
+    }

@@ -1,0 +1,173 @@
+"""Faults that the coefficients do not show: each is found, and its remedy works when it is run."""
+
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import SAMPLES, exit_status, fit, keys, line_data, page_one, refusal, said
+from pytest import approx
+from worlds import WORLDS
+
+import regreport
+
+
+def run(name, seed=0, **options):
+    world = WORLDS[name]
+    frame = world.draw(np.random.default_rng(seed))
+    return frame, fit(frame, world.formula, **world.options | options)
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "formula", "options"),
+    [
+        ("treated schools, undeclared", "independence_undeclared", "y ~ x", {"cluster": "school"}),
+        (
+            "treated schools, clustered by room",
+            "independence_undeclared",
+            "y ~ x",
+            {"cluster": "school"},
+        ),
+        ("pairs taken as unpaired", "independence_pairs", "y ~ x", {"cluster": "person"}),
+        (
+            "yearly shocks, clustered by firm",
+            "omitted_period",
+            "y ~ x + factor(year)",
+            {"cluster": "firm"},
+        ),
+        ("weekends", "omitted_period", "y ~ x + weekday(t)", {"time": "t"}),
+        ("a peak month", "omitted_period", "y ~ x + month(t)", {"time": "t"}),
+        ("a shared trend", "omitted_period", "y ~ x + t", {"time": "t"}),
+        ("a code of 888", "data_codes", "y ~ x", {"missing": ["888"]}),
+        ("a category as a slope", "linearity_wrong", "y ~ factor(x)", {}),
+        ("a saturating curve", "linearity_wrong", "y ~ sqrt(x)", {}),
+    ],
+)
+def test_remedy_is_the_true_model_and_gives_what_it_promised(name, key, formula, options):
+    frame, result = run(name)
+    assert key in keys(result) and result["verdict"] != "sound"
+    remedy = result["remedy"]
+    assert (remedy["formula"], remedy["options"]) == (formula, options | {"resamples": 0})
+    rerun = regreport.analyze(frame, remedy["formula"], **remedy["options"]).to_dict()
+    assert key not in keys(rerun) and rerun["verdict"] == remedy["verdict"]
+    text = page_one(frame, WORLDS[name].formula, resamples=0, **WORLDS[name].options)
+    assert f"The answer then reads: {rerun['answer'][0]['text']}" in text
+
+
+@pytest.mark.parametrize(
+    ("name", "key"),
+    [
+        ("copied rows", "data_copies"),
+        ("a capped response", "data_pile"),
+        ("a third unanswered", "data_missing"),
+        ("a lagged response, serial errors", "independence_lagged"),
+    ],
+)
+def test_fault_without_a_remedy_is_not_sound(name, key):
+    result = run(name)[1]
+    assert key in keys(result) and result["verdict"] != "sound" and result["remedy"] is None
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("name", [name for name, world in WORLDS.items() if world.is_right])
+def test_a_right_model_is_not_red(name, seed):
+    assert run(name, seed)[1]["verdict"] != "problem"
+
+
+def test_copies_are_stated_with_the_answer_without_them():
+    frame, result = run("copied rows")
+    once = fit(frame.drop_duplicates(), "y ~ x")["answer"][0]
+    assert f"to {once['upper']:.2f})" in said(result)
+
+
+@pytest.mark.parametrize(
+    ("y", "formula"),
+    [
+        (lambda d, e: (d.x - 4) ** 2 + e, "y ~ x + I(x^2) + z"),
+        (lambda d, e: d.x * d.z + e, "y ~ x + z + x:z"),
+        (lambda d, e: np.exp(d.x / 2 + d.z / 2 + e / 5), "log(y) ~ x + z"),
+    ],
+)
+def test_the_shape_that_made_the_data_is_advised(y, formula):
+    frame = line_data(300, seed=1)
+    frame["y"] = y(frame, np.random.default_rng(5).standard_normal(300))
+    assert fit(frame, "y ~ x + z")["remedy"]["formula"] == formula
+
+
+def test_a_curve_replaces_the_one_before():
+    frame = line_data(300).assign(y=lambda d: 20 * np.tanh(d.x - 3) + d.z)
+    assert fit(frame, "y ~ x + I(x^2)")["remedy"]["formula"].startswith("y ~ ns(x, df = ")
+
+
+def test_factors_alone_are_not_told_to_add_a_curve():
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(3, size=(2, 300))
+    frame = pd.DataFrame({"a": a, "b": b, "y": a * b + rng.standard_normal(300)})
+    formula = "y ~ factor(a) + factor(b)"
+    assert fit(frame, formula)["remedy"]["formula"] == f"{formula} + factor(a):factor(b)"
+
+
+def test_page_one_says_so_where_nothing_cures():
+    frame = line_data(600).assign(y=lambda d: d.x**2 / 4 + 3 * np.sign(np.sin(2.2 * d.x)) + d.z / 9)
+    frame["y"] -= frame.y.mean()
+    assert fit(frame, "y ~ x")["remedy"] is None
+    assert "No change that was tried cures this" in page_one(frame, "y ~ x", resamples=0)
+
+
+def test_one_wrong_row_is_not_taken_for_a_curve():
+    frame = line_data(100)
+    frame.loc[7, ["x", "y"]] = -40, 30
+    result = fit(frame, "y ~ x")
+    assert "influence_strong" in keys(result) and result["remedy"] is None
+
+
+def test_the_printed_command_runs_as_pasted(capsys, monkeypatch):
+    monkeypatch.chdir(SAMPLES.parent)
+    exit_status("fit", "sample_data/grunfeld.csv", "log(invest) ~ log(value)", "--resamples=0")
+    (command,) = [line for line in capsys.readouterr().out.splitlines() if "regreport fit" in line]
+    assert exit_status(*shlex.split(command)[1:]) == 0
+    assert "Do not rely" not in capsys.readouterr().out
+
+
+def confounded(rows=400):
+    rng = np.random.default_rng(2)
+    region = rng.integers(3, size=rows)
+    x = region + rng.standard_normal(rows)
+    y = x + 2 * region + rng.standard_normal(rows)
+    return pd.DataFrame({"region": np.array(list("nsw"))[region], "x": x, "y": y})
+
+
+def test_a_category_that_moves_the_answer_is_a_caution_with_both_answers():
+    result, adjusted = (fit(confounded(), f) for f in ("y ~ x", "y ~ x + region"))
+    assert (result["verdict"], result["remedy"]) == ("caution", None)
+    assert f"would be {adjusted['answer'][0]['estimate']:.2f}" in said(result)
+
+
+def test_ignore_takes_the_analysts_word_and_records_it():
+    result = fit(confounded(), "y ~ x", ignore="Region")
+    assert result["verdict"] == "sound" and "The analyst stated that region" in said(result)
+    assert fit(confounded(), "y ~ .", ignore=["region"])["effects"] == approx_effects(result)
+    assert "in the formula" in refusal(confounded(), "y ~ x", ignore="x")
+    assert "--cluster" in refusal(confounded(), "y ~ x", ignore="region", cluster="region")
+    assert '"region"' in refusal(confounded(), "y ~ x", ignore="regoin")
+
+
+def approx_effects(result):
+    return [approx(effect) for effect in result["effects"]]
+
+
+@pytest.mark.parametrize(
+    ("real", "far", "is_code"),
+    [
+        (np.arange(100) / 10, [-200] * 9, True),
+        (np.arange(100) % 5 + 1, [9] * 6, True),
+        (np.arange(100) % 60 + 18, [997, 998, 998, 999], True),
+        (np.arange(100) / 10, [-1] * 5, True),
+        (np.arange(100) / 10, [250], False),
+        (np.arange(100) % 5, [100] * 20, False),
+        (np.arange(100) % 8 + 1, [24] * 40, False),
+    ],
+)
+def test_codes_are_told_from_outliers_and_planned_values(real, far, is_code):
+    frame = line_data(len(real) + len(far)).assign(x=[*real, *far])
+    assert ("data_codes" in keys(fit(frame, "y ~ x"))) == is_code
