@@ -159,7 +159,7 @@ WORLDS = {
     "pairs taken as unpaired": wrong(pairs, None),
     "yearly shocks, clustered by firm": wrong(partial(panel, shocks=1), 0, cluster="firm"),
     "weekends": wrong(
-        partial(sharing, times=DAYS, pattern=lambda t: 1.5 * (t.dayofweek > 4)), 0, time="t"
+        partial(sharing, times=DAYS, pattern=lambda t: 1.5 * (t.day_of_week > 4)), 0, time="t"
     ),
     "a peak month": wrong(
         partial(sharing, times=MONTHS, pattern=lambda t: 4.5 * (t.month == 8)), 0, time="t"

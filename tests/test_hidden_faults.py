@@ -108,7 +108,7 @@ def test_factors_alone_are_not_told_to_add_a_curve():
 
 
 def test_page_one_says_so_where_nothing_cures():
-    frame = line_data(600).assign(y=lambda d: d.x**2 / 4 + 3 * np.sign(np.sin(2.2 * d.x)) + d.z / 9)
+    frame = line_data(600).assign(y=lambda d: d.x**2 / 4 + 3 * np.sign(np.sin(1.1 * d.x)) + d.z / 9)
     frame["y"] -= frame.y.mean()
     assert fit(frame, "y ~ x")["remedy"] is None
     assert "No change that was tried cures this" in page_one(frame, "y ~ x", resamples=0)

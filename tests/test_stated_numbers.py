@@ -138,7 +138,7 @@ def test_a_curve_that_is_flat_at_both_ends_is_still_a_curve(rng):
 def test_parts_of_a_date():
     days = pd.Series(pd.date_range("1968-11-03 13:00", periods=ROWS, freq="9D"))
     frame = pd.DataFrame({"d": days, "y": NOISE})
-    parts = {"month": days.dt.month, "quarter": days.dt.quarter, "weekday": days.dt.dayofweek}
+    parts = {"month": days.dt.month, "quarter": days.dt.quarter, "weekday": days.dt.day_of_week}
     for (name, part), second in zip(parts.items(), ("Feb", "Q2", "Tue"), strict=True):
         result = fit(frame, f"y ~ year(d) + {name}(d)")
         x = np.column_stack([np.ones(ROWS), days.dt.year, pd.get_dummies(part, drop_first=True)])

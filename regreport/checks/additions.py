@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import chdtrc, fdtrc
 
-from ..arrays import Array, orthonormal_span, ratio, unit_columns
+from ..arrays import Array, ratio
 from ..inference.problem import Problem
 
 ABSORBED = 1e-8
@@ -51,7 +51,11 @@ class Addition:
     def of_columns(cls, problem: Problem, columns: Array) -> "Addition":
         root = problem.geometry.root_weights[:, None]
         centred = np.hstack([root, root * (columns - columns.mean(axis=0))])
-        return cls(problem, orthonormal_span(unit_columns(centred)))
+        gram = centred.T @ centred
+        lengths = np.sqrt(np.diag(gram)).clip(1e-300)
+        sizes, axes = np.linalg.eigh(gram / lengths / lengths[:, None])
+        kept = sizes > ABSORBED
+        return cls(problem, centred @ (axes[:, kept] / lengths[:, None] / np.sqrt(sizes[kept])))
 
     @cached_property
     def overlap(self) -> Array:

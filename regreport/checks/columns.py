@@ -41,7 +41,11 @@ def is_clock(column: Column) -> bool:
     """Whether the values could put the rows in one order of time."""
     if column.is_categorical or not np.isfinite(column.values).all():
         return False
-    if len(np.unique(column.values[:1000])) < len(column.values[:1000]):
+    # Measurements crowd together somewhere, which a few of the rows already show.
+    closest = np.diff(np.sort(column.values[:2000])).min(initial=np.inf)
+    if closest <= (
+        0 if column.kind == "date" else 0.1 * np.ptp(column.values) / len(column.values)
+    ):
         return False
     steps = np.diff(np.sort(column.values))
     return bool(steps.min() > 0 and (column.kind == "date" or _are_even(steps)))

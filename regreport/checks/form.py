@@ -2,21 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 from scipy.special import fdtrc
 
-from ..arrays import Array, evenly_spread
-from ..formula.evaluator import is_stepwise
+from ..arrays import Array, evenly_spread, orthonormal_span, unit_columns
+from ..formula.evaluator import Evaluator, is_stepwise
 from ..formula.nodes import Node
 from ..inference.joint import JointTest
 from ..inference.problem import Geometry
+from ..model.design import Design
 from ..model.fit import Fit
 from .auxiliary import beyond_model, fit_powers, standardised
 
 MOST_SEARCHED = 12
 SEARCH_CELLS = 3e7
+RANKING_ROWS = 10_000  # enough to show any term that explains 1% of what is left
+NEGLIGIBLE = 0.01  # of the unexplained variation
 MOST_CODES = 15  # a number with up to this many values may be a category
 Candidate = tuple[str, tuple[Node, ...]]
 
@@ -49,25 +52,35 @@ class Form:
 def assess_form(fit: Fit, geometry: Geometry) -> Form:
     if fit.df < 4:
         return Form()
-    bend = _tested(fit, geometry, ("bend", ()), fit_powers(fit, 2), 2)
-    candidates = list(_candidates(fit))[: int(SEARCH_CELLS // fit.q.size) + 3]
-    if not candidates:
+    ranked, curve, bend = _ranked(fit), fit_powers(fit, 2), None
+    share = np.sum((fit.residuals @ beyond_model(fit, curve)) ** 2) / np.sum(fit.residuals**2)
+    # The robust test is costly, and could not raise a concern about so little.
+    if share > NEGLIGIBLE or fit.is_logistic or not ranked:
+        bend = _tested(fit, geometry, ("bend", ()), curve, 2)
+    if not ranked:
         return Form(bend)
-    ranked = sorted(candidates, key=lambda candidate: -_promise(fit, candidate))
-    best = _tested(fit, geometry, ranked[0], _columns(fit, ranked[0]), 2 * len(candidates))
-    return Form(bend, best, tuple(ranked))
+    columns = _columns(fit.design.evaluator(), ranked[0])
+    return Form(bend, _tested(fit, geometry, ranked[0], columns, 2 * len(ranked)), tuple(ranked))
 
 
-def _promise(fit: Fit, candidate: Candidate) -> float:
-    """The candidate's χ², as a normal score, so that terms of unlike size can be compared."""
-    added = beyond_model(fit, _columns(fit, candidate))
-    chi_square = np.sum((fit.residuals @ added) ** 2) / np.mean(fit.residuals**2)
-    return float(np.sqrt(2 * chi_square) - np.sqrt(2 * added.shape[1] - 1)) if added.size else -9
+def _ranked(fit: Fit) -> list[Candidate]:
+    """By their χ² as a normal score, so that terms of unlike size can be compared."""
+    design, q, residuals = fit.design, fit.q, fit.residuals
+    rows = evenly_spread(len(q), max(RANKING_ROWS, 20 * q.shape[1]))
+    if len(rows) < len(q):
+        design, q = design.take(rows), orthonormal_span(q[rows])
+        residuals = residuals[rows] - q @ (residuals[rows] @ q)
+    evaluate, scores = design.evaluator(), {}
+    for candidate in islice(_candidates(design, fit.df), int(SEARCH_CELLS // q.size) + 3):
+        columns = unit_columns(_columns(evaluate, candidate) * fit.root_weights[rows, None])
+        if (added := orthonormal_span(columns - q @ (q.T @ columns), 1e-7)).size:
+            chi_square = np.sum((residuals @ added) ** 2) / (np.mean(residuals**2) or 1)
+            scores[candidate] = np.sqrt(2 * chi_square) - np.sqrt(2 * added.shape[1] - 1)
+    return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
-def _candidates(fit: Fit) -> Iterator[Candidate]:
-    design = fit.design
-    evaluate, probe = design.evaluator(), evenly_spread(len(fit.q), 5000)
+def _candidates(design: Design, df: int) -> Iterator[Candidate]:
+    evaluate = design.evaluator()
     main = [term[0] for term in design.formula.terms if len(term) == 1][:MOST_SEARCHED]
     values = {node: evaluate(node) for node in main}
     numbers = [node for node in main if values[node].kind in ("number", "date")]
@@ -86,18 +99,19 @@ def _candidates(fit: Fit) -> Iterator[Candidate]:
         if not set(pair[0].names) & set(pair[1].names):
             yield "interaction", pair
     for node, column in columns.items():
-        count = len(np.unique(column.values[probe]))
-        if count > 3 and fit.df >= 20:
-            is_coded = count <= min(MOST_CODES, fit.df / 4) and (column.values % 1 == 0).all()
+        count = len(np.unique(column.values))
+        if count > 3 and df >= 20:
+            is_coded = count <= min(MOST_CODES, df / 4) and (column.values % 1 == 0).all()
             yield "levels" if is_coded else "wave", (node,)
 
 
-def _columns(fit: Fit, candidate: Candidate) -> Array:
+def _columns(evaluate: Evaluator, candidate: Candidate) -> Array:
     kind, variables = candidate
-    values = list(map(fit.design.evaluator(), variables))
+    values = list(map(evaluate, variables))
     x = values[0].values
     if kind == "log":
-        return standardised(np.log(x))[:, None]
+        # The rows that were ranked may have missed a zero.
+        return standardised(np.log(np.maximum(x, x[x > 0].min())))[:, None]
     if kind == "levels":
         return 1.0 * (x[:, None] == np.unique(x[evenly_spread(len(x), 5000)])[1:])
     if kind == "wave":  # it levels off at both ends, so far-out rows cannot dominate it

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Array
 from ..column import Column
@@ -82,10 +83,13 @@ def _addition(
 ) -> Addition:
     if grouping:
         return Addition.of_groups(problem, grouping.codes)
-    column = Evaluator(times.__getitem__, {})(term)
+    # Each time is worked out once, however many rows share it.
+    time = times[term.names[0]]
+    of_row, distinct = pd.factorize(time.values)
+    column = Evaluator(lambda _: time.with_values(distinct), {})(term)
     if column.is_categorical:
-        return Addition.of_groups(problem, column.with_levels(column.present_levels()).codes)
-    return Addition.of_columns(problem, np.atleast_2d(column.values).T)
+        return Addition.of_groups(problem, pd.factorize(column.values)[0][of_row])
+    return Addition.of_columns(problem, np.atleast_2d(column.values).T[of_row])
 
 
 def _is_excused(fit: Fit, grouping: Grouping, addition: Addition) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 import scipy.linalg
 
 from ..arrays import Array
+from ..column import Column
 from .design import Design
 
 ALIASED = 1e-6  # loose enough to catch a sum stored in single precision
@@ -70,13 +71,15 @@ def _independent(r: Array, tolerances: Array) -> Array:
     return np.array(kept, int)
 
 
+def _closeness(column: Column) -> float:
+    """The spread of a column, beside its distance from zero."""
+    values = column.values[:10_000]
+    size = np.sqrt(np.nanmean(values**2)) if np.isfinite(values).any() else 0
+    return 1 if column.is_categorical or not size else float(np.nanstd(values) / size)
+
+
 def _tolerances(design: Design) -> Array:
     """Powers and products of columns far from zero are nearly, but not truly, dependent."""
-    closeness = {}
-    for name, column in design.columns.items():
-        values = column.values[:10_000]
-        size = np.sqrt(np.nanmean(values**2)) if np.isfinite(values).any() else 0
-        closeness[name] = 1 if column.is_categorical or not size else np.nanstd(values) / size
     by_term = []
     for term in design.formula.terms:
         nodes = [node for variable in term for node in variable.walk()]
@@ -88,6 +91,6 @@ def _tolerances(design: Design) -> Array:
         if is_power or (is_product and len(names) == 1):
             by_term.append(ALIASED_POWER)
         else:
-            nearest = min(closeness[name] for name in names) if is_product else 1
+            nearest = min(_closeness(design.columns[name]) for name in names) if is_product else 1
             by_term.append(max(ALIASED_POWER, ALIASED * nearest))
     return np.array([*by_term, ALIASED])[[c.term for c in design.coefficients]]

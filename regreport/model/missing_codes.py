@@ -14,13 +14,20 @@ _USUAL_CODE = re.compile(r"-[1-9]|-?9+[5-9]|-?([6-9])\1+|-([1-5])\2+|-?9+\.9+")
 
 def likely_codes(column: Column) -> tuple[float, ...]:
     """Values at either end, parted from all others by a gap that real data seldom leave."""
-    if column.kind != "number":
+    if column.kind != "number" or column.missing.all():
         return ()
+    ends = np.nanmin(column.values), np.nanmax(column.values)
+    probe = np.unique([*ends, *column.values[:: 1 + len(column.values) // 500]])
+    if (
+        np.nanmax(np.diff(probe), initial=0) < 0.3 * (ends[1] - ends[0])
+        and not probe[0] < 0 <= probe[:4][-1]
+    ):
+        return ()  # no gap is wide enough, so the column need not be sorted
     values, counts = np.unique(column.values[~column.missing], return_counts=True)
     for size in range(min(MOST_CODES, len(values) - 2), 0, -1):
-        for ends, others in ((slice(size), slice(size, None)), (slice(-size, None), slice(-size))):
-            if _stand_apart(values[ends], counts[ends], values[others], counts[others]):
-                return tuple(values[ends].tolist())
+        for far, others in ((slice(size), slice(size, None)), (slice(-size, None), slice(-size))):
+            if _stand_apart(values[far], counts[far], values[others], counts[others]):
+                return tuple(values[far].tolist())
     return ()
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from markupsafe import Markup
 
 from ..analysis import Analysis
+from ..formula.terms import term_name
 from ..options import Options
 from .repeat import changed_options, command_line
 from .statements import sentence
@@ -40,9 +41,8 @@ def remedy_text(v: Voice) -> Markup:
 
     lead = min(run.answer.statements, key=lambda s: place(s.driver.node.names if s.driver else ()))
     before, after, formula = v.analysis.options, run.options, run.fit.design.formula
-    is_same = (formula.response, formula.terms) == (
-        v.design.formula.response,
-        v.design.formula.terms,
+    old, new = (
+        [str(one.response), *map(term_name, one.terms)] for one in (v.design.formula, formula)
     )
     facts = {
         role: getattr(after, role) if getattr(after, role) != getattr(before, role) else None
@@ -50,7 +50,8 @@ def remedy_text(v: Voice) -> Markup:
     }
     return v.say(
         "remedy",
-        formula="" if is_same else formula.text,
+        added=[term for term in new if term not in old],
+        removed=[term for term in old if term not in new],
         codes=after.missing[len(before.missing) :],
         verdict=run.verdict,
         answer=sentence(Voice(run, v.words), lead),
