@@ -46,6 +46,8 @@ DATA = DATA.assign(
         ("y ~ digits + I(digits > 20230501) + np.minimum(coded, 3)", {"missing": "-999"}, {}),
         ('y ~ clock + I(worded > "2023-06-01") + np.square(w) + I(won * w)', {}, {}),
         ("y ~ month + I(month > 202305)", {}, {}),
+        ("y ~ year(day) + month(day) + weekday(day)", {}, {}),
+        ('y ~ quarter(worded) + I(month(worded) > 7) + I(weekday(worded) == "Sun")', {}, {}),
         ("won ~ y", {"family": "logistic"}, {}),
         ("h ~ 나이 + scale(y) + g", {"family": "logistic"}, {"sep": "\t", "encoding": "utf-16"}),
     ],
