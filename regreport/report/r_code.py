@@ -68,7 +68,12 @@ def _call(name: str, *parts: Node) -> Node:
 
 def _in_r(node: Node, dates: set[str]) -> Node:
     """The Python spellings, and the defaults that differ, as R needs them."""
-    if node.kind == "chain" and node.tags[0] in COMPARISONS and dates & set(node.names):
+    is_test = node.kind == "chain" and node.tags[0] in COMPARISONS
+    if (
+        is_test
+        and dates & set(node.names)
+        and not any(p.is_call(*calendar.PARTS) for p in node.parts)
+    ):
         sides = (_call("as.Date", part) if part.kind == "text" else part for part in node.parts)
         node = replace(node, parts=tuple(sides))
     is_named = any(part.kind == "text" for part in node.walk())
