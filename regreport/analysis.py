@@ -152,9 +152,11 @@ def _evidence(analysis: Analysis, spare: Mapping[str, Column]) -> Evidence:
     omissions = find_omissions(fit, stated, widths, subjects, groupings, times)
     # A period that can be added to the model need not also be a cluster.
     added = {found.column for found in omissions if found.kind == "period"}
-    suspicion = find_structure(
-        fit, stated, widths, [g for g in groupings if g.column not in added], spare
+    groupings, form = (
+        [g for g in groupings if g.column not in added],
+        assess_form(fit, problem.geometry),
     )
+    suspicion = find_structure(fit, stated, widths, groupings, spare, form)
     if suspicion and suspicion.kind == "clusters":  # the widths are wrong, so no move can be judged
         omissions = [found for found in omissions if found.kind == "period"]
     dependence = rows_per_independent_row(fit, problem.geometry)
@@ -165,7 +167,7 @@ def _evidence(analysis: Analysis, spare: Mapping[str, Column]) -> Evidence:
         answer=analysis.answer,
         checks=run_checks(fit),
         spread=None if fit.is_logistic else fit_spread(fit, dependence),
-        form=assess_form(fit, problem.geometry),
+        form=form,
         influence=measure_influence(fit, problem),
         inflation=variance_inflation(fit),
         spare={name: c for name, c in {**spare, **times}.items() if name not in fit.design.columns},

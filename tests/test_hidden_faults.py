@@ -171,3 +171,31 @@ def approx_effects(result):
 def test_codes_are_told_from_outliers_and_planned_values(real, far, is_code):
     frame = line_data(len(real) + len(far)).assign(x=[*real, *far])
     assert ("data_codes" in keys(fit(frame, "y ~ x"))) == is_code
+
+
+def test_numbered_clusters_are_found_although_their_numbers_have_a_trend():
+    rng = np.random.default_rng(0)
+    room = np.arange(2000) // 20
+    y = (np.arange(100) / 60 + rng.standard_normal(100))[room] + rng.standard_normal(2000)
+    frame = pd.DataFrame({"room": 100 * room + 80, "x": room % 2, "y": y})
+    assert fit(frame, "y ~ x")["remedy"]["options"]["cluster"] == "room"
+
+
+def test_no_curve_is_offered_to_explain_two_random_walks():
+    for seed in (9, 11, 13):
+        x, y = np.random.default_rng(seed).normal(size=(2, 60)).cumsum(axis=1)
+        remedy = fit(pd.DataFrame({"x": x, "y": y, "t": range(60)}), "y ~ x", time="t")["remedy"]
+        assert remedy is None or remedy["verdict"] != "sound"
+
+
+def test_a_missing_intercept_is_not_taken_for_a_trend():
+    frame = line_data(200).assign(y=lambda d: d.y + 9, d=pd.date_range("2020", periods=200))
+    result = fit(frame, "y ~ 0 + x")
+    assert "omitted_period" not in keys(result) and result["remedy"]["formula"] == "y ~ x"
+
+
+def test_a_curve_in_a_sorted_file_is_no_dependence():
+    x, rng = np.tile(np.geomspace(0.02, 1.1, 15), 2), np.random.default_rng(0)
+    frame = pd.DataFrame({"x": x, "g": np.repeat(["a", "b"], 15)})
+    frame["y"] = 30 * np.log(x) + 60 * (frame.g == "a") + 5 * rng.standard_normal(30)
+    assert fit(frame, "y ~ x + g")["trust"]["independence"] == "unchecked"

@@ -148,3 +148,15 @@ def test_parts_of_a_date():
     for test in ("month(d) == 12", 'month(d) == "Dec"'):
         assert estimates(fit(frame, f"y ~ I({test})")).sum() == approx(december)
     assert "must hold dates" in refusal(VISITS, "y ~ month(age)")
+
+
+def test_a_symmetric_u_has_no_direction():
+    x = np.resize(np.arange(-3, 4), 238)
+    (said,) = fit(pd.DataFrame({"x": x, "y": x**2 + NOISE[:238]}), "y ~ x + I(x^2)")["answer"]
+    assert not said["clear"] and "no clear direction" in said["text"] and "curved" in said["text"]
+
+
+def test_a_ratio_may_have_a_denominator_with_two_values(rng):
+    index = np.resize([1.1, 1.5], ROWS)
+    frame = pd.DataFrame({"cpi": index, "price": index**3 * rng.uniform(9, 11, ROWS), "y": NOISE})
+    assert [one["variable"] for one in fit(frame, "y ~ log(price/cpi)")["answer"]] == ["price/cpi"]

@@ -115,9 +115,13 @@ def is_measurement(grouping: Grouping, as_groups: Addition) -> bool:
     rough, df = as_groups.outcome.explained - smooth.explained, as_groups.outcome.df - smooth.df
     if df < 1 or smooth.df < 1:
         return False
+    share, spare = as_groups.outcome.explained, as_groups.problem.geometry.df - as_groups.outcome.df
     if grouping.count < 6:  # too few values for a test
-        return rough < 0.15 * as_groups.outcome.explained
-    return bool(fdtrc(smooth.df, df, smooth.explained / smooth.df * df / max(rough, 1e-300)) < 0.02)
+        return rough < 0.15 * share
+    is_smooth = fdtrc(smooth.df, df, smooth.explained / smooth.df * df / max(rough, 1e-300)) < 0.02
+    # Labels may be numbered by region or by date, and still differ far beyond that trend.
+    is_rough = rough > 0.4 * share and fdtrc(df, spare, rough / df * spare / (1 - share)) < 1e-4
+    return bool(is_smooth and not is_rough)
 
 
 def time_terms(name: str, column: Column) -> list[Node]:

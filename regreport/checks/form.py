@@ -29,6 +29,7 @@ class MissingTerm:
     kind: str  # "bend" of the fit, "square", "log", "wave", "levels" or "interaction"
     variables: tuple[Node, ...]
     share: float  # of the unexplained variation that it would explain
+    shift: Array  # what it would take out of the residuals
     largest_shift: float  # in the fit, for all but the 2% of rows where it is largest
     p_value: float  # robust, and corrected for the search
     classical_p: float  # corrected too
@@ -146,5 +147,5 @@ def _tested(
     # Where the robust test cannot be made, it confirms nothing.
     p_value = 0.0 if share > 1 - 1e-12 else np.nan_to_num(p_value, nan=1)
     return MissingTerm(
-        *candidate, share, largest, *np.minimum(tries * np.r_[p_value, classical], 1)
+        *candidate, share, shift, largest, *np.minimum(tries * np.r_[p_value, classical], 1)
     )

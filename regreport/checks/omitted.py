@@ -44,7 +44,7 @@ def find_omissions(
     times: Mapping[str, Column],
 ) -> list[Omission]:
     """The gravest first. `own` holds each contrast's width, and `subjects` its columns."""
-    if fit.df < 8:
+    if fit.df < 8 or not fit.spans_constant:  # any addition would stand in for the intercept
         return []
     candidates: list[tuple[str, Node, Grouping | None]] = [
         (g.column, _as_term(g), g) for g in groupings

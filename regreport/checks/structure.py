@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ndtr
 from scipy.stats import rankdata
 
-from ..arrays import Array, ratio
+from ..arrays import Array, orthonormal_span, ratio, unit_columns
 from ..column import Column
 from ..inference.problem import Bounds, Geometry, Problem
 from ..inference.recommended import recommended_bounds
@@ -18,6 +18,7 @@ from .additions import Addition, one_way
 from .auxiliary import beyond_model, fit_powers, standardised
 from .columns import Grouping, is_clock, is_measurement
 from .derived import follows_response, is_sorted_by_response
+from .form import Form
 
 SIGNIFICANCE = 0.01  # shared among all the candidates of one kind
 WIDER = 1.25
@@ -42,12 +43,15 @@ def find_structure(
     own: Array,
     groupings: Sequence[Grouping],
     spare: Mapping[str, Column],
+    form: Form,
 ) -> Suspicion | None:
     """`problem` holds page one's contrasts, and `own` the widths of their intervals."""
     if fit.df < 8:
         return None
     # A missed curve is a fault of the form, and makes neighbours alike in a file sorted by x.
     bends = beyond_model(fit, fit_powers(fit, 2, 3))
+    if form.best and form.best.classical_p < SIGNIFICANCE:
+        bends = orthonormal_span(unit_columns(np.column_stack([bends, form.best.shift])))
     residuals = fit.residuals - bends @ (fit.residuals @ bends)
     found = list(_clusters(fit, problem, own, residuals, groupings))
     if not any(one.kind == "clusters" for one in found) and problem.geometry.structure == "rows":

@@ -138,7 +138,7 @@ def _ratios(design: Design, variables: list[Node], everything: list[Node]) -> li
     for variable in (variable for variable in variables if len(variable.names) > 1):
         core = [node for node in variable.walk() if node.names == variable.names][-1]
         columns = [design.columns[name] for name in core.names]
-        are_numbers = all(not c.is_categorical and len(np.unique(c.values)) > 2 for c in columns)
+        are_numbers = not any(c.is_categorical or np.isin(c.values, (0, 1)).all() for c in columns)
         if not are_numbers or any(map(is_stepwise, variable.walk())):
             continue
         used = {n.text for use in everything for n in _outside(use, [core]) if n.kind == "name"}

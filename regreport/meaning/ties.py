@@ -83,6 +83,8 @@ def find_cutoffs(design: Design, node: Node, values: Array, along: Node) -> Cuto
     low, high = x[ends], x[ends + 1]
     if node.names == along.names and along.kind == "name":
         high = _first_beyond(design, node, along, low, high)
+    elif (high - low).max() > max(np.ptp(x) / 8, np.median(np.diff(np.unique(x)))):
+        return None  # groups that merely lie apart
     changes = zip(values[ends].tolist(), values[ends + 1].tolist(), high.tolist(), strict=True)
     return Cutoffs(along, column, tuple(changes))
 

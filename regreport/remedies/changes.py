@@ -20,6 +20,7 @@ from .shapes import better_shapes, logged_response
 class Change:
     kind: str  # "formula", or the name of the option that it sets
     value: Any  # the formula's tree, or the option's value
+    bends: bool = False  # whether it gives the model more freedom to follow a curve
 
     def on_options(self, options: Options) -> Options:
         if self.kind == "missing":
@@ -37,7 +38,10 @@ def changes_for(concern: Concern, evidence: Evidence) -> Iterator[Change] | None
         return _for_structure(evidence) if concern.facts["found"].column else None
     if concern.key == "omitted_period":
         periods = (found for found in evidence.omissions if found.kind == "period")
-        return (Change("formula", design.formula.tree_adding((found.term,))) for found in periods)
+        trees = (
+            (design.formula.tree_adding((one.term,)), one.term.is_call("ns")) for one in periods
+        )
+        return (Change("formula", tree, bends) for tree, bends in trees)
     if concern.topic == "linearity" or concern.key == "calibration_off":
         return _for_shape(evidence)
     if concern.topic == "normality" and (logged := logged_response(design)):
@@ -58,7 +62,9 @@ def _for_shape(evidence: Evidence) -> Iterator[Change]:
     fit = evidence.fit
     if not fit.is_logistic and np.isin(fit.design.y, (0, 1)).all():
         yield Change("family", "logistic")
-    yield from (Change("formula", tree) for tree in better_shapes(fit.design, evidence.form))
+    yield from (
+        Change("formula", tree, bends=True) for tree in better_shapes(fit.design, evidence.form)
+    )
 
 
 def apply_change(

@@ -57,7 +57,12 @@ def _attempt(change: Change, analysis: Analysis) -> Analysis | None:
         trial = examine(design, spare, change.on_options(analysis.options))
     except InputError:  # a rerun would be refused
         return None
-    return trial if trial.verdict else None
+    if not trial.evidence:
+        return None
+    # A curve can follow a wandering series for a while, and that explains nothing. These values
+    # mean that neighbouring residuals have a correlation of 0.7 without it, or 0.5 with it.
+    wanders = analysis.evidence.durbin_watson < 0.6 or trial.evidence.durbin_watson < 1
+    return None if change.bends and wanders else trial
 
 
 def _clears(trial: Analysis, concern: Concern) -> bool:

@@ -1,6 +1,7 @@
 """Formulas that might have the shape that a model lacks, ranked by how well they fit."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -57,6 +58,8 @@ def _shaped(text: str, column: Node) -> Node:
 
 def _formulas(design: Design, form: Form) -> Iterator[Node]:
     formula, logged = design.formula, logged_response(design)
+    if not formula.intercept:
+        yield replace(formula, intercept=True).tree_with(formula.terms)
     curved = (v[0] for kind, v in form.ranked if kind != "interaction" and len(v[0].names) == 1)
     suspects = list(dict.fromkeys(Node("name", node.names[0]) for node in curved))
     suspects = [node for node in suspects if not design.columns[node.text].is_categorical]
@@ -100,7 +103,11 @@ def _shapes(design: Design, node: Node, every: bool) -> Iterator[list[str]]:
         yield ["factor(x)"]
     is_skewed = values.min() >= 0 and values.max() > 5 * np.median(values)
     inner = "x" if not is_skewed else "log(x)" if is_wide else "log1p(x)"
-    yield from ([f"ns({inner}, df = {df})"] for df in (3, 4, 6, 9) if count > df + 1)
+    yield from (
+        [f"ns({inner}, df = {df})"]
+        for df in (3, 4, 6, 9)
+        if count > df + 1 and len(values) >= 6 * df
+    )
 
 
 def _reshaped(terms: Sequence[Term], column: Node, shape: list[str]) -> tuple[Term, ...]:

@@ -47,7 +47,8 @@ def _verdict(v: Voice) -> Callout:
     concerns = verdict.caveats
     if remedy:  # it follows straight on from the concern that it is for
         is_cured = remedy.run and remedy.run.verdict and remedy.run.verdict.clears(concerns[0])
-        last = concerns[0] if is_cured else remedy.concern
+        is_symptom = is_cured and remedy.concern.topic == "normality"
+        last = concerns[0] if is_symptom else remedy.concern
         concerns = [*[other for other in concerns if other.key != last.key][:1], last]
     caveats = [v.say(f"caveat_{concern.key}", **concern.facts) for concern in concerns]
     caveats += [remedy_text(v)] if remedy else []

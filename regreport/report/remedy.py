@@ -1,11 +1,14 @@
 """The run that a report advises: in words, as a command, and in the JSON."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from markupsafe import Markup
 
 from ..analysis import Analysis
+from ..formula.nodes import Node
 from ..formula.terms import term_name
 from ..options import Options
 from .repeat import changed_options, command_line
@@ -26,32 +29,38 @@ def remedy_command(analysis: Analysis, folders: bool = False) -> str:
     return command_line("fit", design.formula.text, options, design.rows.source, folders)
 
 
+def _columns(nodes: Sequence[Node]) -> list[str]:
+    return list(dict.fromkeys(name for node in nodes for name in node.names))
+
+
 def remedy_text(v: Voice) -> Markup:
     """What was changed, and the statement that the concern was about, as it then reads."""
     if not (remedy := v.analysis.remedy):
         return Markup()
     if not ((run := remedy.run) and run.verdict):
         return v.say("no_remedy")
-    claim, sign = remedy.concern.facts.get("claim"), remedy.concern.facts.get("sign")
-    nodes = [claim.effect.driver.node] if claim and claim.effect else sign.variables if sign else []
-    wanted = [name for node in nodes for name in node.names] + list(v.design.formula.names)
+    before, after, formula = v.analysis.options, run.options, run.fit.design.formula
+    old, new = ([(one.response,), *one.terms] for one in (v.design.formula, formula))
+    removed, fresh = [t for t in old if t not in new], [t for t in new if t not in old]
+    instead = [term for term in fresh if any(_columns(term) == _columns(t) for t in removed)]
+    claim = remedy.concern.facts.get("claim")
+    about = [claim.effect.driver.node] if claim and claim.effect else []
+    wanted = [*_columns([*about, *chain(*fresh)]), *formula.names]
 
     def place(names: tuple[str, ...]) -> int:
-        return min((wanted.index(name) for name in names if name in wanted), default=len(wanted))
+        return min((wanted.index(name) for name in names), default=len(wanted))
 
     lead = min(run.answer.statements, key=lambda s: place(s.driver.node.names if s.driver else ()))
-    before, after, formula = v.analysis.options, run.options, run.fit.design.formula
-    old, new = (
-        [str(one.response), *map(term_name, one.terms)] for one in (v.design.formula, formula)
-    )
     facts = {
         role: getattr(after, role) if getattr(after, role) != getattr(before, role) else None
         for role in ("cluster", "time", "family")
     }
     return v.say(
         "remedy",
-        added=[term for term in new if term not in old],
-        removed=[term for term in old if term not in new],
+        added=[term_name(term) for term in fresh if term not in instead],
+        removed=list(map(term_name, removed)),
+        instead=list(map(term_name, instead)),
+        intercept=formula.intercept and not v.design.formula.intercept,
         codes=after.missing[len(before.missing) :],
         verdict=run.verdict,
         answer=sentence(Voice(run, v.words), lead),

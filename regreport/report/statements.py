@@ -33,6 +33,8 @@ def sentence(v: Voice, statement: Statement) -> Markup:
     gaps = [v.said(claim, statement) for claim in statement.claims]
     if statement.groups:
         return v.say("factor_sentence", statement=statement, gaps=gaps, remark=remark)
+    if not statement.has_direction:
+        return v.say("curve_sentence", s=gaps[0])
     return v.say("effect_sentence", s=gaps[0], remark=remark)
 
 

@@ -18,9 +18,9 @@ from ..formula.nodes import Node
 from ..inference.recommended import interval_around
 from ..inference.results import Interval, Target
 from ..meaning.drivers import Driver
-from ..meaning.effects import Effect, Variation
+from ..meaning.effects import Effect
 from ..meaning.steps import PERIODS, Step, at_cutoff, change_for, prediction_at
-from ..verdict.statements import Claim, Statement
+from ..verdict.statements import Claim, Moderation, Statement
 from ..wording import Words, series
 
 
@@ -33,6 +33,7 @@ class SaidVariation:
     effects: list[float]
     is_own: bool
     is_clear: bool
+    is_classically_clear: bool
 
 
 @dataclass(frozen=True)
@@ -246,7 +247,7 @@ class Voice:
             end=end,
             period=PERIODS.get(step.size, ""),
             interval=self.worded(own),
-            variations=[self._variation(driver, one, p < threshold) for one, p in variations],
+            variations=[self._variation(driver, one, threshold) for one in variations],
             is_clear=bool(own.sign) and (statement is None or statement.is_clear),
             is_condition=_is_condition(driver),
             cutoff=cutoff,
@@ -279,8 +280,8 @@ class Voice:
         text = digits.trimmed(float(np.round(value, 1 - int(np.floor(np.log10(span or 1))))), 12)
         return text.replace(",", "") if 1800 < value < 2100 else text
 
-    def _variation(self, driver: Driver, variation: Variation, is_clear: bool) -> SaidVariation:
-        by = variation.by
+    def _variation(self, driver: Driver, tested: Moderation, threshold: float) -> SaidVariation:
+        variation, by = tested.variation, tested.variation.by
         effects = [float(self.analysis.scale.change(value)) for value in variation.effects]
         span = abs(variation.settings[1] - variation.settings[0])
         low, high = (self._setting(by.column, value, span / 100) for value in variation.settings)
@@ -291,5 +292,6 @@ class Voice:
             is_condition=_is_condition(by),
             effects=effects,
             is_own=by.node == driver.node,
-            is_clear=is_clear,
+            is_clear=tested.p_value < threshold,
+            is_classically_clear=tested.classical_p < threshold,
         )

@@ -10,7 +10,7 @@ from .statements import Claim, Statement
 
 # In half-widths. Sound methods differ by less on small samples, merely by how they count them.
 REAL_DIFFERENCE = 0.5
-NEARBY_P = 4  # p-values within this factor of the threshold are borderline
+NEARBY_P = 3  # p-values within this factor of the threshold are borderline
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,9 @@ def compare_methods(evidence: Evidence, concerns: Collection[str]) -> Agreement:
             remark = "picked"
         elif statement.groups:
             remark = _on_groups(statement, miss)
-        elif claim.effect and (own := intervals.of(claim.target)).exists:
+        elif (
+            claim.effect and statement.has_direction and (own := intervals.of(claim.target)).exists
+        ):
             others = {name: intervals.of(claim.target, name) for name in (*suited, "classical")}
             gaps = {
                 n: _gap(own, one)
@@ -48,9 +50,8 @@ def compare_methods(evidence: Evidence, concerns: Collection[str]) -> Agreement:
             if far := [name for name in suited if gaps.get(name, 0) > REAL_DIFFERENCE]:
                 dissent.append((claim, far))
             if "classical" in gaps:
-                remark = (
-                    "classical_far" if gaps["classical"] > REAL_DIFFERENCE else "classical_near"
-                )
+                is_near = gaps["classical"] <= REAL_DIFFERENCE and _are_nearby(statement, miss)
+                remark = "classical_near" if is_near else "classical_far"
             elif gaps and not far:
                 remark = "borderline"
             elif _odds_disagree(evidence, claim):
@@ -69,7 +70,12 @@ def _on_groups(statement: Statement, miss: float) -> str:
     low, high = sorted((statement.p_value, statement.classical_p))
     if not low < miss <= high:
         return ""
-    return "classical_near" if low > miss / NEARBY_P and high < miss * NEARBY_P else "classical_far"
+    return "classical_near" if _are_nearby(statement, miss) else "classical_far"
+
+
+def _are_nearby(statement: Statement, miss: float) -> bool:
+    low, high = sorted((statement.p_value, statement.classical_p))
+    return low > miss / NEARBY_P and high < miss * NEARBY_P
 
 
 def _misses_often(evidence: Evidence, method: str) -> bool:

@@ -33,13 +33,13 @@ class Verdict:
 
     @property
     def caveats(self) -> list[Concern]:
-        """The gravest, and another that is grave, is in the data, or leaves an interval short."""
+        """The gravest, and one more that changes how the figures should be read."""
         first, *others = self.ranked
         also = [
             concern
             for concern in others
             if concern.status == "problem"
-            or concern.key == "sample_size_short"
+            or (concern.is_raised and concern.key in ("sample_size_short", "collinearity_high"))
             or (concern.topic, concern.status) == ("data", "caution")
         ]
         return [first, *also][:MOST_CAVEATS] if first.is_raised or first.status == "allowed" else []

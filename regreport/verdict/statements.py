@@ -38,12 +38,20 @@ class Claim:
 
 
 @dataclass(frozen=True)
+class Moderation:
+    variation: Variation
+    p_value: float = 0.0
+    classical_p: float = 0.0
+
+
+@dataclass(frozen=True)
 class Statement:
     claims: tuple[Claim, ...]
     p_value: float = np.nan  # of the effect, or of all a factor's levels together
     classical_p: float = np.nan
     groups: int = 0  # above zero for a factor with three levels or more
-    variations: tuple[tuple[Variation, float], ...] = ()  # with p-values, the clearest first
+    variations: tuple[Moderation, ...] = ()  # the clearest first
+    has_direction: bool = True  # false where a step up and a step down go the same way
     threshold: float = 0.0  # a p-value must be below it to be a finding
 
     @property
@@ -56,12 +64,14 @@ class Statement:
 
     @property
     def has_finding(self) -> bool:
-        return self.is_clear or any(p_value < self.threshold for _, p_value in self.variations)
+        return self.is_clear or any(one.p_value < self.threshold for one in self.variations)
 
     @property
     def lowest_p(self) -> float:
         """A strong curve counts although its average slope is flat."""
-        p_values = np.nan_to_num([self.p_value, *(p for _, p in self.variations[:1])], nan=1)
+        p_values = np.nan_to_num(
+            [self.p_value, *(one.p_value for one in self.variations[:1])], nan=1
+        )
         return float(p_values.min() * len(p_values))
 
 
@@ -120,7 +130,7 @@ def choose_statements(
         statement = _of_effect(own[0], intervals)
         if node in pairs:
             statement = _of_factor(pairs[node], problem, intervals, terms)
-        variations = tuple((variation, 0.0) for variation in own[0].variations)
+        variations = tuple(map(Moderation, own[0].variations))
         if not fit.is_perfect:
             variations = _tested_variations(own, problem)
         statements.append(replace(statement, variations=variations))
@@ -141,7 +151,13 @@ def choose_statements(
 
 def _of_effect(effect: Effect, intervals: Intervals) -> Statement:
     own, classical = (intervals.p_value(effect.stated, method) for method in ("", "classical"))
-    return Statement((Claim(effect.stated, effect),), own, classical)
+    claims, slope = (Claim(effect.stated, effect),), intervals.of(effect.target)
+    # Up the arms of a U every step rises more than it falls, which is no link in one direction.
+    is_curved = any(variation.by is effect.driver for variation in effect.variations)
+    if is_curved and intervals.of(effect.stated).sign not in (0, slope.sign):
+        p_value = intervals.p_value(effect.target) if not slope.sign else 1.0
+        return Statement(claims, p_value, p_value, has_direction=False)
+    return Statement(claims, own, classical)
 
 
 def _of_factor(
@@ -165,9 +181,7 @@ def _of_factor(
     return Statement(tuple(claims), robust, classical, pairs.levels or len(driver.column.levels))
 
 
-def _tested_variations(
-    effects: list[Effect], problem: Problem
-) -> tuple[tuple[Variation, float], ...]:
+def _tested_variations(effects: list[Effect], problem: Problem) -> tuple[Moderation, ...]:
     """One test per moderator, for all the levels together, corrected for the moderators tried."""
     by_moderator: dict[Node, list[Variation]] = {}
     for variation in (variation for effect in effects for variation in effect.variations):
@@ -175,9 +189,9 @@ def _tested_variations(
     tested = []
     for own in by_moderator.values():
         directions, gaps = np.vstack([v.directions for v in own]), np.hstack([v.gaps for v in own])
-        p_value = np.nan_to_num(joint_p_values(problem, directions, gaps)[0], nan=1)
-        tested.append((own[0], float(p_value * len(by_moderator))))
-    return tuple(sorted(tested, key=lambda pair: pair[1]))
+        robust, classical = np.nan_to_num(joint_p_values(problem, directions, gaps), nan=1)
+        tested.append(Moderation(own[0], robust * len(by_moderator), classical))
+    return tuple(sorted(tested, key=lambda one: one.p_value))
 
 
 def _picked(statements: list[Statement], miss: float, room: int) -> Answer:
