@@ -8,6 +8,7 @@ import numpy as np
 
 from ..column import Column, number_text
 from ..formula.nodes import Node
+from ..formula.terms import Formula
 from ..model.design import Design, with_formula
 from ..model.rows import check_series, checked_clusters
 from ..options import Options
@@ -38,15 +39,19 @@ def changes_for(concern: Concern, evidence: Evidence) -> Iterator[Change] | None
         return _for_structure(evidence) if concern.facts["found"].column else None
     if concern.key == "omitted_period":
         periods = (found for found in evidence.omissions if found.kind == "period")
-        trees = (
-            (design.formula.tree_adding((one.term,)), one.term.is_call("ns")) for one in periods
-        )
-        return (Change("formula", tree, bends) for tree, bends in trees)
+        return (_adding(design.formula, found.term) for found in periods)
     if concern.topic == "linearity" or concern.key == "calibration_off":
         return _for_shape(evidence)
     if concern.topic == "normality" and (logged := logged_response(design)):
         return iter([Change("formula", design.formula.tree_with(design.formula.terms, logged))])
     return None
+
+
+def _adding(formula: Formula, term: Node) -> Change:
+    if not term.is_call("ns"):
+        return Change("formula", formula.tree_adding((term,)))
+    others = [other for other in formula.terms if other != term.parts[:1]]  # it holds the trend
+    return Change("formula", formula.tree_with([*others, (term,)]), bends=True)
 
 
 def _for_structure(evidence: Evidence) -> Iterator[Change]:

@@ -29,7 +29,7 @@ def find_remedy(first: Analysis) -> Remedy | None:
         target, trials = target or concern, []
         for change in islice(changes, min(allowed - tried, MOST_FOR_ONE_CONCERN)):
             tried += 1
-            if trial := _attempt(change, current):
+            if trial := _attempt(change, current, first):
                 trials.append(trial)
                 if _clears(trial, concern) and (_grade(trial) == 0 or _curable(trial)):
                     break
@@ -50,8 +50,8 @@ def _curable(analysis: Analysis) -> tuple[Concern, Iterator[Change]] | None:
     return None
 
 
-def _attempt(change: Change, analysis: Analysis) -> Analysis | None:
-    assert analysis.evidence
+def _attempt(change: Change, analysis: Analysis, first: Analysis) -> Analysis | None:
+    assert analysis.evidence and first.evidence
     try:
         design, spare = apply_change(change, analysis.fit.design, analysis.evidence.spare)
         trial = examine(design, spare, change.on_options(analysis.options))
@@ -61,7 +61,7 @@ def _attempt(change: Change, analysis: Analysis) -> Analysis | None:
         return None
     # A curve can follow a wandering series for a while, and that explains nothing. These values
     # mean that neighbouring residuals have a correlation of 0.7 without it, or 0.5 with it.
-    wanders = analysis.evidence.durbin_watson < 0.6 or trial.evidence.durbin_watson < 1
+    wanders = first.evidence.durbin_watson < 0.6 or trial.evidence.durbin_watson < 1
     return None if change.bends and wanders else trial
 
 
