@@ -199,3 +199,10 @@ def test_a_curve_in_a_sorted_file_is_no_dependence():
     frame = pd.DataFrame({"x": x, "g": np.repeat(["a", "b"], 15)})
     frame["y"] = 30 * np.log(x) + 60 * (frame.g == "a") + 5 * rng.standard_normal(30)
     assert fit(frame, "y ~ x + g")["trust"]["independence"] == "unchecked"
+
+
+@pytest.mark.parametrize("name", ["A/B test of a 2% rate", "A/B test of spending"])
+def test_the_audit_of_a_large_ab_test_finds_the_coverage_that_theory_gives(name):
+    for seed in range(6):
+        slope = run(name, seed, resamples=100, methods="classical")[1]["coefficients"][1]
+        assert slope["intervals"]["jackknife"]["coverage"] == approx(0.95, abs=0.03)

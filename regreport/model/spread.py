@@ -94,7 +94,8 @@ def _sources(
     values: dict[Source, Array] = {}
     for source in sources:
         if source is None:
-            values[source] = predictor
+            # Rounding noise follows the response, and would tell rows with one fit apart.
+            values[source] = np.round(predictor / fit.sigma, 8) * fit.sigma
         elif (column := evaluate(source)).is_categorical:
             values[source] = column.as_factor().with_levels(parts[source].levels).values
         else:
