@@ -206,3 +206,13 @@ def test_the_audit_of_a_large_ab_test_finds_the_coverage_that_theory_gives(name)
     for seed in range(6):
         slope = run(name, seed, resamples=100, methods="classical")[1]["coefficients"][1]
         assert slope["intervals"]["jackknife"]["coverage"] == approx(0.95, abs=0.03)
+
+
+def test_a_dozen_events_in_a_linear_model_are_audited_as_events():
+    frame = pd.DataFrame({"x": np.repeat([0, 1], 500), "y": 0})
+    frame.loc[[*range(3), *range(500, 512)], "y"] = 1
+    result = fit(frame, "y ~ x", resamples=100, methods="classical")
+    a, b = np.random.default_rng(0).binomial(500, [[0.006], [0.024]], (2, 20_000)) / 500
+    covers = np.abs(b - a - 0.018) <= 1.96 * np.sqrt((a * (1 - a) + b * (1 - b)) / 499)
+    measured = result["coefficients"][1]["intervals"]["jackknife"]["coverage"]
+    assert measured == approx(covers.mean(), abs=0.025) and result["verdict"] != "problem"

@@ -108,6 +108,9 @@ def is_measurement(grouping: Grouping, as_groups: Addition) -> bool:
     sizes = np.bincount(grouping.codes)
     if grouping.kind == "label" and sizes.max() > sizes.sum() / 4:  # a heap, as of zeros in a count
         return True
+    is_bell = 4 * max(sizes[0], sizes[-1]) < sizes.max()
+    if grouping.kind == "label" and is_bell and np.corrcoef(sizes[1:], sizes[:-1])[0, 1] > 0.7:
+        return True  # values thin out smoothly towards both ends, as no list of labels does
     places = np.cumsum(sizes) - sizes / 2
     curves = np.column_stack([np.arange(len(sizes)), places, places**2])
     curves = curves[:, : 1 if grouping.count < 6 else 2 if grouping.kind == "category" else 3]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.special import ndtri
 
 from ..arrays import Array, ratio
 from ..inference.problem import Geometry
@@ -53,6 +54,9 @@ def rows_per_independent_row(fit: Fit, geometry: Geometry) -> float:
 
 
 def error_simulator(fit: Fit, geometry: Geometry, spread: Spread) -> Simulator:
+    low, high = fit.design.y.min(), fit.design.y.max()
+    if np.isin(fit.design.y, (low, high)).all():
+        return _yes_or_no(fit, geometry, low, high - low)
     sizes, standardised = spread.on_fitted_rows()
     sizes = sizes * np.sqrt(np.mean(standardised[fit.informative] ** 2))
     if geometry.structure == "clusters":
@@ -61,6 +65,13 @@ def error_simulator(fit: Fit, geometry: Geometry, spread: Spread) -> Simulator:
         return _serial(fit, sizes)
     pool = _standard(standardised[fit.informative])
     return lambda rng, runs: sizes[:, None] * _resampled(pool, rng, len(sizes), runs)
+
+
+def _yes_or_no(fit: Fit, geometry: Geometry, low: float, gap: float) -> Simulator:
+    """The errors of a response with two values follow from each row's chance."""
+    chance = np.clip((fit.fitted - low) / gap, 0, 1)[:, None]
+    noise, sizes = latent_simulator(fit, geometry), gap * fit.root_weights[:, None]
+    return lambda rng, runs: sizes * ((noise(rng, runs) < ndtri(chance)) - chance)
 
 
 def _clustered(fit: Fit, geometry: Geometry, sizes: Array) -> Simulator:
