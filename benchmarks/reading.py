@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from common import linear_data, print_table, seconds
 
-from regreport.inputs.dataset import Dataset
+from regreport.model.opening import open_data
 from regreport.options import Options
 
 ROWS = 1_000_000
@@ -51,7 +51,7 @@ def files():
 
 
 def read_columns(path, names):
-    data = Dataset(path, Options(), names)
+    data = open_data(path, Options(), names)
     return [data.column(name) for name in names]
 
 

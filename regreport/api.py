@@ -14,7 +14,7 @@ from .errors import InputError, quoted
 from .formula.syntax import parse, typed_names
 from .formula.terms import sides
 from .groups import INDEX, analyse_groups, file_names
-from .inputs.dataset import Dataset
+from .model.opening import open_data
 from .options import Options, at_home, make_options
 from .outputs import check_outputs, render, write_all
 from .parallel import in_processes
@@ -143,7 +143,7 @@ def analyze(data: Data, formula: str, **options: Any) -> Report:
     sides(tree)
     style, inputs = HouseStyle.of(settings), input_files(data, settings)
     with serial_algebra():
-        dataset = Dataset(data, settings, typed_names(tree))
+        dataset = open_data(data, settings, typed_names(tree))
         if settings.by:
             analyses, findings = analyse_groups(tree, dataset, settings)
             reports = {group: FitReport(one, style, group) for group, one in analyses.items()}
@@ -163,7 +163,7 @@ def select(data: Data, formula: str, **options: Any) -> Report:
     settings, tree = make_options("select", options), parse(formula)
     style = HouseStyle.of(settings)
     with serial_algebra():
-        selection = run_selection(tree, Dataset(data, settings, typed_names(tree)), settings)
+        selection = run_selection(tree, open_data(data, settings, typed_names(tree)), settings)
     return Report(SelectReport(selection, style), input_files(data, settings))
 
 
@@ -172,10 +172,10 @@ def bootstrap(data: Data, statistic: str | Callable[[pd.DataFrame], Any], **opti
     settings = make_options("bootstrap", options)
     style = HouseStyle.of(settings)
     if callable(statistic):
-        defined = from_function(statistic, data, Dataset(data, settings, ()))
+        defined = from_function(statistic, data, open_data(data, settings, ()))
     else:
         tree = parse(statistic)
-        defined = from_expression(tree, Dataset(data, settings, typed_names(tree)))
+        defined = from_expression(tree, open_data(data, settings, typed_names(tree)))
     return Report(
         BootstrapReport(run_bootstrap(defined, settings), style), input_files(data, settings)
     )

@@ -25,7 +25,7 @@ COMMANDS = {
     "run": ("run a project file", "project.toml"),
 }
 ARGUMENT_HELP = {
-    "data": "a CSV, TSV, Excel, Parquet, Stata or SPSS file, or - for standard input",
+    "data": "a CSV, TSV, Excel, Parquet, Stata, SPSS or SAS file, or - for standard input",
     "formula": "an R formula, in quotation marks",
     "expression": "arithmetic over mean, median, quantile, sd, var, cov, cor, sum, min and max",
     "scenario": ", ".join(SCENARIOS),
@@ -41,6 +41,15 @@ class _Parser(argparse.ArgumentParser):
         elif message.endswith("expected one argument"):
             hint = " Join a value that starts with a dash to its option, as in --missing=-x."
         raise InputError(f"{message[0].upper()}{message[1:]}.{hint} See {self.prog} --help.")
+
+
+class _Once(argparse.Action):
+    def __call__(self, parser: Any, namespace: Any, value: Any, flag: str | None = None) -> None:
+        if (earlier := getattr(namespace, self.dest)) not in (None, value):
+            raise InputError(
+                f"{flag} takes one value, and has {quoted(earlier)} and {quoted(value)}."
+            )
+        setattr(namespace, self.dest, value)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -73,7 +82,7 @@ def _add_option(parser: argparse.ArgumentParser, entry: Any) -> None:
         about += " (repeatable)"
     elif entry.default is not None:
         about += f" (default {entry.default})"
-    action = "store" if spec.shape == "one" else "append"
+    action = _Once if spec.shape == "one" else "append"
     metavar = "NAME" if spec.choices else spec.metavar
     parser.add_argument(
         flag, dest=entry.name, action=action, type=spec.kind, metavar=metavar, help=about
@@ -105,7 +114,11 @@ def _pairs(entry: Any, values: list[str]) -> dict[str, str]:
             raise InputError(
                 f"--{flag_of(entry)} takes {spec_of(entry).metavar}, not {quoted(value)}."
             )
-    return dict(value.split("=", 1) for value in values)
+    pairs = dict(value.split("=", 1) for value in values)
+    for name, text in (value.split("=", 1) for value in values):
+        if pairs[name] != text:
+            raise InputError(f"--{flag_of(entry)} is given twice for {quoted(name)}.")
+    return pairs
 
 
 @contextmanager

@@ -88,6 +88,13 @@ class Options:
     )
 
     # Reading
+    where: str | None = option(None, "keep the rows that meet it", ON_DATA, "CONDITION")
+    skip: tuple[str, ...] = option(
+        (), "leave out rows, such as 1,5-6,41-", ON_DATA, "ROWS", shape="list"
+    )
+    header: bool = option(
+        True, "the columns are V1, V2 and so on", ON_DATA, kind=bool, flag="no-header"
+    )
     sheet: str | None = option(None, "the workbook's sheet, by name or number", ON_DATA, "NAME")
     encoding: str | None = option(None, "the text encoding, such as cp949", ON_DATA, "NAME")
     decimal: str | None = option(None, "the decimal mark", ON_DATA, choices=("point", "comma"))
@@ -165,6 +172,8 @@ def make_options(command: str, given: Mapping[str, Any]) -> Options:
         if entry is None:
             raise InputError(f"{quoted(key)} is not an option of {command}. {nearest(key, known)}")
         if value is not None:
+            if entry.name in values:
+                raise InputError(f"The option {entry.name} is given twice, once as {key}.")
             checked = _checked(key, value, spec_of(entry))
             values[entry.name] = not checked if key.startswith(("no-", "no_")) else checked
     options = Options(**values)

@@ -68,11 +68,11 @@ def test_unusable_expression_is_refused(expression):
         bootstrap(FRAME, expression)
 
 
-def test_eight_digit_dates_are_read_as_in_a_formula():
+def test_eight_digit_dates_are_read_as_in_a_formula(tmp_path):
     days = pd.date_range("2023-01-01", periods=60, freq="5D")
-    frame = pd.DataFrame({"day": days.strftime("%Y%m%d").astype(int)})
-    later = regreport.bootstrap(frame, "mean(day > 20230601)").to_dict()
+    (path := tmp_path / "days.csv").write_text("\n".join(["day", *days.strftime("%Y%m%d")]))
+    later = regreport.bootstrap(path, "mean(day > 20230601)").to_dict()
     assert later["statistic"]["estimate"] == approx(np.mean(days > "2023-06-01"))
     assert "digits_as_dates" in keys(later)
-    month = regreport.bootstrap(frame, "mean(day %/% 100 %% 100)").to_dict()
-    assert month["statistic"]["estimate"] == approx(np.mean(days.month))
+    month = regreport.bootstrap(path, "mean(month(day) == 'Mar')").to_dict()
+    assert month["statistic"]["estimate"] == approx(np.mean(days.month == 3))

@@ -37,8 +37,16 @@ def test_date_layouts(moments, layout, saved):
     assert estimates(result)[1] == approx(slope((moments - moments[0]).days))
 
 
-def test_eight_digits_stay_a_number_in_arithmetic(saved):
-    result = fit(saved(DAYS.strftime("%Y%m%d")), "y ~ I(x %/% 10000)")
+@pytest.mark.parametrize(
+    "term",
+    ["x %/% 10000", "floor(x * 0.01)", "x %% 100", "as.numeric(x) + 1 > 20220601", "x < 20229999"],
+)
+def test_arithmetic_on_the_digits_of_a_date_is_refused(term, saved):
+    assert "year(x) or month(x)" in refusal(saved(DAYS.strftime("%Y%m%d")), f"y ~ I({term})")
+
+
+def test_year_takes_the_place_of_that_arithmetic(saved):
+    result = fit(saved(DAYS.strftime("%Y%m%d")), "y ~ year(x)")
     assert estimates(result)[1] == approx(slope(DAYS.year))
 
 
@@ -179,24 +187,15 @@ def test_a_likely_code_is_on_page_one(saved):
     ("term", "values"),
     [
         ("I(w * (x >= 199901) / 10)", lambda x, w: w * (x >= 199901) / 10),
-        ("I(x >= 199901 & x <= 199999)", lambda x, w: x // 100 == 1999),
-        ("I(x %in% 199901:199906)", lambda x, w: (x >= 199901) & (x <= 199906)),
+        ("I(x >= 199901 & x <= 199912)", lambda x, w: x // 100 == 1999),
         ("I(x %in% c(199901, 199902))", lambda x, w: np.isin(x, [199901, 199902])),
         ("ifelse(x > 199906, 200001, 0)", lambda x, w: 200001 * (x > 199906)),
-        ("I(as.numeric(x) + 1 > 199906)", lambda x, w: x >= 199906),
-        ("floor(x * 0.01)", lambda x, w: x // 100),
-        ("I(x / 1)", lambda x, w: x),
     ],
 )
 def test_months_and_their_constants_are_read_alike(term, values, saved):
     digits, w = np.array(MONTHS.strftime("%Y%m"), int), np.arange(24) % 5
     result = fit(saved(digits, w=w), f"y ~ {term}")
     assert estimates(result)[1] == approx(slope(1.0 * values(digits, w)))
-
-
-def test_a_trend_cannot_meet_a_constant_that_is_no_date(saved):
-    assert "both as a date" in refusal(saved(MONTHS.strftime("%Y%m")), "y ~ x + I(x > 199900)")
-    assert "no date" in refusal(saved(DAYS), "y ~ I(x > 20220101 & x < 20229999)")
 
 
 def test_a_dash_in_an_aligned_column_is_missing(saved):

@@ -50,7 +50,7 @@ def test_separation_is_refused_naming_the_variable():
     complete = FRAME.assign(score=FRAME.y + FRAME.x / 20)
     quasi = FRAME.assign(plan=np.where((FRAME.y == 1) & (FRAME.x > 8), "gold", "basic"))
     assert refusal(complete, "y ~ z + score", **LOGISTIC).startswith("score predicts")
-    assert refusal(quasi, "y ~ plan + z", **LOGISTIC).startswith("plan predicts")
+    assert refusal(quasi, "y ~ plan + z", **LOGISTIC).startswith('Where plan is "gold", every')
 
 
 def test_resamples_that_separate_are_failed_draws():

@@ -1,4 +1,4 @@
-"""The quick ways through a long file give back just what was written."""
+"""A long file gives back just what was written."""
 
 import csv
 import io
@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from regreport import InputError
-from regreport.inputs.dataset import Dataset
-from regreport.inputs.files import body
+from regreport.inputs.files.parsing import parse
+from regreport.model.opening import open_data
 from regreport.options import Options
 
 ROWS = 12_000
@@ -23,14 +23,12 @@ TO_EUROPEAN = str.maketrans(",.", ".,")
 
 
 @pytest.fixture
-def opened(tmp_path, monkeypatch):
-    monkeypatch.setattr(body, "BLOCK_BYTES", 40_000)
-
+def opened(tmp_path):
     def open_(cells, separator=",", edit=lambda lines: lines, **options):
         text = pd.DataFrame({"x": cells, "y": AMOUNTS[::-1]}).to_csv(index=False, sep=separator)
         path = tmp_path / "long.csv"
         path.write_text("\n".join(edit(text.splitlines())), encoding="utf-8")
-        return Dataset(path, Options(**options), ["x", "y"])
+        return open_data(path, Options(**options), ["x", "y"])
 
     return open_
 
@@ -43,30 +41,26 @@ def refused(read):
 
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(
-    rows=st.lists(st.lists(st.text('aü1 ,;"\n', max_size=5), min_size=1, max_size=3), max_size=12),
+    rows=st.lists(
+        st.lists(st.text('aü1 ,;"\n', max_size=5), min_size=1, max_size=3), min_size=1, max_size=12
+    ),
     separator=st.sampled_from(",;"),
     ending=st.sampled_from(["\n", "\r\n"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
-    block_bytes=st.integers(1, 60),
 )
-def test_any_cut_into_blocks_gives_the_written_cells(rows, separator, ending, quoting, block_bytes):
+def test_rows_of_any_length_give_the_written_cells(rows, separator, ending, quoting):
     rows = [["start", *row] for row in rows]
     text = io.StringIO()
     csv.writer(text, delimiter=separator, lineterminator=ending, quoting=quoting).writerows(rows)
-    content = np.frombuffer(text.getvalue().encode(), np.uint8)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(body, "BLOCK_BYTES", block_bytes)
-        columns = body.Body(content, separator, 4, 4, False).columns(0)
+    columns, _ = parse(text.getvalue().rstrip("\r\n"), separator, 0, 4, rows)
     read = zip(*(column.to_pylist() for column in columns), strict=True)
     assert [[(cell or "").strip(" ") for cell in row] for row in read] == [
         [cell.strip(" ") for cell in [*row, "", ""][:4]] for row in rows
     ]
 
 
-def test_inch_marks_beside_cells_of_two_lines(monkeypatch):
-    monkeypatch.setattr(body, "BLOCK_BYTES", 1)
-    content = np.frombuffer(b'1,27" wide\n2,"two\nlines"\n3,plain\n', np.uint8)
-    _, notes = body.Body(content, ",", 2, 2, False).columns(0)
+def test_inch_marks_beside_cells_of_two_lines():
+    (_, notes), _ = parse('1,27" wide\n2,"two\nlines"\n3,plain', ",", 0, 2, [])
     assert notes.to_pylist() == ['27" wide', "two\nlines", "plain"]
 
 
@@ -123,7 +117,10 @@ def test_a_late_stray_is_named(cells, stray, opened):
     assert f'row 11001 has "{stray}"' in refused(lambda: data.column("x"))
 
 
-@pytest.mark.parametrize(("line", "words"), [("1,2,3", "Line 9001 has 3"), ('1,"2', "line 9001")])
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [("1,2,3", "Row 9000 has more cells"), ('1,"2', "Row 9000 has a quotation mark")],
+)
 def test_a_late_broken_line_is_named(line, words, opened):
     message = refused(lambda: opened(AMOUNTS, edit=lambda ls: [*ls[:9000], line, *ls[9000:]]))
     assert words in message
@@ -137,10 +134,10 @@ def test_a_late_row_that_is_not_data_is_left_out(line, opened):
     np.testing.assert_array_equal(data.column("x").values, AMOUNTS)
 
 
-def test_an_unlabelled_total_is_left_out(opened):
+def test_an_unlabelled_total_is_refused(opened):
     sizes = np.abs(AMOUNTS) + 10**6
-    data = opened(sizes, edit=lambda lines: [*lines, f"{sizes.sum():.2f},{AMOUNTS.sum():.2f}"])
-    assert len(data.rows) == ROWS
+    total = f"{sizes.sum():.2f},{AMOUNTS.sum():.2f}"
+    assert "--skip 12001" in refused(lambda: opened(sizes, edit=lambda lines: [*lines, total]))
 
 
 def test_codes_that_are_one_number_are_told_apart(opened):
@@ -164,10 +161,10 @@ def test_a_total_may_be_the_only_number_with_a_thousands_mark(tmp_path):
     counts = pd.DataFrame(np.abs(CENTS).reshape(-1, 2) % 100, columns=["x", "y"])
     total = ",".join(f'"{value:,}"' for value in counts.sum())
     (path := tmp_path / "counts.csv").write_text(counts.to_csv(index=False) + total)
-    assert len(Dataset(path, Options(), ["x"]).rows) == len(counts)
+    assert len(open_data(path, Options(totals="drop"), ["x"]).rows) == len(counts)
 
 
 def test_joined_files_with_row_numbers_lose_their_second_header(tmp_path):
     text = pd.DataFrame({"x": AMOUNTS}).to_csv(quoting=csv.QUOTE_NONNUMERIC)
     (path := tmp_path / "joined.csv").write_text(2 * text)
-    assert list(Dataset(path, Options(), ["x"]).column("x").values) == 2 * list(AMOUNTS)
+    assert list(open_data(path, Options(), ["x"]).column("x").values) == 2 * list(AMOUNTS)

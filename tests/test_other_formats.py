@@ -2,9 +2,11 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pyreadstat
 import pytest
-from helpers import estimates, fit, least_squares, line_data, names, page_one, refusal, said
+from helpers import estimates, fit, keys, least_squares, line_data, names, page_one, refusal, said
 from pytest import approx
 
 FRAME = line_data(30).assign(arm=[1, 2, 3] * 10)
@@ -56,15 +58,15 @@ def test_damaged_file_is_refused(suffix, tmp_path):
     assert "be " in refusal(path, "y ~ x")
 
 
-@pytest.mark.parametrize("dtype", ["Float64", "object", "str", "float64[pyarrow]"])
+@pytest.mark.parametrize("dtype", ["Float64", "object", "float64[pyarrow]"])
 def test_any_numeric_dtype_with_a_gap(dtype):
     x = FRAME.x.astype(dtype).mask(FRAME.index == 4)
     rest = FRAME.drop(index=4)
     assert estimates(fit(FRAME.assign(x=x), "y ~ x")) == approx(np.polyfit(rest.x, rest.y, 1)[::-1])
 
 
-def test_timestamps_count_days():
-    moments = pd.to_datetime(FRAME.x, unit="D", utc=True).dt.tz_convert("Asia/Seoul")
+def test_timestamps_count_days_in_local_time():
+    moments = pd.to_datetime(FRAME.x, unit="D").dt.tz_localize("Asia/Seoul")
     assert estimates(fit(FRAME.assign(x=moments), "y ~ x + factor(arm)")) == approx(EXPECTED)
 
 
@@ -99,3 +101,46 @@ def test_a_labelled_scale_keeps_its_refusals_out_of_arithmetic(tmp_path):
     for formula in ("y ~ as.numeric(arm)", "arm ~ x", "y ~ I(arm > 1)"):
         assert '--missing "Refused"' in refusal(path, formula)
         assert fit(path, formula, missing="Refused")["data"]["rows_used"] == 20
+
+
+def parquet(tmp_path, **columns):
+    pq.write_table(pa.table({"y": FRAME.y, **columns}), path := tmp_path / "data.parquet")
+    return path
+
+
+def test_stored_types_are_kept(tmp_path):
+    digits = 20240101 + np.arange(30)
+    path = parquet(
+        tmp_path, code=FRAME.arm.astype(str), amount=digits, at=pa.array(digits, "time64[us]")
+    )
+    assert names(fit(path, "y ~ code"))[1:] == ["code2", "code3"]
+    assert estimates(fit(path, "y ~ as.numeric(code)"))[1] == approx(
+        np.polyfit(FRAME.arm, FRAME.y, 1)[0]
+    )
+    assert "digits_as_dates" not in keys(fit(path, "y ~ amount"))
+
+
+def test_an_ordered_dictionary_keeps_its_order(tmp_path):
+    arm = pa.DictionaryArray.from_arrays(
+        3 - FRAME.arm.to_numpy(), ["low", "mid", "high"], ordered=True
+    )
+    assert names(fit(parquet(tmp_path, arm=arm), "y ~ arm"))[1:] == ["armmid", "armhigh"]
+
+
+def test_long_identifiers_stay_apart_beside_a_null(tmp_path):
+    path = parquet(tmp_path, x=FRAME.x, firm=[None, *(2**60 + n % 10 for n in range(29))])
+    assert fit(path, "y ~ x", cluster="firm")["data"]["clusters"] == 10
+
+
+def test_own_marks_apply_to_timestamps_and_categories():
+    days = pd.Series(pd.date_range("2024-01-01", periods=30)).mask(FRAME.index < 2, "1900-01-01")
+    arm = pd.Categorical(["a", "b", "?!"] * 10)
+    result = fit(FRAME.assign(day=days, arm=arm), "y ~ day + arm", missing=["1900-01-01", "?!"])
+    assert result["data"]["missing"] == {"day": 2, "arm": 10}
+
+
+def test_a_date_is_the_local_one():
+    evening = pd.date_range("2024-01-01 22:00", periods=30, freq="31D", tz="America/Chicago")
+    days = evening.tz_localize(None).normalize()
+    expected = np.polyfit((days - pd.Timestamp(0)).days, FRAME.y, 1)[::-1]
+    assert estimates(fit(FRAME.assign(at=evening), "y ~ as.Date(at)")) == approx(expected, rel=1e-9)

@@ -91,13 +91,26 @@ def assert_r_agrees(path, formula, **options):
     assert np.loadtxt(folder / "out") == approx(own, rel=1e-4)
 
 
-def test_no_promise_is_made_for_a_file_with_totals(tmp_path):
-    numbers = DATA[["y", "w"]]
-    pd.concat([numbers, numbers.sum().to_frame().T]).to_csv(path := tmp_path / "d.csv", index=False)
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
+@pytest.mark.parametrize("name", ["d.csv", "d.csv.gz", "d.zip", "d.xlsx"])
+@pytest.mark.parametrize("header", [True, False])
+def test_r_leaves_out_the_same_rows(name, header, tmp_path):
+    frame = DATA[["g", "y", "w", "gappy"]].round(3)
+    total = frame[["y", "w"]].sum().to_frame().T.assign(g="Total")
+    frame = pd.concat([frame[:30], pd.DataFrame(index=[0]), frame[30:], total])
+    write = frame.to_excel if name == "d.xlsx" else frame.to_csv
+    write(tmp_path / name, index=False, header=header)
+    g, y, w, gappy = frame.columns if header else ("V1", "V2", "V3", "V4")
+    options = {"skip": "2,35-37", "where": f'{g} != "apple" & {gappy} > -1', "header": header}
+    assert_r_agrees(tmp_path / name, f"{y} ~ {w} + {g}", **options)
+
+
+def test_no_promise_is_made_for_a_file_that_r_would_read_otherwise(tmp_path):
+    amounts = [f" ${value:,.2f} " for value in DATA.w[1:]]
+    DATA.assign(w=[" $-   ", *amounts]).to_csv(path := tmp_path / "d.csv", index=False)
     report = regreport.analyze(path, "y ~ w", resamples=0, sections="appendix")
-    assert "Once those are tidied" in report.save(tmp_path / "r.html")[0].read_text(
-        encoding="utf-8"
-    )
+    page = report.save(tmp_path / "r.html")[0].read_text(encoding="utf-8")
+    assert "Once those are tidied" in page
 
 
 def test_the_printed_command_repeats_the_run(tmp_path, monkeypatch):

@@ -1,5 +1,7 @@
 """Rows of totals go, and rows of data that only look like them stay."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,11 +28,7 @@ LAYOUTS = {
     "a label in another language": [DATA, summary("Gesamtergebnis", "sum")],
     "a pivot table's margin": [DATA, summary("All", "sum")],
     "a total that holds means": [DATA, summary("Total", "mean")],
-    "means with no label": [DATA, summary("", "mean")],
     "a total on top": [summary("Total", "sum"), DATA],
-    "a block of statistics": [
-        DATA, *(summary(how.title(), how) for how in ("count", "mean", "std", "min", "max"))
-    ],
     "subtotals below": [
         TOP, summary("North total", "sum", TOP), BOTTOM, summary("South total", "sum", BOTTOM),
         summary("Grand Total", "sum"),
@@ -38,20 +36,6 @@ LAYOUTS = {
     "subtotals above": [
         summary("Total", "sum", TOP), TOP, summary("Total", "sum", BOTTOM), BOTTOM
     ],
-    "subtotals with no label": [TOP, summary("", "sum", TOP), BOTTOM, summary("", "sum", BOTTOM)],
-    "nested subtotals": [
-        TOP[:4], summary("*", "sum", TOP[:4]), TOP[4:], summary("*", "sum", TOP[4:]),
-        summary("**", "sum", TOP), BOTTOM, summary("*", "sum", BOTTOM),
-        summary("**", "sum", BOTTOM), summary("***", "sum"),
-    ],
-    "several kinds of total": [
-        DATA, summary("Total: shown", "sum"), summary("Total: account", "sum", 2 * DATA)
-    ],
-    "an unknown statistic in the block": [
-        DATA, summary("Mean", "mean"), summary("SD", "std"), summary("Skew", "skew")
-    ],
-    "statistics with no label": [DATA, summary("", "mean"), summary("", "std")],
-    "describe()": [DATA, DATA.describe().rename_axis("name").reset_index()],
     "a man called Max above the total": [
         DATA.replace("shop 23", "Max"), summary("Total", "sum")
     ],
@@ -65,7 +49,7 @@ def test_summaries_are_left_out(name, tmp_path):
 
 
 def test_the_report_says_where_they_stood(tmp_path):
-    assert "after rows 10 and 24" in said(fit(saved(tmp_path, *LAYOUTS["subtotals below"]), "y~x"))
+    assert "rows 11, 26 and 27" in said(fit(saved(tmp_path, *LAYOUTS["subtotals below"]), "y~x"))
 
 
 @pytest.mark.parametrize("levels", [("Total knee", "Partial"), ("Poor", "Average", "Good"), "AB"])
@@ -88,11 +72,29 @@ def test_a_scenario_may_be_the_sum_of_the_others(tmp_path):
     assert len(fit(DATA, "y ~ x", predict=path)["predictions"]) == 5
 
 
-def test_a_bare_total_under_a_long_table(tmp_path):
-    frame = (10 * line_data(12_000)).round(2)
-    assert (
-        fit(saved(tmp_path, frame, frame.sum().to_frame().T), "y~x")["data"]["rows_read"] == 12_000
-    )
+@pytest.mark.parametrize(
+    "block",
+    [
+        [summary(how.title(), how) for how in ("count", "mean", "std", "min", "max")],
+        [summary("Total: shown", "sum"), summary("Total: account", "sum", 2 * DATA)],
+        [summary("Mean", "mean"), summary("SD", "std"), summary("Skew", "skew")],
+        [DATA.describe().rename_axis("name").reset_index()],
+    ],
+)
+def test_a_block_of_statistics_is_refused_with_the_option_to_paste(block, tmp_path):
+    path = saved(tmp_path, DATA, *block)
+    skip = re.search(r"--skip (\S+)", refusal(path, "y ~ x"))[1]
+    assert estimates(fit(path, "y ~ x", skip=skip)) == approx(EXPECTED)
+
+
+def test_a_last_row_of_imputed_means_is_data(tmp_path):
+    assert fit(saved(tmp_path, DATA, summary("shop 24", "mean")), "y~x")["data"]["rows_used"] == 25
+
+
+def test_names_without_figures_count_as_missing(tmp_path):
+    closed = pd.DataFrame({"name": ["High Street", "Old Mill Lane", "Harbour View"]})
+    data = fit(saved(tmp_path, DATA, closed), "y ~ x")["data"]
+    assert (data["rows_read"], data["rows_used"]) == (27, 24)
 
 
 SALES = DATA.assign(**{name: DATA[name].abs() for name in NUMBERS})
@@ -106,7 +108,6 @@ SALES = DATA.assign(**{name: DATA[name].abs() for name in NUMBERS})
             [SALES, summary("Total", "sum", SALES[2:]), summary("Mean", "mean", SALES[2:])],
             "not the sum",
         ),
-        ([SALES, summary("", "sum", SALES[2:])], "close to the sum"),
         ([SALES, summary("Total", "sum", SALES), summary("Budget", "sum", SALES[2:])], '"Budget"'),
     ],
 )
@@ -121,6 +122,13 @@ UNMARKED = {
         summary("South", "sum", SALES[10:]),
         SALES[10:],
         summary("Company", "sum"),
+    ],
+    "a total with no label": [SALES, summary("", "sum", SALES)],
+    "subtotals with no label": [
+        SALES[:10],
+        summary("", "sum", SALES[:10]),
+        SALES[10:],
+        summary("", "sum", SALES[10:]),
     ],
     "the world among countries": [SALES[:10], summary("World", "sum"), SALES[10:]],
     "a level that sums the others, sorted apart": [
@@ -163,10 +171,18 @@ def test_data_added_under_the_total_stay(tmp_path):
     assert estimates(fit(path, "y ~ x")) == approx(EXPECTED)
 
 
-def test_subtotals_that_stop_adding_up_are_refused(tmp_path):
-    groups = [SALES[start : start + 3] for start in range(0, 9, 3)]
-    parts = [part for group in groups for part in (group, summary("", "sum", group))]
-    assert "no such subtotal" in refusal(saved(tmp_path, *parts, SALES[9:]), "y ~ x")
+def test_dropping_totals_leaves_no_second_kind_in(tmp_path):
+    """Each place has a row for both sexes, and each region a row for its districts."""
+    rng = np.random.default_rng(0)
+    districts = rng.integers(5000, 20_000, (3, 5, 2, 2))  # region, district, sex, column
+    places = [districts.sum((0, 1)), *(p for r in districts for p in (r.sum(0), *r))]
+    rows = [
+        [f"place {number}", sex, *values]
+        for number, place in enumerate(places)
+        for sex, values in zip(("both", "men", "women"), (place.sum(0), *place), strict=True)
+    ]
+    path = saved(tmp_path, pd.DataFrame(rows, columns=["place", "sex", "x", "y"]))
+    assert "--where" in refusal(path, "y ~ x", totals="drop")
 
 
 @pytest.mark.parametrize("seed", range(10))

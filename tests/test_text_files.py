@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import estimates, fit, keys, least_squares, refusal, said
+from helpers import estimates, exit_status, fit, least_squares, refusal, said
 from pytest import approx
 
 ROWS = [
@@ -67,7 +67,6 @@ VARIANTS = {
         header=("city", "x", "y", "at"), end=',"1 Way, Rear\nTown, ZH, 8001"'
     ).replace('at,"1 Way, Rear\nTown, ZH, 8001"', "at"),
     "total row": table() + f"Total,{X.sum()},{Y.sum()}\n",
-    "unlabelled total": table() + f",{X.sum()},{Y.sum()}\n",
     "average row": table() + f"Average,{X.mean():.2f},{Y.mean():.2f}\n",
     "subtotal": with_line(5, f"Subtotal,{X[:4].sum()},{Y[:4].sum()}"),
     "footnote": table() + "Source: our own survey\n",
@@ -132,7 +131,7 @@ def test_each_conversion_is_reported(name, words, saved):
 
 def test_a_company_called_total_is_data(saved):
     result = fit(saved(table() + "Total,2000,1\n"), "y ~ x")
-    assert result["data"]["rows_used"] == 9 and "total_kept" in keys(result)
+    assert result["data"]["rows_used"] == 9
 
 
 def test_unsettled_decimal_mark_needs_the_option(saved):
@@ -180,11 +179,11 @@ def test_common_spellings_need_the_option(saved):
         (table().replace("980.75", "about 900"), ['"x"', "row 3", "about 900"]),
         (table().replace("980.75", "98%"), ['"x"', "row 3"]),
         (table().replace("980.75", "inf"), ['"x"', "infinite"]),
-        (table().replace("Zürich", '"Zürich', 1), ["line 2", "quotation mark"]),
-        (table().replace("980.75", "1,980.75"), ["Line 4", "4 cells"]),
-        (table(" ").replace("980.75", "").replace("\nGen", "\n Gen"), ["Line 4", "Write NA"]),
-        (table("  ", end="  ").replace("980.75", ""), ["Line 4", "Write NA"]),
-        (table().replace("\nGenève", '\n"'), ["row 2", "one cell of 3 rows"]),
+        (table().replace("Zürich", '"Zürich', 1), ["Row 1", "quotation mark"]),
+        (table().replace("980.75", "1,980.75"), ["Row 3", "more cells", "--skip 3"]),
+        (table(" ").replace("980.75", "").replace("\nGen", "\n Gen"), ["Row 3", "Write NA"]),
+        (table("  ", end="  ").replace("980.75", ""), ["Row 3", "Write NA"]),
+        (table().replace("\nGenève", '\n"'), ["Row 2", "one cell of 3 rows"]),
         (
             table(number="{:,}".format, header=("city", "x", "y", "note")).replace("1,", ""),
             ["2,310.25"],
@@ -220,9 +219,22 @@ def test_own_missing_mark(saved):
     ] == {"x": 1}
 
 
-@pytest.mark.parametrize("name", VARIANTS)
-def test_variant_of_a_long_file_gives_the_clean_result(name, saved, monkeypatch):
-    monkeypatch.setattr("regreport.inputs.files.body.BLOCK_BYTES", 30)
-    monkeypatch.setattr("regreport.inputs.cells.forms.PROBED_CELLS", 5)
-    monkeypatch.setattr("regreport.inputs.cells.words.SHORT_COLUMN", 5)
-    assert estimates(fit(saved(VARIANTS[name]), FORMULA)) == approx(EXPECTED)
+def test_nul_bytes_are_refused(saved):
+    assert "NUL" in refusal(saved(table().replace("980.75,-4.5\nGenève,", "\0" * 8)), FORMULA)
+
+
+def test_a_flag_after_a_number_is_named(saved):
+    assert "flag" in refusal(saved(table().replace("980.75", "980.75 p")), FORMULA)
+
+
+def test_japanese_code_page(saved):
+    text = table(header=("都道府県", "x", "y")).replace("Zürich", "おおさか")
+    path = saved(text.replace("Genève", "あいち"), "cp932")
+    assert estimates(fit(path, "y ~ x + 都道府県")) == approx(EXPECTED)
+
+
+def test_a_guessed_encoding_is_shown_where_it_decides_a_name(saved, capsys, tmp_path):
+    path = saved(table(), "cp1252")
+    for formula, is_shown in ((FORMULA, True), ("y ~ x", False)):
+        assert exit_status("fit", path, formula, "-o", tmp_path / "r.json") == 0
+        assert ("--encoding" in "".join(capsys.readouterr())) == is_shown

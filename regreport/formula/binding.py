@@ -14,7 +14,7 @@ _UNLESS_A_COLUMN = {
     "pi": Node("number", repr(math.pi)),
     "Inf": Node("number", "inf"),
 }
-_SWITCHES = ("raw", "center", "scale", "intercept", "na.rm", "right", "include.lowest")
+_SWITCHES = ("raw", "center", "scale", "intercept", "na.rm", "right", "include.lowest", "labels")
 _TAKE_TEXT = ("c", "Treatment", "as.Date")
 
 

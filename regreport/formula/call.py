@@ -1,7 +1,6 @@
 """One function call in a formula: its arguments matched to parameters and checked."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,7 +17,7 @@ Evaluate = Callable[[Node], Column]
 
 
 def literals(node: Node, evaluate: Evaluate) -> list[Any]:
-    """The numbers or texts of c(...) or 1:4, or of a single constant."""
+    """The numbers or texts of c(...), 1:4 or seq(...), or of a single constant."""
     values: list[Any] = []
     for part in _elements(node, evaluate):
         column = evaluate(part)
@@ -32,16 +31,30 @@ def literals(node: Node, evaluate: Evaluate) -> list[Any]:
 def _elements(node: Node, evaluate: Evaluate) -> list[Node]:
     if node.is_call("c"):
         return [element for part in node.parts for element in _elements(part, evaluate)]
-    if node.is_call("quantile") and len(node.parts) > 1 and node.tags[1] in ("", "probs"):
-        column, shares, *rest = node.parts
-        return [replace(node, parts=(column, one, *rest)) for one in _elements(shares, evaluate)]
+    if node.is_call("quantile"):
+        given = Call(node, "x probs na.rm", evaluate, None).arguments
+        shares = (
+            _elements(given["probs"], evaluate) if "probs" in given else _steps(node, 0, 1, 0.25)
+        )
+        return [Node("call", "quantile", (given["x"], share), ("", "")) for share in shares]
     if node.kind == "chain" and node.tags == (":",):
         ends = [value for part in node.parts for value in literals(part, evaluate)]
-        is_range = len(ends) == 2 and not any(isinstance(end, str) for end in ends)
-        if not is_range or not 0 <= ends[1] - ends[0] < LONGEST_RANGE:
-            raise InputError(f"{node} must count upwards, through at most {LONGEST_RANGE} numbers.")
-        return [Node("number", number_text(value)) for value in np.arange(ends[0], ends[1] + 1e-9)]
+        if len(ends) != 2 or any(isinstance(end, str) for end in ends):
+            raise InputError(f"{node} must count from one number to another.")
+        return _steps(node, ends[0], ends[1], 1 if ends[1] >= ends[0] else -1)
+    if node.is_call("seq"):
+        call = Call(node, "from to by", evaluate, None)
+        start, end = call.constant("from", 1), call.constant("to", 1)
+        return _steps(node, start, end, call.constant("by", 1 if end >= start else -1))
     return [node]
+
+
+def _steps(node: Node, start: float, end: float, step: float) -> list[Node]:
+    if not step or not 0 <= (count := (end - start) / step + 1e-9) < LONGEST_RANGE:
+        raise InputError(
+            f"{node} must count from one number to another, in at most {LONGEST_RANGE} steps."
+        )
+    return [Node("number", number_text(start + step * place)) for place in range(int(count) + 1)]
 
 
 class Call:
@@ -52,10 +65,12 @@ class Call:
         names = parameters.split()
         pairs = list(zip(node.tags, node.parts, strict=True))
         self.arguments = {keyword: part for keyword, part in pairs if keyword}
-        free = [name for name in names if name not in self.arguments]
         positional = [part for keyword, part in pairs if not keyword]
+        # As in R, ... takes every argument without a name.
+        self.several = positional if "..." in names else []
+        free = [name for name in names if name not in self.arguments and "..." not in names]
         self.arguments.update(zip(free, positional, strict=False))
-        if len(self.arguments) < len(pairs) or not set(self.arguments) <= set(names):
+        if len(self.arguments) + len(self.several) < len(pairs) or {*self.arguments} - {*names}:
             raise self.refusal(f"{node.text} takes only {', '.join(names)}")
 
     def refusal(self, reason: str) -> InputError:

@@ -79,13 +79,15 @@ def cut(call: Call) -> Column:
         end = 0 if right else -1
         codes = np.where(x == breaks[end], end % len(levels), codes)
         levels[end] = f"[{levels[end][1:-1]}]"
+    codes = np.where((codes < 0) | (codes >= len(levels)), np.nan, codes)
+    if call.arguments.get("labels") == Node("constant", "FALSE"):
+        return Column("number", codes + 1)
     if call.given("labels"):
         labels = call.levels(call.arguments["labels"])
         if not len(set(labels)) == len(labels) == len(levels):
             raise call.refusal(f"labels must give each of the {len(levels)} intervals its own name")
         levels = list(labels)
-    is_outside = (codes < 0) | (codes >= len(levels))
-    return Column("factor", np.where(is_outside, np.nan, codes), tuple(levels))
+    return Column("factor", codes, tuple(levels))
 
 
 def _breaks(call: Call) -> list[float]:

@@ -1,6 +1,7 @@
 """The closed list of functions that formulas and bootstrap expressions can call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ..column import Column, alphabetical, logical
 from . import calendar, categories, summaries
 from .bases import Polynomial, Spline
 from .call import Call
-from .operators import constant, day_number, numeric
+from .operators import day_number, numeric
 
 MOST_DEGREE = 25
 MOST_SPLINE_COLUMNS = 200
@@ -40,7 +41,7 @@ def _round(call: Call) -> Column:
 def _as_numeric(call: Call) -> Column:
     column = call.column()
     is_text = column.kind == "factor" and not column.numbers
-    is_made = call.node.parts[0].bare.is_call(*CATEGORICAL, "cut")
+    is_made = column.kind == "factor" and call.node.parts[0].bare.is_call(*CATEGORICAL, "cut")
     if is_text and not is_made:
         raise call.refusal('the order of the levels is not known; write factor(x, levels = c("a"))')
     return _number(column.values + 1 if is_made else numeric(column, call.node))
@@ -116,31 +117,61 @@ def _summary(call: Call) -> Column:
     def value() -> Array:
         name = call.node.text
         call.constant("na.rm", 1)
-        is_pair = name in summaries.OF_TWO
-        data = np.broadcast_arrays(*(np.atleast_1d(call.numbers(k)) for k in "xy"[: 1 + is_pair]))
-        if data[0].ndim == 1 and call.learned is not None:
-            complete = ~np.isnan(data).any(axis=0)
-            data = tuple(values[complete] for values in data)
-        if data[0].shape[-1] < 2:
-            raise call.refusal("a column with at least two values is needed")
+        if name in summaries.OF_SEVERAL:  # max(x, 100) is the largest of all the values
+            if not call.several:
+                raise call.refusal("give the values without names")
+            summary = summaries.OF_ONE[name]
+            parts = [
+                np.atleast_1d(numeric(call.evaluate(part), call.node)) for part in call.several
+            ]
+            results = [_per_set(summary(*_complete(call, x, fewest=1)), x) for x in parts]
+            return summary(np.stack(np.broadcast_arrays(*results), axis=-1))
+        is_pair = name in summaries.OF_TWO or call.given("y")
+        data = _complete(call, *(np.atleast_1d(call.numbers(k)) for k in "xy"[: 1 + is_pair]))
         if name == "quantile":
             if not 0 <= (probability := call.constant("probs", -1)) <= 1:
                 raise call.refusal("give one probability from 0 to 1, such as quantile(x, 0.9)")
-            result = summaries.quantile(data[0], probability)
-        else:
-            result = summaries.OF_TWO[name](*data) if is_pair else summaries.OF_ONE[name](data[0])
-        return result[..., None] if data[0].ndim > 1 else result
+            return _per_set(summaries.quantile(data[0], probability), data[0])
+        if (trim := call.constant("trim", 0)) > 0:
+            return _per_set(summaries.trimmed_mean(data[0], trim), data[0])
+        if is_pair:
+            return _per_set(summaries.OF_TWO["cov" if name == "var" else name](*data), data[0])
+        return _per_set(summaries.OF_ONE[name](data[0]), data[0])
 
     return _number(call.learn(value))
+
+
+def _complete(call: Call, *columns: Array, fewest: int = 2) -> Sequence[Array]:
+    data = np.broadcast_arrays(*columns)
+    if data[0].ndim == 1 and call.learned is not None:
+        data = tuple(values[~np.isnan(data).any(axis=0)] for values in data)
+    if data[0].shape[-1] < fewest:
+        raise call.refusal("a column with at least two values is needed")
+    return data
+
+
+def _per_set(result: Array, data: Array) -> Array:
+    """A bootstrap sums up many sets of rows at once, each along the last axis."""
+    return result[..., None] if data.ndim > 1 else result
+
+
+def _parallel(pick: Callable[..., Array], pick_known: Callable[..., Array]) -> tuple[Function, str]:
+    def function(call: Call) -> Column:
+        parts = [numeric(call.evaluate(part), call.node) for part in call.several]
+        if not parts:
+            raise call.refusal("give the values without names")
+        return _number(reduce(pick_known if call.constant("na.rm", 0) else pick, parts))
+
+    return function, "... na.rm"
 
 
 def _as_date(call: Call) -> Column:
     column = call.column()
     if column.kind == "factor" and column.values.ndim == 0:
-        return constant(day_number(column.show(column.values.item())))
+        return Column("date", np.floor(day_number(column.show(column.values.item()))))
     if column.kind != "date":
         raise call.refusal("the column does not hold dates")
-    return column
+    return column.with_values(np.floor(column.values))
 
 
 FUNCTIONS: dict[str, tuple[Function, str]] = {
@@ -152,8 +183,8 @@ FUNCTIONS: dict[str, tuple[Function, str]] = {
     },
     "ceiling": _elementwise(np.ceil),
     "round": (_round, "x digits"),
-    **dict.fromkeys(("pmin", "minimum"), _elementwise(np.minimum, "x y")),
-    **dict.fromkeys(("pmax", "maximum"), _elementwise(np.maximum, "x y")),
+    **dict.fromkeys(("pmin", "minimum"), _parallel(np.minimum, np.fmin)),
+    **dict.fromkeys(("pmax", "maximum"), _parallel(np.maximum, np.fmax)),
     "power": _elementwise(np.power, "x y"),
     "square": _elementwise(np.square),
     "scale": (_scale, "x center scale"),
@@ -173,7 +204,10 @@ FUNCTIONS: dict[str, tuple[Function, str]] = {
     "as.integer": (lambda call: _number(np.trunc(_as_numeric(call).values)), "x"),
     "as.Date": (_as_date, "x"),
     **dict.fromkeys(calendar.PARTS, (calendar.part_of_date, "x")),
-    **dict.fromkeys(summaries.OF_ONE, (_summary, "x na.rm")),
+    **dict.fromkeys(("median", "sd"), (_summary, "x na.rm")),
+    **dict.fromkeys(summaries.OF_SEVERAL, (_summary, "... na.rm")),
+    "mean": (_summary, "x trim na.rm"),
+    "var": (_summary, "x y na.rm"),
     **dict.fromkeys(summaries.OF_TWO, (_summary, "x y")),
     "quantile": (_summary, "x probs na.rm"),
 }

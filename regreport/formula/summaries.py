@@ -23,6 +23,14 @@ def quantile(x: Array, probability: float) -> Array:
     return np.quantile(x, probability, axis=-1)
 
 
+def trimmed_mean(x: Array, trim: float) -> Array:
+    count = x.shape[-1]
+    if trim >= 0.5:
+        return quantile(x, 0.5)
+    return np.sort(x, axis=-1)[..., int(count * trim) : count - int(count * trim)].mean(axis=-1)
+
+
+OF_SEVERAL = ("sum", "min", "max")
 OF_ONE: dict[str, Callable[[Array], Array]] = {
     "mean": lambda x: x.mean(axis=-1),
     "median": lambda x: quantile(x, 0.5),

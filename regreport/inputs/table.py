@@ -1,25 +1,14 @@
-"""A file's cells under their headers, before any column is given a type."""
+"""A file's cells under their headers, and the record of how they were read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
+from ..arrays import Array
+from ..column import Column
 from ..findings import Finding
-
-
-@dataclass(frozen=True)
-class Table:
-    names: tuple[str, ...]
-    cells: tuple[Any, ...]  # per column: an Arrow array from a text file, or a pandas Series
-    findings: tuple[Finding, ...] = ()
-    point_is_decimal: bool = True
-    labels: Mapping[str, str] = field(default_factory=dict)
-    units: Mapping[str, str] = field(default_factory=dict)
-    value_labels: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
-
-    @property
-    def row_count(self) -> int:
-        return len(self.cells[0]) if self.cells else 0
 
 
 @dataclass(frozen=True)
@@ -30,3 +19,68 @@ class Source:
     name: str = ""
     sha256: str = ""
     path: str = ""  # as it was given
+    member: str = ""  # the table within an archive
+    sheet: str = ""
+    separator: str = ","
+    encoding: str = ""
+    lines_above: int = 0  # the header, or the first row if there is none
+
+    @property
+    def is_typed(self) -> bool:
+        return self.kind not in ("text", "workbook")
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Rows that stop the run unless the user leaves them out."""
+
+    numbers: Array
+    message: str
+
+
+@dataclass(frozen=True)
+class Table:
+    names: tuple[str, ...]
+    cells: tuple[Any, ...]  # all that is under each header: an Arrow array or a pandas Series
+    source: Source
+    places: Array  # of the rows of data among those cells
+    numbers: Array  # by which messages and --skip know those rows
+    findings: tuple[Finding, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    gone: tuple[int, ...] = ()  # the places that were left out, other than by a condition
+    labels: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+    value_labels: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def column(self, index: int) -> Any:
+        cells = self.cells[index]
+        return cells if len(cells) == len(self) else cells.take(self.places)
+
+    def without(self, rows: Array, finding: Finding, by_condition: bool = False) -> "Table":
+        places, numbers = (np.delete(values, rows) for values in (self.places, self.numbers))
+        gone = self.gone if by_condition else (*self.gone, *self.places[rows].tolist())
+        return replace(
+            self, places=places, numbers=numbers, gone=gone, findings=(*self.findings, finding)
+        )
+
+
+@dataclass
+class Reading:
+    """How one column was read: what the R code and --predict must do alike."""
+
+    column: Column = field(default_factory=lambda: Column("number", np.zeros(0)))
+    findings: list[Finding] = field(default_factory=list)
+    unit: str = ""
+    marks: list[str] = field(default_factory=list)  # that stood for no value
+    decimal: str = ""  # set where the numbers are more than digits and a point
+    date_order: str | None = None
+    date_examples: dict[str, float] = field(default_factory=dict)  # written cells, with their days
+    merged: dict[str, str] = field(default_factory=dict)  # rare spellings, with the usual ones
+    has_zero_dashes: bool = False
+    is_from_digits: bool = False  # dates written as 20240131
+
+    def without_values(self) -> "Reading":
+        return replace(self, column=self.column.with_values(np.zeros(0)))

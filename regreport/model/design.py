@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, evenly_spread
-from ..column import Column, number_text
+from ..arrays import Array
+from ..column import Column
 from ..errors import InputError
 from ..findings import Finding, caution, note
 from ..formula.binding import bind
@@ -16,10 +16,9 @@ from ..formula.evaluator import Evaluator
 from ..formula.functions import CATEGORICAL
 from ..formula.nodes import Node
 from ..formula.terms import Formula, expand
-from ..inputs.cells.compact_dates import checked_from_digits
 from ..inputs.dataset import Dataset
 from . import validity
-from .digit_dates import taken_as_numbers, with_date_constants
+from .date_constants import with_date_constants
 from .encoder import Coefficient, Encoder, offset_of
 from .missing_codes import likely_codes
 from .naming import Naming
@@ -43,7 +42,6 @@ class Design:
     event: str
     naming: Naming
     findings: tuple[Finding, ...]
-    written_dates: Mapping[str, Mapping[str, float]]  # some cells of each, with the day read
     codes: Mapping[str, tuple[float, ...]]  # values that probably stand for no value, by column
 
     @cached_property
@@ -78,61 +76,41 @@ class Design:
 class ColumnLog:
     """Hands out a dataset's columns, and remembers which were asked for and how."""
 
-    def __init__(self, data: Dataset, as_numbers: Collection[str]) -> None:
-        self.data, self.as_numbers = data, as_numbers
-        self.findings: list[Finding] = []
+    def __init__(self, data: Dataset) -> None:
+        self.data = data
         self.columns: dict[str, Column] = {}
-        self.readings: dict[tuple[str, bool], None] = {}
+        self.asked: dict[tuple[str, bool], None] = {}
 
     def column(self, name: str) -> Column:
-        if (name, False) not in self.readings:
-            self.readings[name, False] = None
-            self.columns[name] = column = self.data.column(name)
-            if name not in self.as_numbers and (dates := checked_from_digits(name, column)):
-                example = number_text(np.nanmin(column.values))
-                self.findings.append(note("digits_as_dates", column=name, example=example))
-                self.columns[name] = dates
+        if (name, False) not in self.asked:
+            self.asked[name, False] = None
+            self.columns[name] = self.data.column(name)
         return self.columns[name]
 
     def categories(self, name: str) -> Column:
-        self.readings[name, True] = None
+        self.asked[name, True] = None
         categories = self.data.categories(name)
         self.columns.setdefault(name, categories)
         return categories
 
     def usable_rows(self, gaps: Mapping[str, Array]) -> Rows:
-        """With all that must be told about how the columns were read."""
-        rows = choose_rows(self.data, gaps, list(self.readings))
-        return replace(rows, findings=(*rows.findings, *self.findings))
-
-    def written_dates(self) -> dict[str, dict[str, float]]:
-        written = {}
-        for name, column in self.columns.items():
-            if column.kind == "date" and not self.data.stores_dates(name):
-                known = np.flatnonzero(~column.missing)
-                rows = known[evenly_spread(len(known), 100)]
-                cells = self.data.cell_texts(name, self.data.rows[rows]).to_pylist()
-                written[name] = dict(zip(map(str.strip, cells), column.values[rows], strict=True))
-        return written
+        return choose_rows(self.data, gaps, list(self.asked))
 
     def naming(self) -> Naming:
-        units = {name: self.data.reading(name, how).unit for name, how in self.readings}
+        units = {name: self.data.reading(name, how).unit for name, how in self.asked}
         return Naming.of(self.data, {name: unit for name, unit in units.items() if unit})
 
 
 def build_design(tree: Node, data: Dataset) -> Design:
-    tree = bind(tree, data.resolve)
-    formula, findings = _formula(tree, data)
-    terms = (*formula.variables, *formula.offsets)
-    as_numbers = taken_as_numbers(terms, data, formula.response.names)
-    if (dated := with_date_constants(tree, data, as_numbers)) != tree:
-        formula, findings = _formula(dated, data)
+    formula, findings = _formula(with_date_constants(bind(tree, data.resolve), data), data)
     nodes = (formula.response, *formula.variables, *formula.offsets)
-    log = ColumnLog(data, as_numbers)
+    log = ColumnLog(data)
     learned: dict[Node, Any] = {}
     evaluate = Evaluator(log.column, learned, log.categories)
     values = {node: evaluate(node) for node in nodes}
-    rows = log.usable_rows(_gaps(values, log.columns))
+    rows = log.usable_rows(gaps := _gaps(values, log.columns))
+    for node in (formula.response, *formula.variables):
+        validity.refuse_lost_variation(node, values[node], rows.kept, gaps)
     everything, columns = values, {name: c.take(rows.kept) for name, c in log.columns.items()}
     values = {}
     for node, value in everything.items():
@@ -151,7 +129,7 @@ def build_design(tree: Node, data: Dataset) -> Design:
         )
         for name, found in codes.items()
     ]
-    known = {"learned": learned, "naming": log.naming(), "written_dates": log.written_dates()}
+    known = {"learned": learned, "naming": log.naming()}
     design = _encoded(formula, data.options.family, rows, columns, values, codes=codes, **known)
     return replace(design, findings=(*rows.findings, *findings, *design.findings, *said))
 
@@ -164,7 +142,7 @@ def with_formula(design: Design, tree: Node, more: Mapping[str, Column]) -> Desi
     nodes = (formula.response, *formula.variables, *formula.offsets)
     values = {node: evaluate(node) for node in nodes}
     codes = {name: found for name, found in design.codes.items() if name in columns}
-    known = {"learned": learned, "naming": design.naming, "written_dates": {}, "codes": codes}
+    known = {"learned": learned, "naming": design.naming, "codes": codes}
     return _encoded(formula, design.family, design.rows, columns, values, **known)
 
 

@@ -135,7 +135,7 @@ def fit_model(design: Design) -> Fit:
     if rank == 0:
         raise InputError("Every predictor is zero in every row, so there is nothing to estimate.")
     if rows <= rank:
-        lost = design.rows.read - rows
+        lost = design.rows.incomplete
         cause = f" ({lost:,} more were left out for missing values)" if lost else ""
         raise InputError(
             f"{rows:,} rows{cause} are too few for {design.x.shape[1]:,} coefficients: nothing is "

@@ -1,5 +1,6 @@
 """Maximum likelihood for a yes/no response, for many resamples at once."""
 
+import shlex
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..arrays import Array
-from ..errors import InputError
+from ..errors import InputError, listed, quoted
 from .design import Design
 from .factorise import Basis
 
@@ -85,6 +86,7 @@ def maximum_likelihood(design: Design, basis: Basis, weights: Array) -> Array:
     result = newton.fit(design.y, scaled, design.offset + np.zeros(len(weights)), 1e-8)
     if not result.converged[0]:
         if _is_separated(newton.z, design.y):
+            _refuse_one_sided_levels(design)
             raise InputError(
                 f"{_separating_terms(design)} the outcomes of {design.formula.response} perfectly "
                 "in some or all rows (separation), so the odds ratio would be infinite. Merge "
@@ -94,6 +96,23 @@ def maximum_likelihood(design: Design, basis: Basis, weights: Array) -> Array:
     if not result.converged[0]:
         raise InputError("The logistic fit does not converge. Check for far-out predictor values.")
     return result.predictor[0]
+
+
+def _refuse_one_sided_levels(design: Design) -> None:
+    evaluate = design.evaluator()
+    for node in (term[0] for term in design.formula.terms if len(term) == 1):
+        if (column := evaluate(node)).is_categorical:
+            rows, events = (np.bincount(column.codes, y) for y in (None, design.y))
+            for count, outcome in ((events, "no row"), (rows - events, "every row")):
+                if levels := [
+                    column.levels[code] for code in np.flatnonzero((count == 0) & (rows > 0))
+                ]:
+                    raise InputError(
+                        f"Where {node} is {listed(levels, 6)}, {outcome} has the event, so {node} "
+                        f"predicts {design.formula.response} perfectly there (separation) and the "
+                        "odds ratio would be infinite. Merge small levels, or leave them out with "
+                        f"--where {shlex.quote(f'{node} != {quoted(levels[0], 200)}')}."
+                    )
 
 
 def _is_separated(columns: Array, y: Array) -> bool:

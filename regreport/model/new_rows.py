@@ -1,5 +1,6 @@
 """Rows from another file, encoded just as the fitted rows were."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from ..errors import InputError, nearest, quoted
 from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from ..formula.operators import numeric
-from ..inputs.cells.compact_dates import from_digits
+from ..inputs.cells.dates import from_digits
 from ..inputs.dataset import Dataset
 from ..options import Options
 from .design import Design
@@ -34,16 +35,24 @@ def read_new_rows(design: Design, data: Any, options: Options, role: str) -> New
     try:
         return _read(design, data, options, role == "validation")
     except InputError as error:
-        raise InputError(f"In the --{role} file: {error}") from None
+        # --skip and --where apply to the data alone.
+        message = re.sub(
+            r"--skip [\d,-]*\d-?|--where with a condition", "a file without them", str(error)
+        )
+        raise InputError(f"In the --{role} file: {message}") from None
 
 
 def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRows:
     formula = design.formula
     nodes = [*formula.variables, *formula.offsets, *[formula.response] * scored]
     names = list(dict.fromkeys(name for node in nodes for name in node.names))
-    orders = (f.facts["order"] for f in design.findings if f.key == "date_order")
-    options = replace(options, sheet=None, spellings="keep", dates=next(orders, options.dates))
-    data = Dataset(source, options, names, may_have_totals=scored)
+    orders = (reading.date_order for reading in design.rows.record.readings.values())
+    dates = next(filter(None, orders), options.dates)
+    totals = options.totals if scored else "keep"  # a scenario may be the sum of the others
+    own = replace(
+        options, sheet=None, skip=(), header=True, spellings="keep", dates=dates, totals=totals
+    )
+    (data := Dataset(source, own, names)).settle_doubts()
     columns = {name: _like(name, design.columns[name], data) for name in names}
     gaps = [design.evaluator(columns)(node).missing for node in nodes]
     missing = np.any(
@@ -53,12 +62,12 @@ def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRow
     if incomplete.all() or (incomplete.any() and not scored):
         row = int(incomplete.argmax())
         name = next(name for name, column in columns.items() if column.missing[row])
-        raise InputError(f"Row {row + 1} has no value for {quoted(name)}.")
+        raise InputError(f"Row {data.table.numbers[row]} has no value for {quoted(name)}.")
     kept = np.flatnonzero(~incomplete)
     columns = {name: column.take(kept) for name, column in columns.items()}
     evaluate = design.evaluator(columns)
     for node in nodes:
-        refuse_undefined(node, evaluate(node), columns, kept + 1)
+        refuse_undefined(node, evaluate(node), columns, data.table.numbers[kept])
     weights = np.ones(len(kept))
     if design.rows.weights is not None:
         weights *= np.median(design.rows.weights)
@@ -73,7 +82,11 @@ def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRow
 def _like(name: str, fitted: Column, data: Dataset) -> Column:
     if not fitted.is_categorical:
         column = data.column(name)
-        column = (fitted.kind == "date" and from_digits(column, expected=True)) or column
+        # One row is too few to show that 202401 is a month, but the fitted rows did.
+        if (fitted.kind, column.kind) == ("date", "number") and (
+            found := from_digits(column.values)
+        ):
+            column = fitted.with_values(np.append(found[2], np.nan)[found[0]])
         if column.kind != fitted.kind and not (fitted.kind == "number" and column.numbers):
             raise InputError(f"Column {quoted(name)} must hold {fitted.kind}s, as in the data.")
         return fitted.with_values(numeric(column, Node("name", name)))

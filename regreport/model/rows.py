@@ -13,11 +13,20 @@ from ..findings import Finding, caution, note
 from ..formula.nodes import Node
 from ..formula.operators import numeric
 from ..inputs.dataset import Dataset
-from ..inputs.table import Source
+from ..inputs.table import Reading, Source
 
 FEWEST_CLUSTERS = 3
 FEWEST_TIMES = 20
 LARGE_LOSS = 0.1
+
+
+@dataclass(frozen=True)
+class Record:
+    """What was done to the file, which the R code and --predict must do alike."""
+
+    readings: Mapping[str, Reading]  # by column, without the values
+    gone: tuple[int, ...]  # the places under the header that were left out, other than by --where
+    condition: Node | None
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,7 @@ class Rows:
     incomplete: int  # rows with a missing value
     roles: Mapping[str, str]  # the headers given as cluster, time, weights and id
     findings: tuple[Finding, ...]
+    record: Record
     clusters: Column | None = None
     time: Column | None = None
     weights: Array | None = None
@@ -75,23 +85,36 @@ def choose_rows(data: Dataset, gaps: Mapping[str, Array], used: Sequence[tuple[s
         gaps[roles[role]] = gaps.get(roles[role], False) | column.missing
     complete = ~np.any([np.zeros(len(data.rows), bool), *gaps.values()], axis=0)
     lost = {name: int(gap.sum()) for name, gap in gaps.items() if gap.any()}
-    readings = [*used, *((roles[role], role == "cluster") for role in structure)]
+    asked = dict.fromkeys([*used, *((roles[role], role == "cluster") for role in structure)])
+    condition, tested = data.condition or (None, {})
     findings = [*data.table.findings]
-    for name, as_names in dict.fromkeys(readings):
-        findings += [f for f in data.reading(name, as_names).findings if f not in findings]
+    readings: dict[str, Reading] = {}
+    for name, reading in [
+        *((name, data.reading(name, how)) for name, how in asked),
+        *tested.items(),
+    ]:
+        findings += [finding for finding in reading.findings if finding not in findings]
+        readings.setdefault(name, reading.without_values())
+    findings += _guessed_encoding(data, readings)
+    numbers = data.table.numbers[data.rows]
     if incomplete := int(np.sum(~complete)):
         share = incomplete / len(complete)
         tell = caution if share > LARGE_LOSS else note
         findings.append(tell("rows_dropped", count=incomplete, share=share, columns=lost))
     if "weights" in structure:
         weightless = complete & (structure["weights"].values == 0)
-        _refuse_bad_weights(roles["weights"], structure["weights"].values, complete, data.rows)
+        _refuse_bad_weights(roles["weights"], structure["weights"].values, complete, numbers)
         if weightless.any():
             findings.append(note("zero_weights", column=roles["weights"], count=weightless.sum()))
         complete &= ~weightless
     kept = np.flatnonzero(complete)
     if not len(kept):
         cause = f"Values are missing in {listed(lost)}." if lost else "Every weight is zero."
+        if data.source.kind == "workbook" and len(complete) in lost.values():
+            cause += (
+                " If the cells hold formulas, the workbook was never calculated: open it in a "
+                "spreadsheet and save it."
+            )
         raise InputError(f"No row can be used. {cause}")
     if "time" in structure:
         keys = [structure[role].values[kept] for role in ("time", "cluster") if role in structure]
@@ -103,18 +126,31 @@ def choose_rows(data: Dataset, gaps: Mapping[str, Array], used: Sequence[tuple[s
         check_series(roles["time"], taken["time"])
     return Rows(
         data.source,
-        len(data.rows),
+        len(data.rows) + data.passed_over,
         kept,
-        data.rows[kept] + 1,
+        numbers[kept],
         lost,
         incomplete,
         roles,
         tuple(findings),
+        Record(readings, data.table.gone, condition),
         taken.get("cluster"),
         taken.get("time"),
         taken["weights"].values if "weights" in taken else None,
         data.cell_texts(roles["id"], data.rows[kept]) if "id" in roles else None,
     )
+
+
+def _guessed_encoding(data: Dataset, readings: Mapping[str, Reading]) -> list[Finding]:
+    """A few accented names are little to go on, so the analyst is shown one."""
+    encoding = data.source.encoding
+    if data.options.encoding or not encoding or encoding.lower().startswith("utf"):
+        return []
+    names = (
+        text for name, one in readings.items() for text in (*one.column.levels, one.unit, name)
+    )
+    example = next((name for name in names if not name.isascii()), None)
+    return [caution("encoding_guessed", encoding=encoding, example=example)] if example else []
 
 
 def _role_column(data: Dataset, role: str, name: str) -> Column:
@@ -132,12 +168,12 @@ def _role_column(data: Dataset, role: str, name: str) -> Column:
     )
 
 
-def _refuse_bad_weights(name: str, weights: Array, complete: Array, rows: Array) -> None:
+def _refuse_bad_weights(name: str, weights: Array, complete: Array, numbers: Array) -> None:
     if (negative := complete & (weights < 0)).any():
         row = negative.argmax()
         raise InputError(
             f"Weights cannot be negative, and {quoted(name)} is {weights[row]:g} in row "
-            f"{rows[row] + 1}."
+            f"{numbers[row]}."
         )
 
 

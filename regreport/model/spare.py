@@ -1,8 +1,9 @@
 """The columns that a model leaves unused, in which undeclared structure may hide."""
 
+from contextlib import suppress
+
 from ..column import Column
 from ..errors import InputError, quoted
-from ..inputs.cells.compact_dates import from_digits
 from ..inputs.dataset import Dataset
 from .design import Design
 
@@ -25,12 +26,9 @@ def spare_columns(data: Dataset, design: Design, ignored: list[str]) -> dict[str
     taken = {*design.columns, *ignored, *(roles[role] for role in roles if role != "id")}
     names = [name for name in data.table.names if name and name not in taken]
     spare = {}
-    for name in names[: min(MOST_COLUMNS, max(MOST_CELLS // data.table.row_count, 5))]:
+    for name in names[: min(MOST_COLUMNS, max(MOST_CELLS // len(data.table), 5))]:
         for read in (data.column, data.categories):
-            try:
-                column = read(name).take(design.rows.kept)
-            except InputError:  # a fault in an unused column stops nothing
-                continue
-            spare[name] = from_digits(column) or column
-            break
+            with suppress(InputError):  # a fault in an unused column stops nothing
+                spare[name] = read(name).take(design.rows.kept)
+                break
     return spare

@@ -46,6 +46,29 @@ def refuse_undefined(
     )
 
 
+def refuse_lost_variation(
+    node: Node, value: Column, kept: Array, gaps: Mapping[str, Array]
+) -> None:
+    """Where a variable is constant only because another's gaps took all its other rows."""
+    if (
+        value.values.ndim != 1
+        or len(kept) < 2
+        or (value.values[kept] != value.values[kept[0]]).any()
+    ):
+        return
+    only = value.values[kept[0]]
+    others = (value.values != only) & ~value.missing
+    lost = {name: np.sum(rows & others) for name, rows in gaps.items()}
+    if causes := sorted(filter(lost.get, lost), key=lambda name: -lost[name]):
+        example = value.show(value.values[others.argmax()])
+        is_whole = not (others & ~gaps[causes[0]]).any()
+        raise InputError(
+            f"Every row in which {node} is not {quoted(value.show(only))} (as where it is "
+            f"{quoted(example)}) lacks a value for {listed(causes[:1] if is_whole else causes)}, "
+            "so nothing is left to compare. Fill those gaps, or remove that variable."
+        )
+
+
 def refuse_unusable_predictor(node: Node, value: Column) -> None:
     if not value.is_categorical:
         if 0 < np.ptp(value.values) < SMALLEST_SPREAD:
@@ -62,6 +85,7 @@ def refuse_unusable_predictor(node: Node, value: Column) -> None:
             re.fullmatch(r"\d+([-/:.]\w+)+( .*\d.*)?", level) for level in levels[:20]
         )
         advice = " If it holds dates or times, save them as 2024-01-31 or as numbers." * are_figures
+        advice += f" If it holds amounts, write as.numeric({node})." * bool(value.numbers)
         raise InputError(
             f"{node} has {len(levels):,} different values in {rows:,} rows ({listed(levels, 3)}), "
             f"so it names rows and does not group them. Give it as --id, or write - {node}."
@@ -94,10 +118,16 @@ def _events(node: Node, value: Column) -> tuple[Array, str, list[Finding]]:
     factor = value.as_factor()
     levels = factor.present_levels()
     if len(levels) != 2 or (value.kind == "number" and levels != ("0", "1")):
+        if no_values := [level for level in factor.no_values if level in levels]:
+            raise InputError(
+                f"{node} has the levels {listed(levels, 4)}, and --family logistic needs two. Give "
+                f"--missing {quoted(no_values[0])} if it stands for no answer."
+            )
         last = number_text(value.values.max()) if value.kind == "number" else quoted(levels[-1])
         raise InputError(
             f"--family logistic needs a response that is 0 or 1, TRUE or FALSE, or has two "
-            f"levels, and {node} has {listed(levels, 4)}. Name the event: I({node} == {last})."
+            f"levels, and {node} has {listed(levels, 4)}. Name the event, as in "
+            f"I({node} == {last}), and give --missing for any level that is no answer."
         )
     other, event = levels
     # R takes the second level, which for No and Ja, or Absent and Attended, is the wrong one.

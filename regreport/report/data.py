@@ -29,7 +29,9 @@ def data_section(
     opening = [words.say("rows_accounted", source=rows.source, rows=rows, group=group)]
     opening += [words.finding(f) for f in findings if f.key.startswith("read_as")]
     blocks: list[Block] = [Paragraph(words.say("joined", sentences=opening))]
-    blocks += findings_list(words, [f for f in findings if not f.key.startswith("read_as")])
+    # A guessed encoding is for the analyst to check, and for no client to read.
+    told = [f for f in findings if not f.key.startswith(("read_as", "encoding_guessed"))]
+    blocks += findings_list(words, told)
     named = [(naming.axis(Node("name", name)), column) for name, column in columns.items()]
     numbers = [Row([name, *_summary(c)]) for name, c in named if not c.is_categorical]
     factors = [Row([name, _levels(c)]) for name, c in named if c.is_categorical]

@@ -6,6 +6,7 @@ from ..document import Block, Code, Paragraph, plain
 from ..formula import calendar, summaries
 from ..formula.functions import CATEGORICAL
 from ..formula.nodes import COMPARISONS, Node
+from ..formula.operators import day_number
 from ..model.design import Design
 from ..options import Options
 from ..wording import Words
@@ -24,26 +25,34 @@ _CALENDAR = {
 
 def r_blocks(design: Design, options: Options, words: Words, group: str) -> list[Block]:
     is_frame = design.rows.source.kind == "frame"
-    lines = [f"# {plain(words.say('r_frame'))}" if is_frame else reading(design)]
-    if group:
-        lines.append(f"d <- d[d[[{r_text(options.by or '')}]] %in% {r_text(group)}, ]")
-    lines += conversions(design)
-    formula = design.formula
-    nodes = [n for v in (formula.response, *formula.variables, *formula.offsets) for n in v.walk()]
-    called = {node.text for node in nodes if node.kind == "call"}
+    formula, record = design.formula, design.rows.record
+    lines = [f"# {plain(words.say('r_frame'))}" if is_frame else reading(design, options.header)]
+    trees = [formula.response, *formula.variables, *formula.offsets, record.condition]
+    called = {node.text for tree in trees if tree for node in tree.walk() if node.kind == "call"}
     lines += ["library(splines)"] * bool(called & {"bs", "ns"})
     lines += [f"{name} <- function(d) {body}" for name, body in _CALENDAR.items() if name in called]
+    tests = [_written(record.condition, design)] if record.condition else []
+    tests += [f"{r_name(options.by or '')} %in% {r_text(group)}"] if group else []
+    lines += conversions(design, " & ".join(f"({test})" if tests[1:] else test for test in tests))
     interval = f"confint{'.default' if design.event else ''}(fit, level = {options.level})"
     lines += [f"fit <- {_model_call(design)}", f"summary(fit); {interval}"]
     return [Paragraph(words.say("r_intro", untidy=needs_tidying(design))), Code("\n".join(lines))]
 
 
+def _written(node: Node, design: Design) -> str:
+    readings = design.rows.record.readings
+    dates = {name for name, reading in readings.items() if reading.column.kind == "date"}
+    return _in_r(node, dates).show(r_name)
+
+
 def _model_call(design: Design) -> str:
     formula, roles = design.formula, design.rows.roles
-    dates = {name for name, column in design.columns.items() if column.kind == "date"}
 
     def written(node: Node) -> str:
-        return _in_r(node, dates).show(r_name)
+        text = _written(node, design)
+        return (
+            f"({text})" if node.kind in ("chain", "prefix") and node in formula.variables else text
+        )
 
     right = [":".join(map(written, term)) for term in formula.terms]
     right += [f"offset({written(node)})" for node in formula.offsets]
@@ -74,7 +83,14 @@ def _in_r(node: Node, dates: set[str]) -> Node:
         and dates & set(node.names)
         and not any(p.is_call(*calendar.PARTS) for p in node.parts)
     ):
-        sides = (_call("as.Date", part) if part.kind == "text" else part for part in node.parts)
+        days = {
+            p: Node("number", repr(day_number(p.text)))
+            for p in node.parts
+            if p.kind == "text" and ":" in p.text
+        }
+        sides = (
+            days.get(p) or (_call("as.Date", p) if p.kind == "text" else p) for p in node.parts
+        )
         node = replace(node, parts=tuple(sides))
     is_named = any(part.kind == "text" for part in node.walk())
     if not (is_named or node.is_call(*CATEGORICAL, "I", "as.integer")):
@@ -88,7 +104,7 @@ def _in_r(node: Node, dates: set[str]) -> Node:
         return node
     first, *rest = node.parts
     if node.is_call("as.Date"):  # the columns hold days
-        return _call("as.numeric", node) if first.kind == "text" else first
+        return _call("as.numeric", node) if first.kind == "text" else _call("floor", first)
     if node.is_call("C") and node.parts[-1].is_call("Treatment"):
         return _call("relevel", _call("factor", first), Node("text", rest[-1].parts[0].text))
     if node.is_call("relevel"):

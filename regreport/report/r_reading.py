@@ -4,20 +4,29 @@ import datetime
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
-from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..column import SECONDS_PER_DAY, Column, number_text
 from ..formula.functions import CATEGORICAL
 from ..formula.nodes import backticked
+from ..inputs.cells.numbers import MARKS
+from ..inputs.row_numbers import runs_of
 from ..model.design import Design
 
 MOST_LEVELS = 20
+MOST_RUNS = 40  # of rows to leave out
 _RESERVED = {
     "if", "else", "repeat", "while", "function", "for", "next", "break", "in", "NULL", "Inf", "NaN",
 }  # fmt: skip
-_READERS = {"parquet": "arrow::read_parquet", "stata": "haven::read_dta", "spss": "haven::read_sav"}
+_READERS = {
+    "parquet": "arrow::read_parquet",
+    "stata": "haven::read_dta",
+    "spss": "haven::read_sav",
+    "sas": "haven::read_sas",
+    "xport": "haven::read_xpt",
+}
 _ENCODINGS = {"utf-8-sig": "UTF-8-BOM", "windows-1252": "CP1252"}
 _DATE_FIELDS = (
     "Ymd",
@@ -34,7 +43,7 @@ _DATE_FIELDS = (
     "bY",
     "by",
 )
-_CLOCKS = ("", " %H:%M:%S", "T%H:%M:%S", " %H:%M", "%H%M%S", "%H%M", "%H")
+_CLOCKS = ("", "T%H:%M:%SZ", " %H:%M:%S", "T%H:%M:%S", " %H:%M", "%H%M%S", "%H%M", "%H")
 
 
 def r_text(value: str) -> str:
@@ -50,89 +59,118 @@ def _vector(values: Iterable[str]) -> str:
     return f"c({', '.join(map(r_text, values))})"
 
 
-def _facts(design: Design, key: str) -> list[Mapping[str, Any]]:
-    return [finding.facts for finding in design.findings if finding.key == key]
+def _runs(design: Design) -> list[tuple[int, int]]:
+    gone = np.array(sorted(design.rows.record.gone), int) + 1
+    return runs_of(gone) if len(gone) else []
 
 
 def needs_tidying(design: Design) -> bool:
     """Whether regreport did something to the file that the R code does not."""
-    has_extra_rows = any(facts["what"] != "title" for facts in _facts(design, "rows_skipped"))
-    formula = design.formula
+    formula, record, source = design.formula, design.rows.record, design.rows.source
     computed = [*(() if design.event else [formula.response]), *formula.offsets]
     computed += [v for v in formula.variables if v.kind != "name" and not v.is_call(*CATEGORICAL)]
+    computed += [record.condition] if record.condition else []
+    readings = record.readings.values()
+    has_dates = any(reading.column.kind == "date" or reading.unit == "days" for reading in readings)
     return bool(
-        has_extra_rows
-        or _facts(design, "totals_skipped")
-        or _facts(design, "dashes_as_zero")
-        or any(_date_layout(cells) is None for cells in design.written_dates.values())
-        or any(_is_labelled(design.columns[name]) for node in computed for name in node.names)
+        len(_runs(design)) > MOST_RUNS
+        or (
+            source.kind == "workbook"
+            and ((record.gone and has_dates) or any(r.unit == "days" for r in readings))
+        )
+        or (source.member and source.kind != "text")
+        or any(reading.has_zero_dashes for reading in readings)
+        or any(r.date_examples and _date_layout(r.date_examples) is None for r in readings)
+        or any(
+            _is_labelled(record.readings[name].column) for node in computed for name in node.names
+        )
     )
 
 
-def reading(design: Design) -> str:
-    source = design.rows.source
-    marks = [mark for facts in _facts(design, "missing_marks") for mark in facts["marks"]]
+def reading(design: Design, has_header: bool) -> str:
+    source, record = design.rows.source, design.rows.record
+    marks = [mark for one in record.readings.values() for mark in one.marks]
     has_level_na = any("NA" in column.levels for column in design.columns.values())
     missing = _vector(dict.fromkeys(["", *["NA"] * (not has_level_na), *marks]))
     arguments = [r_text(source.name)]
     if source.kind == "workbook":
-        (how,) = _facts(design, "read_as_sheet")
-        arguments += [r_text(how["sheet"]), f"na = {missing}", f"skip = {how['skipped']}"]
+        arguments += [r_text(source.sheet), f"na = {missing}", f"skip = {source.lines_above}"]
+        arguments += ['col_names = FALSE, .name_repair = ~ paste0("V", seq_along(.))'] * (
+            not has_header
+        )
         return f"d <- readxl::read_excel({', '.join(arguments)})"
     if source.kind in _READERS:
         call = f"{_READERS[source.kind]}({arguments[0]})"
         return f"d <- {call}" if source.kind == "parquet" else f"d <- haven::zap_labels({call})"
-    (how,) = _facts(design, "read_as_text")
-    encoding = _ENCODINGS.get(how["encoding"].lower(), how["encoding"].upper())
+    if source.name.lower().endswith(".zip"):
+        arguments = [f"unz({arguments[0]}, {r_text(source.member)})"]
+    encoding = _ENCODINGS.get(source.encoding.lower(), source.encoding.upper())
+    arguments += ["header = FALSE"] * (not has_header)
     arguments += ["check.names = FALSE", "strip.white = TRUE", f"na.strings = {missing}"]
-    arguments += [f"sep = {r_text(how['separator'].strip(' '))}"] * (how["separator"] != ",")
-    arguments += [f"skip = {how['skipped']}"] * bool(how["skipped"])
+    arguments += [f"sep = {r_text(source.separator.strip(' '))}"] * (source.separator != ",")
+    arguments += [f"skip = {source.lines_above}"] * bool(source.lines_above)
+    arguments += ["blank.lines.skip = FALSE, flush = TRUE"] * bool(record.gone)
     arguments += [f"fileEncoding = {r_text(encoding)}"] * (encoding != "UTF-8")
-    if converted := [facts["column"] for facts in _facts(design, "numbers_converted")]:
+    if converted := [name for name, one in record.readings.items() if one.decimal]:
         as_text = ", ".join(f'{r_name(name)} = "character"' for name in converted)
         arguments.append(f"colClasses = c({as_text})")
     return f"d <- read.csv({', '.join(arguments)})"
 
 
-def conversions(design: Design) -> Iterator[str]:
-    for facts in _facts(design, "numbers_converted"):
-        column, mark = f"d${r_name(facts['column'])}", "," if facts["comma"] else "."
-        signed = f'sub("^[^0-9]*[(−-]|^(.*[0-9])-$", "-\\\\1", {column})'
-        yield f'{column} <- as.numeric(chartr(",", ".", gsub("[^0-9{mark}-]", "", {signed})))'
-    for facts in _facts(design, "missing_marks"):
-        column = f"d${r_name(facts['column'])}"
-        codes = pd.to_numeric(pd.Series(facts["marks"]), errors="coerce").dropna()
+def conversions(design: Design, condition: str) -> Iterator[str]:
+    """Leaves out the same rows, and gives each column the same type."""
+    record, is_typed = design.rows.record, design.rows.source.is_typed
+    if 0 < len(runs := _runs(design)) <= MOST_RUNS:
+        listed = ", ".join(
+            f"{first}:{last}" if last > first else str(first) for first, last in runs
+        )
+        yield f"d <- d[-c({listed}), , drop = FALSE]"
+    factors: list[str] = []
+    for name, one in reversed(list(record.readings.items())):
+        column, values = f"d${r_name(name)}", design.columns.get(name, one.column)
+        if one.decimal:
+            signed = f'sub("^[^0-9]*[(−-]|^(.*[0-9])-$", "-\\\\1", {column})'
+            kept = f"[^0-9{MARKS[one.decimal][0]}-]"
+            yield f'{column} <- as.numeric(chartr(",", ".", gsub("{kept}", "", {signed})))'
+        elif values.kind == "number" and not is_typed and (record.gone or condition):
+            yield f"{column} <- as.numeric({column})"
+        elif values.kind == "number" and one.unit == "days":
+            yield f'{column} <- as.numeric({column}, units = "days")'
+        codes = pd.to_numeric(pd.Series(one.marks), errors="coerce").dropna()
         if len(codes):
             yield f"{column}[{column} %in% c({', '.join(map(number_text, codes))})] <- NA"
-        elif design.rows.source.kind not in ("text", "workbook"):
-            yield f"{column}[{column} %in% {_vector(facts['marks'])}] <- NA"
-    for facts in _facts(design, "spelling_merged"):
-        column = f"d${r_name(facts['column'])}"
-        yield f"{column}[{column} %in% {r_text(facts['rare'])}] <- {r_text(facts['into'])}"
-    for name, values in design.columns.items():
-        column = f"d${r_name(name)}"
-        if typed := _typed(column, values, design.written_dates.get(name, {})):
-            yield f"{column} <- {typed}"
+        elif one.marks and is_typed:
+            yield f"{column}[as.character({column}) %in% {_vector(one.marks)}] <- NA"
+        for rare, usual in one.merged.items():
+            yield f"{column}[{column} %in% {r_text(rare)}] <- {r_text(usual)}"
+        if values.kind == "factor" and name in design.columns:
+            factors += filter(None, [_typed(column, values, {})])
+        elif values.kind != "factor":
+            yield from filter(None, [_typed(column, values, one.date_examples)])
+    yield from [f"d <- subset(d, {condition})"] * bool(condition)
+    yield from factors
 
 
 def _typed(column: str, values: Column, written: Mapping[str, float]) -> str | None:
     if values.kind == "date":
         layout = written and _date_layout(written)
-        text = f"as.character({column}), format = {r_text(layout)}" if layout else column
+        text = (
+            f"as.character({column}), format = {r_text(layout)}" if layout else f"format({column})"
+        )
         if layout and "%d" not in layout:  # R needs a day
             text = f"paste({column}, 1), format = {r_text(layout + ' %d')}"
-        return f'as.numeric(as.POSIXct({text}, tz = "UTC")) / 86400'
+        return f'{column} <- as.numeric(as.POSIXct({text}, tz = "UTC")) / 86400'
     if values.kind == "logical":
-        return f"as.logical({column})"
+        return f"{column} <- as.logical({column})"
     if _is_labelled(values):
         codes = ", ".join(map(number_text, values.numbers))
-        return f"factor({column}, c({codes}), {_vector(values.levels)})"
+        return f"{column} <- factor({column}, c({codes}), {_vector(values.levels)})"
     if values.kind != "factor" or values.numbers:
         return None
     # R's own order of levels depends on the locale.
     if len(levels := values.present_levels()) <= MOST_LEVELS:
-        return f"factor({column}, {_vector(levels)})"
-    return f"relevel(factor({column}), {r_text(levels[0])})"
+        return f"{column} <- factor({column}, {_vector(levels)})"
+    return f"{column} <- relevel(factor({column}), {r_text(levels[0])})"
 
 
 def _is_labelled(column: Column) -> bool:

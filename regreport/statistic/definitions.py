@@ -16,8 +16,8 @@ from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from ..formula.operators import numeric
 from ..inputs.dataset import Dataset
+from ..model.date_constants import with_date_constants
 from ..model.design import ColumnLog
-from ..model.digit_dates import taken_as_numbers, with_date_constants
 from ..model.naming import Naming
 from ..model.rows import Rows, choose_rows
 from ..model.validity import refuse_undefined
@@ -42,11 +42,9 @@ class Statistic:
 
 
 def from_expression(tree: Node, data: Dataset) -> Statistic:
-    tree = bind(tree, data.resolve)
-    as_numbers = taken_as_numbers((tree,), data)
-    tree = with_date_constants(tree, data, as_numbers)
+    tree = with_date_constants(bind(tree, data.resolve), data)
     _refuse_unsuitable(tree)
-    log = ColumnLog(data, as_numbers)
+    log = ColumnLog(data)
     rows = log.usable_rows({name: log.column(name).missing for name in tree.names})
     columns = {name: column.take(rows.kept) for name, column in log.columns.items()}
     evaluate = Evaluator(columns.__getitem__)
@@ -86,8 +84,8 @@ def _refuse_unsuitable(tree: Node) -> None:
 def from_function(function: Callable[[pd.DataFrame], Any], source: Any, data: Dataset) -> Statistic:
     """The function gets a DataFrame of resampled rows, with their missing values."""
     rows = choose_rows(data, {}, [])
-    frame = source if isinstance(source, pd.DataFrame) else _frame_of(data)
-    frame = frame.iloc[rows.kept]
+    is_frame = isinstance(source, pd.DataFrame)
+    frame = source.iloc[rows.numbers - 1] if is_frame else _frame_of(data).iloc[rows.kept]
 
     def value(positions: Array) -> float:
         result = np.asarray(function(frame.iloc[positions].reset_index(drop=True)))

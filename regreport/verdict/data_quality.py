@@ -42,9 +42,9 @@ def _faults(evidence: Evidence) -> Iterator[Ruling]:
         case = "zeros_counted" if is_harmless else "zeros" if is_real else "pile"
         yield case, "allowed" if is_harmless else "caution", {"pile": pile}
     rows = design.rows
-    if rows.incomplete > HEAVY_LOSS * rows.read:
+    if (share := rows.incomplete / (rows.incomplete + len(rows))) > HEAVY_LOSS:
         columns = sorted(rows.lost, key=rows.lost.__getitem__, reverse=True)
-        yield "missing", "caution", {"share": rows.incomplete / rows.read, "columns": columns}
+        yield "missing", "caution", {"share": share, "columns": columns}
 
 
 def _without(evidence: Evidence, rows: Array) -> dict[str, Any]:

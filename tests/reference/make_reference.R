@@ -1,4 +1,4 @@
-# Writes simulated.csv, and in from_r.json what R makes of it. Run it in this folder.
+# Writes the simulated data, and in from_r.json what R makes of them. Run it in this folder.
 suppressMessages({library(splines); library(car); library(sandwich); library(lmtest); library(clubSandwich)})
 set.seed(11)
 n <- 72
@@ -10,6 +10,7 @@ d$y <- round(8 + 0.6 * d$x + d$z + (d$g == "b") + sin(d$firm) + rnorm(n) * d$x /
 d$event <- rbinom(n, 1, plogis(0.3 * d$x - 1.5 + 0.7 * d$z))
 d$gappy <- replace(round(d$x + rnorm(n), 2), c(3, 40), NA)
 write.csv(d, "simulated.csv", row.names = FALSE)
+suppressWarnings(haven::write_sas(cbind(d[c("y", "g")], day = as.Date("2024-01-01") + d$t), "simulated.sas7bdat"))
 
 formulas <- c(
   "y ~ x * g", "y ~ g:x", "y ~ g / x", "y ~ x + z %in% g", "y ~ g:h", "y ~ g * h - 1", "y ~ 0 + x + g",
@@ -24,7 +25,10 @@ formulas <- c(
   "y ~ cut(k, c(1, 2, 4), include.lowest = TRUE) + I(x%/%2) + as.integer(z)",
   "y ~ cut(x, c(0, 4, 10), labels = c(\"low\", \"high\")) + I(k %in% 1:2)",
   "y ~ round(x, 1) + round(z) + as.integer(cut(u, 3)) + as.numeric((factor(k * k)))",
-  "y ~ ifelse(is.na(gappy), 0, gappy)", "y ~ factor(g, levels = c(\"c\", \"a\")) + x")
+  "y ~ ifelse(is.na(gappy), 0, gappy)", "y ~ factor(g, levels = c(\"c\", \"a\")) + x",
+  "y ~ 0 + I(x - mean(u, 0.2)) + I(z + max(x, 100)) + I(u * min(x, z, 0)) + I(w + sum(k, 1))",
+  "y ~ factor(k, levels = 4:1) + cut(x, quantile(x))", "y ~ cut(x, 4, labels = FALSE) + pmin(x, 5, 9 * u)",
+  "y ~ cut(x, seq(0, 10, 2.5)) + I(z * var(x, y)) + pmax(gappy, 4, na.rm = TRUE)")
 table_of <- function(formula) {
   s <- coef(summary(lm(as.formula(formula), d)))
   list(names = I(rownames(s)), estimates = I(s[, 1]), errors = I(s[, 2]))

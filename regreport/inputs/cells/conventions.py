@@ -3,15 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import pandas as pd
 import pyarrow as pa
 
 from ...errors import InputError
 from ...options import Options
 from ..table import Table
 from . import dates, numbers
-from .forms import Forms, cleaned, matches
-from .pieces import has_sign
+from .distinct import Distinct, cleaned, matches
 from .strays import located
 
 _NO_NUMBER = r"^0\d\.\d\d\.?$|^\d,\d,\d"  # a day and month, or several answers to one question
@@ -29,37 +27,37 @@ class Conventions:
         if self.options.decimal:
             return True
         start = cleaned(cells[:OWN_CELLS])
-        if mark == "point" and self.table.point_is_decimal:
+        if mark == "point" and self.table.source.separator == ",":
             return not self._contradicts_the_point(start)
         is_settled = numbers.mark_evidence(start)[mark] > 0
-        return is_settled or not has_sign(cells, numbers.MARKS[mark][0])
+        return is_settled or not matches(cells, rf"\{numbers.MARKS[mark][0]}").any()
 
-    def decimal_mark(self, forms: Forms, sample: pa.Array) -> str:
+    def decimal_mark(self, values: Distinct, sample: pa.Array) -> str:
         if self.options.decimal:
             return self.options.decimal
-        has_point, has_comma = (matches(forms.texts, sign).any() for sign in (r"\.", ","))
-        is_open = not self.table.point_is_decimal
+        has_point, has_comma = (matches(values.texts, sign).any() for sign in (r"\.", ","))
+        is_open = self.table.source.separator != ","
         if not has_comma and not has_point:
             return "point"
         if not has_comma and not is_open:
-            if self._contradicts_the_point(forms.texts):
-                raise self._open_mark(forms, "and other columns have decimal commas")
+            if self._contradicts_the_point(values.texts):
+                raise self._open_mark(values, "and other columns have decimal commas")
             return "point"
-        mark = self._settled(numbers.mark_evidence, sample, forms.texts)
-        if is_open and (mark is None or numbers.looks_grouped(forms.texts, mark)):
-            raise self._open_mark(forms, "and no cell of the file settles which")
+        mark = self._settled(numbers.mark_evidence, sample, values.texts)
+        if is_open and (mark is None or numbers.looks_grouped(values.texts, mark)):
+            raise self._open_mark(values, "and no cell of the file settles which")
         return mark or "point"
 
-    def date_order(self, forms: Forms) -> str:
+    def date_order(self, values: Distinct) -> str:
         order, choices = self.options.dates, ["day", "month"]
-        texts = forms.texts.drop_null()
+        texts = values.texts.drop_null()
         if not order and dates.may_start_with_year(texts):
             choices.append("year")
         else:
             order = order or self._settled(dates.order_evidence, texts[:OTHER_CELLS], texts)
         if order is None:
             raise InputError(
-                f"{located(self.name, forms, dates.needs_order(forms.texts))} may have the "
+                f"{located(self.name, values, dates.needs_order(values.texts))} may have the "
                 f"{' or the '.join(choices)} first, and no cell of the file settles which. "
                 f"Give {' or '.join(f'--dates {choice}-first' for choice in choices)}."
             )
@@ -73,10 +71,11 @@ class Conventions:
             return False
         return self._settled(_strong_evidence) == "comma"
 
-    def _open_mark(self, forms: Forms, reason: str) -> InputError:
+    def _open_mark(self, values: Distinct, reason: str) -> InputError:
+        cell = located(self.name, values, matches(values.texts, "[.,]"))
         return InputError(
-            f"{located(self.name, forms, matches(forms.texts, '[.,]'))} may have a decimal mark or "
-            f"a thousands mark, {reason}. Give --decimal point or --decimal comma."
+            f"{cell} may have a decimal mark or a thousands mark, {reason}. Give --decimal point "
+            "or --decimal comma."
         )
 
     def _settled(
@@ -87,7 +86,7 @@ class Conventions:
             if any((votes := evidence(cells)).values()):
                 return max(votes, key=lambda reading: votes[reading])
         readings = set()
-        for other in (cells for cells in self.table.cells if not isinstance(cells, pd.Series)):
+        for other in () if self.table.source.is_typed else self.table.cells:
             start = cleaned(other[:OTHER_CELLS])
             if not matches(start, _NO_NUMBER).any():
                 readings |= {reading for reading, count in evidence(start).items() if count}

@@ -6,19 +6,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Array
-from .forms import matches
-from .plain import plain_days
+from ...column import SECONDS_PER_DAY
+from .distinct import Distinct, matches
 
-_CLOCK = (
-    r"(?:[T ,:]+\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[AaPp][Mm])? ?"
-    r"(?:Z|UTC|[-+]\d\d(?::?\d\d)?)?)?"
+_TIME_OF_DAY = (
+    r"^[T ,:]*(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
+    r" ?(?P<half>[AaPp][Mm])? ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)?$"
 )
+_CLOCK = r"(?:[T ,:]+\d\d?:\d\d.*)?"
+DIGIT_LAYOUTS = {6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 MONTH = (
     r"(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
 )
-_YEAR_FIRST = rf"^(\d{{4}})(?:[-/.]|[년年]) ?(\d\d?)(?:[-/.]|[월月]) ?(\d\d?)[.일日]?({_CLOCK})$"
-_YEAR_LAST = rf"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{{4}}|\d\d)({_CLOCK})$"
+_YEAR_FIRST = rf"^(\d{{4}})(?:[-/.]|[년年]) ?(\d\d?)(?:[-/.]|[월月]) ?(\d\d?)[.일日]?{_CLOCK}$"
+_YEAR_LAST = rf"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{{4}}|\d\d){_CLOCK}$"
 _WORDED = (
     rf"^(?:[A-Za-z]+,? )?(?:\d\d?(?:st|nd|rd|th)?[- ]?{MONTH},?[- ]?(?:\d{{4}}|\d\d)"
     rf"|\d{{4}}[- ]{MONTH}(?:[- ]\d\d?)?"
@@ -80,14 +82,12 @@ def order_evidence(cells: pa.Array) -> dict[str, int]:
 
 
 def read_dates(text: pa.Array, order: str | None) -> Array:
-    if (days := plain_days(text)) is not None:
-        return days
-    in_iso_order = {"day-first": r"\3-\2-\1\4", "year-first": r"\1-\2-\3\4"}
+    """The cells have no time of day."""
+    in_iso_order = {"day-first": r"\3-\2-\1", "year-first": r"\1-\2-\3"}
     rewrites = {
-        _YEAR_FIRST: r"\1-\2-\3\4",
-        _YEAR_LAST: in_iso_order.get(order or "", r"\3-\1-\2\4"),
+        _YEAR_FIRST: r"\1-\2-\3",
+        _YEAR_LAST: in_iso_order.get(order or "", r"\3-\1-\2"),
         rf"^({MONTH}-\d\d)$": r"1-\1",
-        r"^(\d\d[A-Za-z]{3}\d+|\d+-\d+-\d+)[:,] ?": r"\1 ",
         # Two-digit years turn at 69, as in R and POSIX.
         r"^(69|[7-9]\d)(-\d+-\d)": r"19\1\2",
         r"^(\d\d-\d+-\d)": r"20\1",
@@ -101,14 +101,59 @@ def read_dates(text: pa.Array, order: str | None) -> Array:
     for pattern, replacement in rewrites.items():
         text = pc.replace_substring_regex(text, pattern, replacement)
     series = pd.Series(text.to_pylist(), dtype=object).where(is_date)
-    spelled_out = matches(text, r"[A-SU-Ya-z]")
-    days = days_since_1970(pd.to_datetime(series, format="ISO8601", utc=True, errors="coerce"))
-    if spelled_out.any():
-        read = pd.to_datetime(series[spelled_out], format="mixed", utc=True, errors="coerce")
-        days[spelled_out] = days_since_1970(read)
+    days = _days(pd.to_datetime(series, format="ISO8601", errors="coerce"))
+    if (spelled_out := matches(text, "[A-Za-z]")).any():
+        days[spelled_out] = _days(
+            pd.to_datetime(series[spelled_out], format="mixed", errors="coerce")
+        )
     return days
 
 
-def days_since_1970(moments: pd.Series) -> Array:
-    start = pd.Timestamp(0, unit="s", tz=moments.dt.tz and "UTC")
-    return np.array((moments - start) / pd.Timedelta(days=1), dtype=float)
+def _days(moments: pd.Series) -> Array:
+    return np.array((moments - pd.Timestamp(0, unit="s")) / pd.Timedelta(days=1), dtype=float)
+
+
+def without_clocks(values: Distinct) -> tuple[Distinct, Array]:
+    """The days as written, and each row's second of the day. A zone is passed over."""
+    if not matches(values.texts, ":").any():
+        return values, np.zeros(len(values.of_row))
+    parts = pc.extract_regex(values.texts, r"^(?P<day>.*?)(?P<clock>[T ,:]+\d\d?:\d\d.*)?$")
+    days, clocks = (Distinct.of(pc.struct_field(parts, [at]), values.numbers) for at in (0, 1))
+    fields = pc.extract_regex(clocks.texts, _TIME_OF_DAY)
+    *counts, half = (pc.struct_field(fields, [at]).fill_null("") for at in range(4))
+    hour, minute, second = (np.asarray(pc.ascii_lpad(f, 1, "0").cast(pa.float64())) for f in counts)
+    is_am, is_pm = (matches(half, f"(?i){word}") for word in ("am", "pm"))
+    is_valid = (hour <= np.where(is_am | is_pm, 12, 23)) & (minute < 60) & (second < 60)
+    is_valid &= np.asarray(pc.is_valid(fields)) | ~matches(clocks.texts, ".")
+    hour = np.where(is_am | is_pm, hour % 12 + 12 * is_pm, hour)
+    seconds = np.where(is_valid, 3600 * hour + 60 * minute + second, np.nan)
+    days = Distinct(days.texts, days.of_row[values.of_row], values.numbers)
+    return days, seconds[clocks.of_row][values.of_row]
+
+
+def at_time(days: Array, seconds: Array) -> Array:
+    return (days * SECONDS_PER_DAY + seconds) / SECONDS_PER_DAY
+
+
+def from_digits(values: Array) -> tuple[Array, Array, Array] | None:
+    """If most are like 20240131: which distinct number each row has, those, and their days."""
+    for width, layout in DIGIT_LAYOUTS.items():
+        if _have_date_size(values[:: 1 + len(values) // 1000], width).any():
+            of_row, numbers = pd.factorize(values)
+            if (fits := _have_date_size(numbers, width)).mean() > 0.5:
+                written = pd.Series(np.where(fits, numbers, 0).astype(np.int64).astype(str))
+                days = _days(pd.to_datetime(written, format=layout, errors="coerce"))
+                return of_row, numbers, days
+    return None
+
+
+def _have_date_size(numbers: Array, width: int) -> Array:
+    return (np.abs(numbers / 10 ** (width - 4) - 2000) < 250) & (numbers == numbers.round())
+
+
+def are_months(numbers: Array) -> bool:
+    """Within one year 202401 counts months already. 01 to 04 may be quarters."""
+    years, months = np.divmod(numbers, 100)
+    are_seasons = ((years + 1) % 100 == months).all()
+    # One number in eight ends in 01 to 12, so a few prove nothing.
+    return bool(len(numbers) >= 6 and np.ptp(years) > 0 and months.max() > 4 and not are_seasons)

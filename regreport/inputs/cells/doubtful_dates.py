@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from ...arrays import Array
 from .dates import MONTH, needs_order, order_evidence
-from .forms import matches
+from .distinct import matches
 
 LATEST_SHORT_YEAR = 2040
 # What databases and spreadsheets write for "no date" or "no end".

@@ -11,37 +11,38 @@ import pyarrow.compute as pc
 from ...arrays import Array
 from ...column import Column, alphabetical, logical, tidy
 from ...errors import InputError, listed, quoted
-from ...findings import Finding, note
-from .forms import Forms, distinct, is_among, matches
+from ...findings import note
+from ..table import Reading
+from .distinct import Distinct, is_among, matches
 from .marks import MISSING_TEXT
 
 _TRUTH = ({"true": 1.0, "false": 0.0}, {"wahr": 1.0, "falsch": 0.0}, {"t": 1.0, "f": 0.0})
 
 
-def read_levels(name: str, forms: Forms, spellings: str | None) -> tuple[Column, list[Finding]]:
-    texts = _tidied(forms.texts)
+def read_levels(name: str, values: Distinct, spellings: str | None, reading: Reading) -> Column:
+    texts = _tidied(values.texts)
     # Nan is a name and a province.
     marked = is_among(texts, MISSING_TEXT) & np.asarray(pc.not_equal(texts, "Nan").fill_null(False))
-    marks = list(filter(None, pc.unique(texts.filter(marked)).to_pylist()))
-    findings = [note("missing_marks", column=name, marks=marks)] if marks else []
+    reading.marks += texts.filter(marked).to_pylist()
     encoded = pc.dictionary_encode(pc.if_else(marked, None, texts))
     words = encoded.dictionary.to_pylist()
-    word_of_form = np.asarray(encoded.indices.fill_null(len(words)))
+    word_of = np.asarray(encoded.indices.fill_null(len(words)))
     if (truths := _truths(words)) is not None:
-        return logical(forms.by_row(np.append(truths, np.nan)[word_of_form])), findings
+        return logical(np.append(truths, np.nan)[word_of][values.of_row])
     into = np.arange(len(words))
     if spellings != "keep" and (families := _families(words)):
-        counts = np.bincount(word_of_form, forms.counts).astype(int).tolist()
+        counts = np.bincount(word_of, values.counts).astype(int).tolist()
         for rare, dominant in _merges(name, families, words, counts, spellings == "merge"):
             into[rare] = dominant
             facts = {"rare": words[rare], "into": words[dominant], "count": counts[rare]}
-            findings.append(note("spelling_merged", column=name, **facts))
+            reading.merged[words[rare]] = words[dominant]
+            reading.findings.append(note("spelling_merged", column=name, **facts))
     order = alphabetical(words)
     order = order[into[order] == order]
     codes = np.full(len(words), np.nan)
     codes[order] = np.arange(len(order))
-    values = forms.by_row(np.append(codes[into], np.nan)[word_of_form])
-    return Column("factor", values, tuple(np.array(words, object)[order])), findings
+    by_row = np.append(codes[into], np.nan)[word_of][values.of_row]
+    return Column("factor", by_row, tuple(np.array(words, object)[order]))
 
 
 def _tidied(texts: pa.Array) -> pa.Array:
@@ -87,15 +88,14 @@ def _merges(
             yield other, dominant
 
 
-def same_number_twice(cells: pa.Array, values: Array) -> list[str]:
+def same_number_twice(cells: Distinct, values: Array) -> list[str]:
     """Two spellings of one number, other than 1 and 1.0."""
-    forms = distinct(cells)
-    numbers = np.full(len(forms.texts), np.nan)
-    numbers[forms.of_row] = values
+    numbers = np.full(len(cells.texts), np.nan)
+    numbers[cells.of_row] = values
     known = np.isfinite(numbers)
     if len(np.unique(numbers[known])) == known.sum():
         return []
-    texts = pc.replace_substring_regex(forms.texts.filter(known), r"[.,]0+$", "").to_pylist()
+    texts = pc.replace_substring_regex(cells.texts.filter(known), r"[.,]0+$", "").to_pylist()
     spellings: dict[float, str] = {}
     for text, number in zip(texts, numbers[known], strict=True):
         if spellings.setdefault(number, text) != text:

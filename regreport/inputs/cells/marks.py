@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from ...column import Column, number_text, tidy
-from ...findings import Finding, note
 
 _SPREADSHEET_ERRORS = {
     "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!",
@@ -19,7 +18,7 @@ MISSING_TEXT = frozenset({"", "n/a", "n.a.", "nan", "null", "<na>", "\\n", ".", 
     _SPREADSHEET_ERRORS, {"(null)", "[null]", "<null>"}
 )
 MISSING_NUMBER = MISSING_TEXT.union(
-    {"na", "nat", "none", "missing", "unknown", "..", "...", "-", "--", "---", "–", "—", "−"}
+    {"na", "nat", "none", "missing", "unknown", "..", "...", ":", "-", "--", "---", "–", "—", "−"}
 )
 
 
@@ -27,20 +26,12 @@ def is_missing_number(cell: str) -> bool:
     return not MISSING_NUMBER.isdisjoint([tidy(cell), tidy(cell).casefold()])
 
 
-def without_codes(
-    name: str, column: Column, marks: Sequence[str], findings: list[Finding]
-) -> Column:
-    """Applies the user's own marks by value, so that -999 also covers -999.00."""
-    if not marks:
-        return column
-    if column.is_categorical:
-        shown = {float(code): level for code, level in enumerate(column.levels) if level in marks}
-    else:
-        shown = {
-            code: number_text(code) for code in pd.to_numeric(np.array(marks, object), "coerce")
-        }
-    marked = np.isin(column.values, list(shown))
-    if marked.any():
-        found = [shown[code] for code in np.unique(column.values[marked])]
-        findings.append(note("missing_marks", column=name, marks=found))
-    return column.with_values(np.where(marked, np.nan, column.values))
+def marked_values(column: Column, marks: Sequence[str]) -> dict[float, str]:
+    """The values of a typed column that the user's own marks stand for."""
+    if column.is_categorical or not marks:
+        return {float(code): level for code, level in enumerate(column.levels) if level in marks}
+    if column.kind == "date":
+        moments = pd.to_datetime(pd.Series(marks), format="ISO8601", errors="coerce", utc=True)
+        days = (moments - pd.Timestamp(0, tz="UTC").as_unit("s")) / pd.Timedelta(days=1)
+        return dict(zip(days, marks, strict=True))
+    return {code: number_text(code) for code in pd.to_numeric(np.array(marks, object), "coerce")}

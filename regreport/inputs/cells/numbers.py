@@ -1,5 +1,7 @@
 """Reads numbers as people write them: grouped, signed, with a currency, a percent or a unit."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,12 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Array
-from .forms import Forms, cleaned, forms_of, matches
-from .pieces import by_piece, bytes_of, from_bytes, has_sign, in_one_piece, non_digits
-from .plain import plain_numbers
-from .words import rows_with_words
+from .distinct import Distinct, cleaned, matches, whole
 
-EXACT_DIGITS = 15
+FEW_VALUES = 12
+_USUAL_GAPS = pa.array(["#N/A", "N/A", "n/a", "NULL", "null", ".", "-", "?", "#DIV/0!", "\\N"])
 MARKS = {"point": (".", ","), "comma": (",", ".")}  # the decimal mark, then the grouping mark
 MONEY_SIGN = "[$€£¥₩₹]"
 _CURRENCY = (
@@ -29,10 +29,19 @@ _UNIT = (
 @dataclass(frozen=True)
 class Numbers:
     values: Array  # NaN where a cell is not a number
-    units: tuple[str, ...] = ()  # each one found; "" stands for bare numbers among the others
-    unit_of: Array | None = None
-    grouped: bool = False
-    bookkeeping_signs: bool = False  # (5) or 5- for −5
+    units: tuple[str, ...]  # each one found; "" stands for bare numbers among the others
+    unit_of: Array
+    grouped: bool
+    has_brackets: bool  # (5) or 5- for −5
+
+    def has_odd_unit(self, rows: Array) -> Array:
+        """Other than the commonest. A currency sign may be left off; a % or a kg may not."""
+        is_number = self.unit_of >= 0
+        counts = np.bincount(self.unit_of[is_number], rows[is_number], len(self.units))
+        ranked = np.argsort(-counts, kind="stable")
+        pair = {self.units[index] for index in ranked[:2]}
+        is_money = "" in pair and any(re.search(MONEY_SIGN, unit) for unit in pair)
+        return is_number & ~np.isin(self.unit_of, ranked[: 2 if is_money else 1])
 
 
 def _digits(mark: str) -> str:
@@ -61,10 +70,27 @@ def mark_evidence(cells: pa.Array) -> dict[str, int]:
     return {"point": int((point & ~comma).sum()), "comma": int((comma & ~point).sum())}
 
 
+def bare_numbers(cells: pa.Array, mark: str) -> tuple[Array | None, list[str]]:
+    """The values if every cell is digits with this decimal mark or a usual gap, and those gaps."""
+
+    def cast(part: pa.Array) -> Array:
+        if mark == "comma":  # a point then stays in the way
+            part = pc.replace_substring(pc.replace_substring(part, ".", "x"), ",", ".")
+        return np.array(part.cast(pa.float64()))
+
+    with suppress(pa.ArrowInvalid):
+        start = cells[:100]
+        cast(start.filter(pc.invert(pc.is_in(start, _USUAL_GAPS))))  # failing late is slow
+        with suppress(pa.ArrowInvalid):
+            return cast(cells), []
+        is_gap = pc.is_in(cells, _USUAL_GAPS)
+        if not np.isnan(values := cast(pc.if_else(is_gap, None, cells))).all():
+            return values, pc.unique(cells.filter(is_gap)).to_pylist()
+    return None, []
+
+
 def read_numbers(cells: pa.Array, mark: str) -> Numbers:
     decimal, group = MARKS[mark]
-    if (plain := plain_numbers(cells, mark)) is not None:
-        return Numbers(plain.values)
     parts = pc.extract_regex(cells, _pattern(mark))
 
     def joined(*names: str) -> pa.Array:
@@ -84,13 +110,13 @@ def read_numbers(cells: pa.Array, mark: str) -> Numbers:
         tuple(units.dictionary.to_pylist()),
         np.asarray(pc.fill_null(units.indices, -1)),
         grouped=bool(pc.any(pc.not_equal(digits, bare)).as_py()),
-        bookkeeping_signs=bool(matches(joined("close", "end"), "[-)]").any()),
+        has_brackets=bool(matches(joined("close", "end"), "[-)]").any()),
     )
 
 
 def with_accounting_zeros(cells: pa.Array) -> pa.Array | None:
     """The accounting format shows 0 as a dash, beside the currency sign or before three spaces."""
-    start = in_one_piece(cells[:100])
+    start = whole(cells[:100])
     written = start.filter(matches(start, r"\d"))
     is_money = matches(written, r"\p{Sc}").any()
     patterns = [f"^ *({MONEY_SIGN} *-|- +{MONEY_SIGN}) *$"] if is_money else []
@@ -100,13 +126,10 @@ def with_accounting_zeros(cells: pa.Array) -> pa.Array | None:
         patterns.append("^ -   $")
     if not patterns or not could_be_numbers(cleaned(written)).any():
         return None
-    rows = rows_with_words(cells, "|".join(patterns), "-")
-    if not len(rows):
+    if not (is_zero := matches(cells, "|".join(patterns))).any():
         return None
-    cells = in_one_piece(cells)
-    zeros = pc.replace_substring_regex(cells.take(rows), " *- *", "0")
-    is_zero = np.isin(np.arange(len(cells)), rows)
-    return pc.replace_with_mask(cells, is_zero, zeros)
+    zeros = pc.replace_substring_regex(whole(cells).filter(is_zero), " *- *", "0")
+    return pc.replace_with_mask(whole(cells), is_zero, zeros)
 
 
 def looks_grouped(cells: pa.Array, mark: str) -> bool:
@@ -116,52 +139,29 @@ def looks_grouped(cells: pa.Array, mark: str) -> bool:
     return bool(marked.any() and (marked == thousands).all() and matches(cells, r"^\d{3}$").any())
 
 
-def values_by_row(forms: Forms, by_form: Array, mark: str) -> Array:
-    """A form that hides the digits still gives the sign and the place of the decimal mark."""
-    if forms.masks is None:
-        return forms.by_row(by_form)
-    mask_digits = _bare_digits(forms.masks)
-    is_number = ~np.isnan(by_form)
-    with np.errstate(all="ignore"):
-        places = np.nan_to_num(np.log10(_whole_numbers(forms.masks) / np.abs(by_form))).round()
-        divisors = np.where(is_number, np.copysign(10.0**places, by_form), np.nan)
-        values = by_piece(_whole_numbers, forms.cells) / forms.by_row(divisors)
-    lengths = np.asarray(pc.binary_length(mask_digits))
-    # An exponent, a digit in the unit, or more digits than a float holds exactly.
-    is_odd = matches(forms.texts, r"\d.*[^\d.,'’ ].*\d") | (lengths > EXACT_DIGITS) | (lengths == 0)
-    is_odd |= np.asarray(pc.not_equal(mask_digits, _bare_digits(forms.texts)))
-    if (is_odd & is_number).any():
-        rows = np.flatnonzero(forms.by_row(is_odd & is_number))
-        values[rows] = read_numbers(cleaned(forms.cells.take(rows)), mark).values
-    return values
+def are_mostly_numbers(cells: pa.Array) -> bool:
+    """Mixed currencies are still numbers, to be refused; 1 week, 6 months, never are levels."""
+    for mark in MARKS if matches(cells, r"\d").any() else ():
+        read = read_numbers(cells, mark)
+        is_number = ~np.isnan(read.values)
+        values = len(np.unique(read.values[is_number]))
+        all_worded = bool(read.units) and all(unit[:1].isalpha() for unit in read.units)
+        is_mixed = read.has_odd_unit(np.ones(len(cells))).any() or not is_number.all()
+        if all_worded and is_mixed and values <= min(FEW_VALUES, is_number.sum() / 2):
+            continue
+        # Most cells of a measurement can be one word, such as ND for not detected.
+        if is_number.mean() >= 0.5 or values > max(5, 3 * len(pc.unique(cells.filter(~is_number)))):
+            return True
+    return False
 
 
-def _bare_digits(piece: pa.Array) -> pa.Array:
-    text, bounds = bytes_of(piece)
-    others = non_digits(text)
-    removed = np.zeros(len(text) + 1, np.int32)
-    np.cumsum(others, out=removed[1:])
-    return from_bytes(text[~others], bounds - removed.take(bounds), np.ones(len(piece), bool))
-
-
-def _whole_numbers(piece: pa.Array) -> Array:
-    digits, bounds = bytes_of(_bare_digits(piece))
-    return np.asarray(from_bytes(digits, bounds, np.diff(bounds) > 0).cast(pa.float64()))
-
-
-def both_readings(cells: pa.Array) -> tuple[Array, ...]:
-    """The cells' values under each decimal mark that could apply."""
-    start = cleaned(cells[:1000])
-    for mark, (sign, _) in MARKS.items():
-        is_certain = matches(start, rf"\{sign}(\d\d?|\d{{4,}})$").any()
-        if (is_certain or not has_sign(cells, sign)) and (plain := plain_numbers(cells, mark)):
-            return (plain.values,)
+def rough_numbers(cells: pa.Array) -> Array | None:
+    """For adding up: by the likelier decimal mark, with NaN for any other cell. None for text."""
+    if not are_mostly_numbers(start := cleaned(cells[:200]).drop_null()):
+        return None
     votes = mark_evidence(start)
-    return tuple(_values(cells, mark) for mark in MARKS if votes[mark] == max(votes.values()))
-
-
-def _values(cells: pa.Array, mark: str) -> Array:
-    if plain := plain_numbers(cells, mark):
-        return plain.values
-    forms = forms_of(cells)
-    return values_by_row(forms, read_numbers(forms.texts, mark).values, mark)
+    mark = max(votes, key=votes.__getitem__)
+    if (values := bare_numbers(cells, mark)[0]) is None:
+        distinct = Distinct.of(cells, np.zeros(0))
+        values = read_numbers(distinct.texts, mark).values[distinct.of_row]
+    return np.where(np.abs(values) < 1e17, values, np.nan)  # larger ones are identifiers

@@ -1,184 +1,219 @@
-"""Decides whether a column of text holds numbers, dates or levels, and reads it so."""
+"""Decides, once, whether a column holds numbers, dates or levels, and reads it so."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ...arrays import Array
-from ...column import SECONDS_PER_DAY, Column
-from ...findings import Finding, note
+from ...column import Column, number_text
+from ...findings import note
 from ...options import Options
-from ..table import Table
+from ..table import Reading, Table
 from . import dates, numbers
-from .clocks import days_and_seconds
 from .conventions import Conventions
+from .distinct import Distinct, is_among, matches
 from .doubtful_dates import doubt, placeholders
-from .forms import Forms, cleaned, distinct, forms_of, is_among, matches
-from .levels import read_levels
-from .marks import MISSING_NUMBER
-from .pieces import each_piece, has_sign
-from .plain import plain_days, plain_numbers
-from .strays import StrayCell, located, mixture_refusal, stray_refusal
+from .levels import read_levels, same_number_twice, spelling_refusal
+from .marks import MISSING_NUMBER, marked_values
+from .stored import as_arrow, as_text, stored_column, with_labels
+from .strays import StrayCell, located, stray_refusal
 
 SAMPLE_CELLS = 2000
-FEW_VALUES = 12
+EXACT_INTEGERS = 2**53
 
 
-@dataclass
-class CellReader:
-    """Reads one column. The table's other columns may settle a doubt."""
+class ColumnReader:
+    def __init__(self, table: Table, index: int, options: Options) -> None:
+        self.table, self.options, self.name = table, options, table.names[index]
+        self.cells, self.labels = table.column(index), table.value_labels.get(self.name, {})
+        self.conventions = Conventions(self.name, table, options)
+        self.reading = Reading()
 
-    name: str
-    table: Table
-    options: Options
-    findings: list[Finding] = field(default_factory=list)
-    unit: str = ""
+    @cached_property
+    def texts(self) -> pa.Array:
+        return as_text(self.cells, self.labels) if self.table.source.is_typed else self.cells
 
-    @property
-    def _conventions(self) -> Conventions:
-        return Conventions(self.name, self.table, self.options)
+    def read(self, as_names: bool = False) -> Reading:
+        stored = as_arrow(self.cells) if self.table.source.is_typed else None
+        if stored is None:
+            return self._finished(self._from_text())
+        if (column := stored_column(stored)) is None:
+            return self._finished(self._from_stored_text())
+        if pa.types.is_duration(stored.type) or pa.types.is_time(stored.type):
+            self.reading.unit = "days"
+            self._note("durations_as_days")
+        column = self._without_own_marks(column)
+        if self.labels and column.kind == "number":
+            column, doubts = with_labels(self.name, column, self.labels, as_names)
+            self.reading.findings += doubts
+        return self._finished(column)
 
-    def read(self, cells: pa.Array) -> Column:
-        if (zeroed := numbers.with_accounting_zeros(cells)) is not None:
-            cells = zeroed
-            self.findings.append(note("dashes_as_zero", column=self.name))
-        if column := self._as_plain_numbers(cells):
+    def as_names(self, usual: Reading | None) -> Reading:
+        """For a column that names groups. `usual` is its own reading, unless it has strays."""
+        if self.labels:
+            return self.read(as_names=True)
+        # Long identifiers lose their last digits as floats.
+        if usual and not (np.abs(usual.column.values) >= EXACT_INTEGERS).any():
+            is_written = usual.column.kind == "number" and not self.table.source.is_typed
+            twins = is_written and same_number_twice(self._distinct(), usual.column.values)
+            if twins and not self.options.spellings:  # as codes, 1.1 and 1.10 may differ
+                raise spelling_refusal(self.name, twins)
+            if not (twins and self.options.spellings == "keep"):
+                return usual
+        return self._finished(self._as_levels(self._distinct()))
+
+    def _finished(self, column: Column) -> Reading:
+        self.reading.column = column
+        self.reading.marks = list(dict.fromkeys(filter(None, self.reading.marks)))
+        if self.reading.marks:
+            self._note("missing_marks", marks=self.reading.marks)
+        return self.reading
+
+    def _note(self, key: str, **facts: object) -> None:
+        self.reading.findings.append(note(key, column=self.name, **facts))
+
+    def _without(self, values: Distinct, marks: frozenset[str] | tuple[str, ...]) -> Distinct:
+        marked = is_among(values.texts, marks)
+        self.reading.marks += values.texts.filter(marked).to_pylist()
+        return values.without(marked)
+
+    def _distinct(self, cells: pa.Array | None = None) -> Distinct:
+        values = Distinct.of(self.texts if cells is None else cells, self.table.numbers)
+        return self._without(values, self.options.missing) if self.options.missing else values
+
+    def _without_own_marks(self, column: Column) -> Column:
+        """By value, so that -999 also covers -999.00, and by label."""
+        marks = self.options.missing
+        marks += tuple(str(code) for code, label in self.labels.items() if label in marks)
+        if not (shown := marked_values(column, marks)):
             return column
-        cells = self._without_own_marks(cells)
-        days = plain_days(cells) if dates.date_like(cleaned(cells[:100])).any() else None
-        if days is not None and not placeholders(days).any():
-            return Column("date", days)
-        forms = forms_of(cells)
-        marked = is_among(forms.texts, MISSING_NUMBER)
-        rest = forms.without(marked)
-        sample = rest.sample(SAMPLE_CELLS)
-        if not len(sample):
-            return self._as_levels(forms)
-        if dates.date_like(sample).mean() > 0.5:
-            column = self._as_dates(*days_and_seconds(rest))
-        elif any(_holds_numbers(sample, mark) for mark in numbers.MARKS):
-            column = Column("number", self._as_numbers(rest, sample))
-            self._refuse_none_for_zero(forms, column.values)
-        else:
-            return self._as_levels(forms.with_digits())
-        self._note_marks(forms.texts.filter(marked).to_pylist())
-        return column
+        marked = np.isin(column.values, list(shown))
+        self.reading.marks += [shown[value] for value in np.unique(column.values[marked])]
+        return column.with_values(np.where(marked, np.nan, column.values))
 
-    def as_levels(self, cells: pa.Array) -> Column:
-        return self._as_levels(distinct(self._without_own_marks(cells)))
+    def _from_stored_text(self) -> Column:
+        """Text stays text, unless it holds dates. Its numbers still serve in arithmetic."""
+        values = self._distinct()
+        sample = values.without(is_among(values.texts, MISSING_NUMBER)).sample(SAMPLE_CELLS)
+        if len(sample) and dates.date_like(sample).mean() > 0.5:
+            return self._as_dates(self._without(values, MISSING_NUMBER))
+        column = self._as_levels(values)
+        read = pd.to_numeric(np.array(column.levels, object), "coerce").astype(float)
+        if column.kind != "factor" or not len(read) or not np.isfinite(read).all():
+            return column
+        self._note("text_codes")
+        ordered = tuple(column.levels[place] for place in np.argsort(read, kind="stable"))
+        return replace(column, numbers=tuple(read)).with_levels(ordered)
 
-    def _as_levels(self, forms: Forms) -> Column:
-        column, findings = read_levels(self.name, forms, self.options.spellings)
-        self.findings += findings
-        return column
+    def _from_text(self) -> Column:
+        cells = self.texts
+        if (zeroed := numbers.with_accounting_zeros(cells)) is not None:
+            cells, self.reading.has_zero_dashes = zeroed, True
+            self._note("dashes_as_zero")
+        if (read := self._bare_numbers(cells)) is None:
+            values = self._distinct(cells)
+            sample = values.without(is_among(values.texts, MISSING_NUMBER)).sample(SAMPLE_CELLS)
+            if len(sample) and dates.date_like(sample).mean() > 0.5:
+                return self._as_dates(self._without(values, MISSING_NUMBER))
+            if not numbers.are_mostly_numbers(sample):
+                return self._as_levels(values)
+            read = self._as_numbers(values, sample)
+        return self._unless_dates(self._without_own_marks(Column("number", read)))
 
-    def _as_plain_numbers(self, cells: pa.Array) -> Column | None:
+    def _bare_numbers(self, cells: pa.Array) -> Array | None:
+        """What a program wrote needs no search for units or marks, and is mostly distinct."""
         for mark in [self.options.decimal] if self.options.decimal else numbers.MARKS:
-            plain = plain_numbers(cells, mark)
-            if plain is None:
+            values, marks = numbers.bare_numbers(cells, mark)
+            if values is None or dates.has_months(cells, values):
                 continue
-            has_comma = mark == "comma" and has_sign(cells, ",")
-            may_be_own_mark = has_comma and "," in "".join(self.options.missing)
-            is_doubtful = may_be_own_mark or dates.has_months(cells, plain.values)
-            if is_doubtful or not self._conventions.is_certain(mark, cells):
-                return None
-            if has_comma:
-                self._note_conversion(unit="", grouped=False, comma=True, signs=False)
-            self._note_marks(plain.marks)
-            return Column("number", plain.values)
+            if not self.conventions.is_certain(mark, cells):
+                continue
+            if mark == "comma" and (values % 1 > 0).any():
+                if "," in "".join(self.options.missing):
+                    return None
+                self._note_conversion(mark, comma=True)
+            self.reading.marks += marks
+            return values
         return None
 
-    def _without_own_marks(self, cells: pa.Array) -> pa.Array:
-        if not self.options.missing:
-            return cells
-
-        def parted(piece: pa.Array) -> tuple[pa.Array, list[str]]:
-            marked = is_among(texts := cleaned(piece), self.options.missing)
-            return pc.if_else(marked, None, texts), pc.unique(texts.filter(marked)).to_pylist()
-
-        kept, marks = zip(*each_piece(parted, cells), strict=True)
-        self._note_marks(chain(*marks))
-        return pa.chunked_array(kept)
-
-    def _note_marks(self, found: Iterable[str]) -> None:
-        if marks := list(dict.fromkeys(filter(None, found))):
-            self.findings.append(note("missing_marks", column=self.name, marks=marks))
-
-    def _note_conversion(self, **facts: object) -> None:
+    def _note_conversion(self, mark: str, **facts: object) -> None:
         if any(facts.values()):
-            self.findings.append(note("numbers_converted", column=self.name, **facts))
+            self.reading.decimal = mark
+            self._note("numbers_converted", **facts)
 
-    def _as_numbers(self, forms: Forms, sample: pa.Array) -> Array:
-        mark = self._conventions.decimal_mark(forms, sample)
-        read = numbers.read_numbers(forms.texts, mark)
-        if forms.masks is not None and re.search(r"\d", "".join(read.units)):  # m2 is not m3
-            return self._as_numbers(forms.with_digits(), sample)
-        if (strays := forms.filled & np.isnan(read.values)).any():
-            are_numbers = numbers.could_be_numbers(forms.texts.filter(strays)).all()
-            if are_numbers and not np.isnan(read.values).all():
-                raise mixture_refusal(self.name, forms, strays, "ways of writing numbers")
-            raise stray_refusal(self.name, forms, strays, "numbers")
-        if (strays := _has_odd_unit(read, forms.counts)).any():
-            raise mixture_refusal(self.name, forms, strays, "units")
-        self.unit = next((unit for unit in read.units if unit), "")
-        comma = mark == "comma" and bool(matches(forms.texts, ",").any())
+    def _as_levels(self, values: Distinct) -> Column:
+        return read_levels(self.name, values, self.options.spellings, self.reading)
+
+    def _as_numbers(self, written: Distinct, sample: pa.Array) -> Array:
+        values = self._without(written, MISSING_NUMBER)
+        mark = self.conventions.decimal_mark(values, sample)
+        read = numbers.read_numbers(values.texts, mark)
+        if (strays := values.filled & np.isnan(read.values)).any():
+            are_numbers = numbers.could_be_numbers(values.texts.filter(strays)).all()
+            is_mixed = are_numbers and not np.isnan(read.values).all()
+            raise stray_refusal(
+                self.name, values, strays, "numbers", "ways of writing numbers" * bool(is_mixed)
+            )
+        if (strays := read.has_odd_unit(values.counts)).any():
+            is_flag = "" in read.units and all(
+                len(unit) <= 2 and unit.islower() for unit in read.units if unit
+            )
+            mixed = "plain numbers and numbers with a flag or a unit" if is_flag else "units"
+            raise stray_refusal(self.name, values, strays, "numbers", mixed)
+        known, nones = read.values[np.isfinite(read.values)], is_among(written.texts, ["none"])
+        # In a count without a single 0, None is likely to be how zero was spelled.
+        if nones.any() and len(known) and (known % 1 == 0).all() and known.min() == 1:
+            raise stray_refusal(self.name, written, nones, "numbers")
+        unit = self.reading.unit = next((unit for unit in read.units if unit), "")
+        comma = mark == "comma" and bool(matches(values.texts, ",").any())
         self._note_conversion(
-            unit=self.unit, grouped=read.grouped, comma=comma, signs=read.bookkeeping_signs
+            mark, unit=unit, grouped=read.grouped, comma=comma, signs=read.has_brackets
         )
-        return numbers.values_by_row(forms, read.values, mark)
+        return read.values[values.of_row]
 
-    def _as_dates(self, forms: Forms, seconds: Array | float) -> Column:
+    def _unless_dates(self, column: Column) -> Column:
+        """Numbers such as 20240131. One 0 or 99991231 must not turn the dates into numbers."""
+        if not (found := dates.from_digits(column.values)) or self.reading.unit:
+            return column
+        of_row, digits, days = found
+        values = Distinct(pa.array([*map(number_text, digits), None]), of_row, self.table.numbers)
+        if (strays := np.isnan(days) | placeholders(days)).any():
+            is_clear = np.sum(~strays) >= max(10, 4 * strays.sum())
+            # 202313 is a week or a period, and 2024010124 an hour.
+            if is_clear and (
+                digits.max() // 1e7 in range(1, 10)
+                or (np.abs(digits[strays] - np.median(digits)) > 0.1 * np.median(digits)).all()
+            ):
+                raise stray_refusal(self.name, values, np.append(strays, False), "dates")
+            if np.isnan(days).any():
+                return column
+        if digits.max() < 1e6 and not dates.are_months(digits):
+            return column
+        self.reading.is_from_digits = True
+        self._note("digits_as_dates", example=number_text(digits.min()))
+        self.reading.date_examples = dict(zip(map(number_text, digits[:100]), days, strict=False))
+        return Column("date", np.append(days, np.nan)[of_row])
+
+    def _as_dates(self, values: Distinct) -> Column:
+        written, clocks = dates.without_clocks(values)
         order, kind = self.options.dates, "dates"
-        if dates.needs_order(forms.texts).any():
-            order = self._conventions.date_order(forms)
+        if dates.needs_order(written.texts).any():
+            order = self.reading.date_order = self.conventions.date_order(written)
             kind += f" ({order})"
-            self.findings.append(note("date_order", column=self.name, order=order))
-        days = dates.read_dates(forms.texts, order)
-        if found := doubt(forms.texts, days):
-            cell = located(self.name, forms, np.arange(len(days)) == found[0])
+            self._note("date_order", order=order)
+        days = dates.read_dates(written.texts, order)
+        if found := doubt(written.texts, days):
+            cell = located(self.name, written, np.arange(len(days)) == found[0])
             raise StrayCell(f"{cell} {found[1]}")
-        if (strays := forms.filled & np.isnan(days)).any():
-            raise stray_refusal(self.name, forms, strays, kind)
-        if not np.any(seconds):
-            return Column("date", forms.by_row(days))
-        return Column("date", (forms.by_row(days) * SECONDS_PER_DAY + seconds) / SECONDS_PER_DAY)
-
-    def _refuse_none_for_zero(self, forms: Forms, values: Array) -> None:
-        """In a count without a single 0, None is likely to be how zero was spelled."""
-        if (nones := is_among(forms.texts, ["none"])).any():
-            known = values[np.isfinite(values)]
-            if len(known) and (known == known.round()).all() and known.min() == 1:
-                raise stray_refusal(self.name, forms, nones, "numbers")
-
-
-def _has_odd_unit(read: numbers.Numbers, rows: Array) -> Array:
-    """Other than the commonest. A currency sign may be left off some cells; a % or a kg may not."""
-    if read.unit_of is None:
-        return np.zeros(len(read.values), bool)
-    is_number = read.unit_of >= 0
-    counts = np.bincount(read.unit_of[is_number], rows[is_number], len(read.units))
-    ranked = np.argsort(-counts, kind="stable")
-    pair = {read.units[index] for index in ranked[:2]}
-    is_money = "" in pair and any(re.search(numbers.MONEY_SIGN, unit) for unit in pair)
-    return is_number & ~np.isin(read.unit_of, ranked[: 2 if is_money else 1])
-
-
-def _holds_numbers(cells: pa.Array, mark: str) -> bool:
-    """Mixed currencies are still numbers, to be refused; 1 week, 6 months, never are levels."""
-    if not matches(cells, r"\d").any():
-        return False
-    read = numbers.read_numbers(cells, mark)
-    is_number = ~np.isnan(read.values)
-    values = len(np.unique(read.values[is_number]))
-    all_worded = bool(read.units) and all(unit[:1].isalpha() for unit in read.units)
-    is_mixed = _has_odd_unit(read, np.ones(len(cells))).any() or not is_number.all()
-    if all_worded and is_mixed and values <= min(FEW_VALUES, is_number.sum() / 2):
-        return False
-    # Most cells of a measurement can be one word, such as ND for not detected.
-    words = len(pc.unique(cells.filter(pa.array(~is_number))))
-    return bool(is_number.mean() >= 0.5 or values > max(5, 3 * words))
+        moments, read = dates.at_time(days[written.of_row], clocks), np.zeros(len(values.texts))
+        read[values.of_row] = moments
+        if (strays := values.filled & np.isnan(read)).any():
+            raise stray_refusal(self.name, values, strays, kind)
+        shown = np.flatnonzero(values.filled)[:100]
+        self.reading.date_examples = dict(
+            zip(values.texts.take(shown).to_pylist(), read[shown], strict=True)
+        )
+        return Column("date", moments)

@@ -1,33 +1,29 @@
-"""Reads CSV and its relatives into columns of text."""
+"""Decodes CSV and its relatives, and finds their separator and header."""
 
-import codecs
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
-from statistics import mode
 
 import chardet
-import numpy as np
-import pyarrow as pa
 
 from ...errors import InputError, quoted
 from ...findings import note
 from ...options import Options
-from ..table import Table
-from .body import Body
-from .broken_rows import refuse_split_numbers
+from ..table import Source, Table
 from .header import HEAD_ROWS, Row, find_header, looks_numeric, name_matches
 from .layout import tabulate
+from .parsing import parse, refuse_split_numbers, without_padding
 
 # Left unrestricted, the detector takes a few accented names for Big5 or a Baltic code page.
-ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp949"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+ENCODINGS += ["cp1252", "cp949", "cp932"]
 DETECTED_BYTES = 10_000_000
 SEPARATORS = "\t;|, "  # in a tie, a comma or a space is likelier to be part of a value
-HEAD_BYTES = 500_000
+HEAD_LETTERS = 500_000
 _DECLARATION = re.compile(r'"?sep=(.)[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
 
 
@@ -38,69 +34,68 @@ class Head:
     last_lines: list[int]  # the line of the file on which each row ends
     header: int
 
+    @property
+    def body(self) -> list[Row]:
+        return [row for row in self.rows[self.header + 1 :] if row and row[0][:1] != "#"]
 
-def read_delimited(content: memoryview, options: Options, wanted: Collection[str]) -> Table:
-    encoding = options.encoding
-    if encoding is None:
-        sample = bytes(content[:DETECTED_BYTES])
-        found = chardet.detect(sample, max_bytes=DETECTED_BYTES, include_encodings=ENCODINGS)
-        encoding = "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+
+def read_delimited(
+    content: bytes, source: Source, options: Options, wanted: Collection[str]
+) -> Table:
+    text, encoding = _decoded(content, options.encoding)
+    start, separators = text[:HEAD_LETTERS], SEPARATORS
+    if declared := _DECLARATION.match(start):
+        separators, start = declared[1], start[declared.end() :]
+    heads = [_head(start, separator, wanted if options.header else ()) for separator in separators]
+    head = max(heads, key=lambda head: _plausibility(head, wanted))
+    header = [f"V{number + 1}" for number in range(max(map(len, head.rows[head.header :])))]
+    header = _names(head, start) if options.header else header
+    above = head.last_lines[head.header - 1] if head.header else 0
+    skipped = head.last_lines[head.header] if options.header else above
+    if head.separator == ",":
+        refuse_split_numbers(head.body, len(header))
+    text = without_padding(text, head.separator, start, skipped, len(header))
+    columns, faults = parse(text, head.separator, skipped, len(header), head.body)
+    separator = head.separator if len(header) > 1 else ","
+    source = replace(source, separator=separator, encoding=encoding, lines_above=above)
+    how = note("read_as_text", separator=separator, encoding=encoding)
+    return tabulate(header, columns, head.rows[: head.header], source, how, faults)
+
+
+def _decoded(content: bytes, given: str | None) -> tuple[str, str]:
+    encoding = given or chardet.detect(
+        content[:DETECTED_BYTES], max_bytes=DETECTED_BYTES, include_encodings=ENCODINGS
+    )["encoding"]  # fmt: skip
     if encoding is None:
         raise InputError(
-            "The file is not text. Give it the extension of its format (.xlsx, .parquet, .dta, "
-            ".sav), or name its encoding with --encoding."
+            "The file is not text, or has NUL bytes. Give it the extension of its format (.xlsx, "
+            ".parquet, .dta, .sav), or name its encoding with --encoding."
         )
+    encoding = "utf-8" if encoding == "ascii" and not given else encoding
     try:
-        return _read(content, encoding, wanted)
+        text = content.decode(encoding).removeprefix("\ufeff").rstrip("\0\x1a")
     except UnicodeError:
         raise InputError(
             f"The file cannot be read as {quoted(encoding)}. Name its encoding with --encoding."
         ) from None
-
-
-def _read(content: memoryview, encoding: str, wanted: Collection[str]) -> Table:
-    if not codecs.lookup(encoding).name.startswith("utf-8"):
-        content = memoryview(str(content, encoding).encode())
-    start = codecs.utf_8_decode(content[:HEAD_BYTES])[0].removeprefix("\ufeff")
-    separators = SEPARATORS
-    if declared := _DECLARATION.match(start):
-        separators, start = declared[1], start[declared.end() :]
-    heads = [_head(start, separator, wanted) for separator in separators]
-    head = max(heads, key=lambda head: _plausibility(head, wanted))
-    header = [""] * _has_row_names(head) + head.rows[head.header]
-    if head.separator == " " and header[-1:] == [""]:
-        header.pop()
-    columns = _columns(content, head, len(header), start)
-    if head.separator == ",":
-        refuse_split_numbers(head.rows[head.header + 1 : -1], len(header))
-    table = tabulate(header, columns, head.rows[: head.header])
-    separator = head.separator if len(columns) > 1 else ","
-    skipped = head.last_lines[head.header - 1] if head.header else 0
-    how = note("read_as_text", separator=separator, encoding=encoding, skipped=skipped)
-    return replace(table, findings=(how, *table.findings), point_is_decimal=separator == ",")
-
-
-def _columns(content: memoryview, head: Head, width: int, start: str) -> list[pa.Array]:
-    lengths = [len(row) for row in head.rows[head.header + 1 :] if row]
-    # Arrow takes a quotation mark or an NA behind spaces for ordinary text.
-    padding = [f'{head.separator} "', f'" {head.separator}', '  "', '"  ', "  NA", "NA  "]
-    is_padded = head.separator != " " and any(text in start for text in padding)
-    usual_cells = mode(lengths) if lengths and head.separator != " " else width
-    body = Body(np.asarray(content), head.separator, width, usual_cells, is_padded)
-    return body.columns(head.last_lines[head.header]) if width else []
-
-
-def _rows(text: str, separator: str) -> Iterator[tuple[Row, int]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    with suppress(csv.Error):
-        for row in reader:
-            yield row, reader.line_num
+    if (at := text.find("\0")) >= 0:
+        line = text.count("\n", 0, at) + 1
+        raise InputError(
+            f"Line {line:,} has NUL bytes, so the file is damaged and may have lost rows. Export "
+            "it again, or name its encoding with --encoding."
+        )
+    return text, encoding
 
 
 def _head(text: str, separator: str, wanted: Collection[str]) -> Head:
-    read = list(islice(_rows(text, separator), HEAD_ROWS)) or [([], 0)]
-    rows = [row for row, _ in read]
-    return Head(separator, rows, [line for _, line in read], find_header(rows, wanted))
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    rows, lines = [], []
+    with suppress(csv.Error):
+        for row in islice(reader, HEAD_ROWS):
+            rows.append(row[:-1] if separator == " " and row[-1:] == [""] else row)
+            lines.append(reader.line_num)
+    rows = rows[:-1] if len(text) >= HEAD_LETTERS and len(rows) > 2 else rows  # it may be cut off
+    return Head(separator, rows or [[]], lines or [0], find_header(rows or [[]], wanted))
 
 
 def _plausibility(head: Head, wanted: Collection[str]) -> tuple[int, int, int]:
@@ -110,13 +105,37 @@ def _plausibility(head: Head, wanted: Collection[str]) -> tuple[int, int, int]:
     return name_matches(header, wanted), numbers, len(header) > 1
 
 
-def _has_row_names(head: Head) -> bool:
-    """R's write.table leaves the header one cell short, and fills every row to its end."""
-    body = [row for row in head.rows[head.header + 1 : -1] if row]
-    width = len(head.rows[head.header]) + 1
-    if any(len(row) != width or not row[-1].strip() for row in body):
+def _names(head: Head, text: str) -> Row:
+    """Refuses a header that does not say which name belongs to which column."""
+    header, body = head.rows[head.header], [row for row in head.body if len(row) > 1]
+    is_comment = head.separator == " " and header[:1] == ["#"]
+    header, widths = header[is_comment:], {len(row) for row in body}
+    # R's write.table leaves the header one cell short, and names every row.
+    if widths == {len(header) + 1} and not is_comment and all(row[-1].strip() for row in body):
+        first = [row[0] for row in body]
+        if len({*first}) == len(first) and all(x.isdigit() or not looks_numeric(x) for x in first):
+            return ["", *header]
+    named = max((place + 1 for place, name in enumerate(header) if name.strip()), default=0)
+    is_off = bool(body) and (max(widths) < named or all(any(r[len(header) :]) for r in body))
+    if head.separator == " " and body and not is_off:
+        is_off = _is_shifted(text.splitlines()[head.last_lines[head.header] - 1 :][:20], is_comment)
+    if is_off:
+        raise InputError(
+            f"The header does not line up with its columns: it has {named} names over rows of "
+            f"{len(body[0])} cells. Give each column one name, in quotation marks if need be, or "
+            f"give --no-header{' --skip 1' * (not is_comment)} and write V1, V2 and so on."
+        )
+    return header
+
+
+def _is_shifted(lines: list[str], is_comment: bool) -> bool:
+    """Whether the names are spaced out to stand over columns, but one is over another's."""
+    names, *rows = ([m.span() for m in re.finditer(r'"[^"]*"|\S+', line)] for line in lines)
+    names = names[is_comment:]
+    rows = [row for row in rows if len(row) == len(names)]
+    if "  " not in lines[0] or not rows or len({row[-1][1] for row in rows}) > 1:
         return False
-    first = [row[0] for row in body]
-    return len(set(first)) == len(first) > 0 and all(
-        cell.isdigit() or not looks_numeric(cell) for cell in first
-    )
+    over = [
+        {i for i, (a, b) in enumerate(rows[0]) if a < end and start < b} for start, end in names
+    ]
+    return any(columns and place not in columns for place, columns in enumerate(over))

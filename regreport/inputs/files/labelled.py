@@ -1,61 +1,68 @@
-"""Stata and SPSS files, whose numbers may be codes with labels."""
+"""Stata, SPSS and SAS files, which keep dates as counts and say so in a display format."""
 
+import io
 import re
-from collections.abc import Mapping
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from ...column import Column, number_text, tidy
 from ...errors import InputError, quoted
-from ...findings import Finding, caution
-from ..table import Table
-from .typed import from_frame
+from ...options import Options
+from ..table import Source, Table
+from .typed import typed_table
 
-_NO_VALUE = re.compile(
-    r"refus|n['’o]t know|unknown|missing|declined|no (answer|response)"
-    r"|not (applicable|asked|stated|reported|answered)|^(n/?a|dk|iap)\b"
-    r"|keine angabe|weiß nicht|무응답|모름",
-    re.IGNORECASE,
-)
-MOSTLY = 0.7
+READERS = {"stata": "read_dta", "spss": "read_sav", "sas": "read_sas7bdat", "xport": "read_xport"}
+DAY = 86_400
+Clocks = dict[str, tuple[float, str | None]]
+_SAS_DAYS = r"DATE|DDMMYY|MMDDYY|YYMM|MMYY|MONYY|YYMON|YYQ|WEEKDAT|WORDDAT|JULIAN|NLDATE|\w+8601DA"
+# Each family of formats, with the seconds in one count and the day of count 0. Durations have none.
+_SAS: Clocks = {
+    r"DATETIME|DATEAMPM|\w+8601D[TZ]|MDYAMPM|DTDATE|NLDATM": (1, "1960-01-01"),
+    r"TIME|HHMM|MMSS|HOUR|TOD|[EB]8601TM": (1, None),
+    _SAS_DAYS: (DAY, "1960-01-01"),
+}
+CLOCKS: dict[str, Clocks] = {
+    "stata": {r"%-?t[cC]": (0.001, "1960-01-01"), r"%-?t?d": (DAY, "1960-01-01")},
+    "spss": {r"[AEJS]?DATE|QYR|MOYR|WKYR|YMDHMS": (1, "1582-10-14"), r"[DM]?TIME": (1, None)},
+    "sas": _SAS,
+    "xport": _SAS,
+}
+STATA_PERIODS = {"w": 52, "m": 12, "q": 4, "h": 2}  # in a year, counted from 1960
 
 
-def read_labelled(path: Path, kind: str, encoding: str | None) -> Table:
+def read_labelled(
+    content: bytes, source: Source, options: Options, wanted: Collection[str]
+) -> Table:
     import pyreadstat
 
-    reader: Any = pyreadstat.read_dta if kind == "stata" else pyreadstat.read_sav
+    read: Any = getattr(pyreadstat, READERS[source.kind])
     try:
-        frame, about = reader(str(path), encoding=encoding)
+        frame, about = read(
+            io.BytesIO(content), encoding=options.encoding, disable_datetime_conversion=True
+        )
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        raise InputError(f"{quoted(path.name)} cannot be read as {kind}: {error}.") from None
+        raise InputError(
+            f"{quoted(source.name)} cannot be read as {source.kind}: {error}."
+        ) from None
+    formats = about.original_variable_types
+    columns = [
+        (n, _with_clock(cells, formats.get(n) or "", source.kind)) for n, cells in frame.items()
+    ]
     labels = {name: label for name, label in about.column_names_to_labels.items() if label}
-    return replace(from_frame(frame), labels=labels, value_labels=about.variable_value_labels)
+    return typed_table(columns, source, labels=labels, value_labels=about.variable_value_labels)
 
 
-def with_labels(
-    name: str, column: Column, labels: Mapping[Any, str], as_names: bool
-) -> tuple[Column, list[Finding]]:
-    """Codes become levels. A scale with labels on its ends only is still a number."""
-    factor = column.as_factor()
-    labelled = {code: tidy(labels[code]) for code in factor.numbers if code in labels}
-    if as_names or len(labelled) > MOSTLY * len(factor.numbers):
-        names = [labelled.get(code, number_text(code)) for code in factor.numbers]
-        if len(set(names)) < len(names):
-            names = [f"{n} ({number_text(v)})" for n, v in zip(names, factor.numbers, strict=True)]
-        no_values = tuple(name for name in names if _NO_VALUE.search(name))
-        return replace(factor, levels=tuple(names), no_values=no_values), []
-    for code, label in labelled.items():
-        if _NO_VALUE.search(label):
-            raise InputError(
-                f"Column {quoted(name)} holds numbers, but {number_text(code)} is labelled "
-                f"{quoted(label)}. Give --missing={number_text(code)} if it stands for no value, "
-                "or put the column in factor() if it holds categories."
-            )
-    is_even = len(set(np.diff(factor.numbers))) == 1  # an end that stands apart may be a code
-    if not labelled or (is_even and {factor.numbers[0], factor.numbers[-1]} <= set(labelled)):
-        return column, []
-    shown = {number_text(code): label for code, label in labelled.items()}
-    return column, [caution("partly_labelled", column=name, labels=shown)]
+def _with_clock(cells: pd.Series, shown: str, kind: str) -> pd.Series:
+    if period := kind == "stata" and re.match(r"%-?t([wmqh])", shown):
+        years, part = np.divmod(cells.to_numpy(float), count := STATA_PERIODS[period[1]])
+        months = np.nan_to_num(12 * (years - 10) + part * (12 // count)).astype("M8[M]")
+        days = np.nan_to_num(7 * part * (count == 52)).astype("m8[D]")
+        return pd.Series(months.astype("M8[s]") + days).where(cells.notna())
+    for family, (seconds, start) in CLOCKS[kind].items():
+        if re.match(family, shown) and pd.api.types.infer_dtype(cells) != "string":
+            counts = cells.to_numpy(float, na_value=np.nan)
+            elapsed = (1000 * seconds * counts).round().astype("m8[ms]")
+            return pd.Series(np.datetime64(start, "ms") + elapsed if start else elapsed)
+    return cells

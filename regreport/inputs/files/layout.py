@@ -1,8 +1,8 @@
-"""Separates the data from what people put around it: units, rules, notes, repeated headers."""
+"""Separates the data from what people put around it: units, rules, comments, further headers."""
 
 import re
-from collections.abc import Sequence
-from itertools import zip_longest
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -10,147 +10,208 @@ import pyarrow.compute as pc
 
 from ...arrays import Array
 from ...column import tidy
-from ...errors import InputError
+from ...errors import InputError, quoted
 from ...findings import Finding, note
+from ..cells.distinct import matches
 from ..cells.marks import is_missing_number
-from ..cells.pieces import bytes_of, pieces, without_rows
-from ..cells.words import rows_with_words
-from ..table import Table
+from ..row_numbers import skip_option
+from ..table import Doubt, Source, Table
 from .header import Row, looks_numeric
 
-EDGE_ROWS = 50
-_GAP = r"[\s\p{Z}\x{feff}]*"
+SAMPLE_ROWS, MOST_ODD_ROWS = 50, 5000
+LONGEST_UNIT = 20
 _SURVEY_HEADER = re.compile(r"""\{["']ImportId["'].*|Open-Ended Response""")
-_RULE = re.compile(r"[-=_:+|*`]{3,}")
+_NOTE = re.compile(r"(?i)(sources?|notes?|quelle|출처|자료|주)\s*:|[*†]")
 
 
-def columns_of(rows: Sequence[Sequence[str | None]], width: int) -> list[pa.Array]:
-    columns = [pa.array(column, pa.string()) for column in zip_longest(*rows)]
-    return columns + [pa.nulls(len(rows), pa.string())] * (width - len(columns))
-
-
-def tabulate(header: Row, columns: list[pa.Array], above: Sequence[Row]) -> Table:
-    names = [" ".join(name.split()) for name in header]
-    named = [(n, c) for n, c in zip(names, columns, strict=True) if n or _filled(c).any()]
+def tabulate(
+    header: Row,
+    columns: list[pa.Array],
+    above: Sequence[Row],
+    source: Source,
+    how: Finding,
+    faults: Mapping[int, str],
+) -> Table:
+    """`faults` says what is wrong with the rows at some places."""
+    pairs = zip((" ".join(name.split()) for name in header), columns, strict=True)
+    named = [(name, column) for name, column in pairs if name or matches(column, r"\S").any()]
     names, columns = [name for name, _ in named], [column for _, column in named]
-    findings: list[Finding] = []
-    if title_rows := sum(any(cell.strip() for cell in row) for row in above):
-        findings.append(note("rows_skipped", what="title", count=title_rows))
-
-    def drop(what: str, rows: Sequence[int] | Array) -> None:
-        nonlocal columns
-        if len(rows):
-            columns = [without_rows(column, np.asarray(rows)) for column in columns]
-            findings.append(note("rows_skipped", what=what, count=len(rows)))
-
-    if columns:
-        drop("blank", _blank_rows(columns))
-    if not columns or not len(columns[0]):
+    filled = _filled_cells(columns) if columns else np.zeros(0)
+    filled[list(faults)] = 2
+    # With one column, an empty row is a missing value, unless it merely ends the file.
+    is_blank = (filled == 0) & ((len(columns) > 1) | (filled[::-1].cumsum()[::-1] == 0))
+    if is_blank.all():
         raise InputError("The file has no rows of data under a header.")
-    drop("decoration", _decorations(names, columns))
-    drop("header", range(_rows_for_machines(columns)))
-    units = _units(names, columns)
-    drop("units", [] if units is None else [0])
-    if units:  # a logger's second line says how each column was sampled
-        drop("header", [0] if _is_wordy(columns) else [])
-    drop("footnote", _footnotes(columns))
-    return Table(tuple(names), tuple(columns), tuple(findings), units=units or {})
+    kinds = np.where(is_blank, "blank", "data").astype(object)
+    is_numeric = [
+        _is_numeric(column.take(np.flatnonzero(filled)[:SAMPLE_ROWS])) for column in columns
+    ]
+    headers = _mark_decorations(kinds, names, columns, is_numeric, filled)
+    units = _mark_top_rows(kinds, names, columns, is_numeric)
+    _mark_notes(kinds, columns, filled)
+    if not len(places := np.flatnonzero(kinds == "data")):
+        raise InputError("The file has no rows of data under a header.")
+    kinds[np.flatnonzero(~is_blank)[-1] + 1 :] = "data"  # blank lines at the end are no finding
+    gone = np.flatnonzero(kinds != "data")
+    counts = {"title": sum(any(map(str.strip, row)) for row in above), **Counter(kinds[gone])}
+    findings = [note("rows_skipped", what=kind, count=n) for kind, n in counts.items() if n]
+    doubts = [*_further_tables(columns, places, headers, filled), *_lone_first_row(columns, places)]
+    if len(rows := np.flatnonzero(np.isin(places, list(faults))) + 1):
+        fault = faults[places[rows[0] - 1]]
+        way_out = "" if "quotation mark" in fault else f", or give {skip_option(rows)}"
+        doubts.append(Doubt(rows, f"Row {rows[0]} {fault}{way_out}."))
+    numbers = np.arange(1, len(places) + 1)
+    return Table(
+        tuple(names),
+        tuple(columns),
+        source,
+        places,
+        numbers,
+        (how, *findings),
+        tuple(doubts),
+        tuple(gone.tolist()),
+        units=units,
+    )
 
 
-def _filled(column: pa.Array) -> Array:
-    filled = []
-    for piece in pieces(column):
-        text, _ = bytes_of(piece)
-        if text.view(np.int8).min(initial=127) <= ord(" "):  # a byte past ASCII is negative
-            piece = pc.utf8_trim_whitespace(piece)
-        filled.append(np.diff(bytes_of(piece)[1]) > 0)  # a parsed null has no bytes
-    return np.concatenate(filled)
+def _filled_cells(columns: list[pa.Array]) -> Array:
+    """For each row: 0, 1, or 2 for any more."""
+    counts = np.zeros(len(columns[0]), int)
+    for column in columns:
+        rows = np.flatnonzero(counts < 2)
+        cells = pc.utf8_trim_whitespace(column if len(rows) == len(counts) else column.take(rows))
+        counts[rows] += np.asarray(pc.binary_length(cells).fill_null(0)) > 0
+    return counts
 
 
-def _blank_rows(columns: list[pa.Array]) -> Array:
-    rows = np.flatnonzero(~_filled(columns[0]))
-    for column in columns[1:]:
-        rows = rows[~_filled(column.take(rows))] if len(rows) else rows
-    # With one column, an empty row is a missing value.
-    return rows if len(columns) > 1 else rows[:0]
+def _cells(columns: list[pa.Array], place: int) -> Row:
+    return [tidy(column[int(place)].as_py() or "") for column in columns]
 
 
-def _cells(columns: list[pa.Array], row: int) -> Row:
-    return [tidy(column[row].as_py() or "") for column in columns]
-
-
-def _decorations(names: list[str], columns: list[pa.Array]) -> list[int]:
-    """Rules drawn with dashes, comment lines, and the header again where files were joined."""
-    named = next((index for index, name in enumerate(names) if name), 0)
-    name = _GAP.join(map(re.escape, names[named].split()))
-    pattern = rf"^\s*([-=_:+|*`]{{3}}|#\s)|^{_GAP}{name}{_GAP}$"
-    searches = (rows_with_words(columns[i], pattern, "#", names[i][:1]) for i in {0, named})
-    suspects = np.unique(np.concatenate(list(searches)))
-    header = [tidy(name) for name in names]
-    found = []
-    for row in suspects[:10_000]:
-        cells = _cells(columns, row)
-        is_rule = all(_RULE.fullmatch(cell) for cell in cells if cell)
-        is_comment = cells[0].startswith("# ") and not any(map(looks_numeric, cells))
-        if is_rule or is_comment or cells == header:
-            found.append(row)
-    return found
-
-
-def _mostly_numeric(cells: Sequence[str | None]) -> bool:
-    filled = [cell for cell in cells if cell and not is_missing_number(cell)]
+def _is_numeric(cells: pa.Array) -> bool:
+    filled = [cell for cell in cells.to_pylist() if cell and not is_missing_number(cell)]
     return sum(map(looks_numeric, filled)) > len(filled) / 2
 
 
-def _rows_for_machines(columns: list[pa.Array]) -> int:
-    """How many rows a survey tool or a database adds under the header."""
-    for row in range(min(len(columns[0]) - 1, 2), 0, -1):
-        cells = [cell for cell in _cells(columns, row - 1) if cell]
-        are_widths = len(cells) > 1 and all(re.fullmatch(r"\d+[snd]", cell) for cell in cells)
+def _is_word(cell: str) -> bool:
+    return not (is_missing_number(cell) or looks_numeric(cell))
+
+
+def _mark_decorations(
+    kinds: Array, names: Row, columns: list[pa.Array], is_numeric: list[bool], filled: Array
+) -> list[int]:
+    """Rules, comments, and the header again where files were joined. Returns other headers."""
+    index = next((i for i, name in enumerate(names) if name and is_numeric[i]), len(names) - 1)
+    name = r"\s*".join(map(re.escape, names[index].split()))
+    suspects = matches(columns[0], r"^\s*([-=_:+|*`]{3}|#)")
+    suspects |= matches(
+        columns[index], rf"^\s*{name}\s*$" + r"|^\s*[^\d\s#.-]{2}" * is_numeric[index] * 1
+    )
+    headers = []
+    for place in np.flatnonzero(suspects)[:MOST_ODD_ROWS].tolist():
+        cells, before = _cells(columns, place), place - 1
+        words = [cell for cell, numeric in zip(cells, is_numeric, strict=True) if numeric]
+        while before > 0 and kinds[before] == "rule":
+            before -= 1
+        is_apart = (
+            place > 0 and (filled[before] < 2 or kinds[before] == "comment") and len(names) > 1
+        )
+        if all(re.fullmatch(r"[-=_:+|*`]{3,}", cell) for cell in cells if cell):
+            kinds[place] = "rule"
+        elif re.match(r"#(\s|$)", cells[0]) and not (
+            cells[1:] and any(map(looks_numeric, cells)) and cells[0] != "#"
+        ):
+            kinds[place] = "comment"
+        elif cells == list(map(tidy, names)) and not is_apart:
+            kinds[place] = "header"
+        elif cells == list(map(tidy, names)) or (
+            all(map(_is_word, words)) and len({*words}) == len(words) > (not is_apart)
+        ):
+            headers.append(place)
+    return headers
+
+
+def _mark_top_rows(
+    kinds: Array, names: Row, columns: list[pa.Array], is_numeric: list[bool]
+) -> dict[str, str]:
+    """The further headers of survey tools and loggers, and a row of units, which is returned."""
+    places = np.flatnonzero(kinds[:1000] == "data")[:SAMPLE_ROWS]
+    first, second = (_cells(columns, place) for place in [*places, 0, 0][:2])
+    if len(places) < 3:
+        return {}
+    for count, cells in ((2, second), (1, first)):
         if any(map(_SURVEY_HEADER.fullmatch, cells)):
-            return row
-        if row == 1 and are_widths and any(cell.endswith("n") for cell in cells):
-            return row
-    return 0
-
-
-def _is_wordy(columns: list[pa.Array]) -> bool:
-    """Whether the first row has a word over each of several numeric columns."""
-    firsts = zip(columns, _cells(columns, 0), strict=True)
-    cells = [cell for column, cell in firsts if _mostly_numeric(column[1:EDGE_ROWS].to_pylist())]
-    return len(cells) > 1 and all(c.isalpha() and not is_missing_number(c) for c in cells)
-
-
-def _units(names: list[str], columns: list[pa.Array]) -> dict[str, str] | None:
-    """A first row with words, and no number, over every numeric column."""
-    if len(columns[0]) < 2:
-        return None
-    units, has_text = {}, False
-    for name, column, cell in zip(names, columns, _cells(columns, 0), strict=True):
-        below = column[1:EDGE_ROWS].to_pylist()
+            kinds[places[:count]] = "header"
+            return {}
+    if len(first) > 1 and all(re.fullmatch(r"\d+[snd]", c) for c in first) and any(is_numeric):
+        kinds[places[0]] = "header"  # a database's widths of fields
+        return {}
+    units: dict[str, str] = {}
+    has_text = False
+    for name, column, numeric, cell in zip(names, columns, is_numeric, first, strict=True):
         if is_missing_number(cell):
             continue
-        if cell in below or re.search(r"(^|\s)\d", cell) or looks_numeric(cell):
-            return None
-        if _mostly_numeric(below):
-            units[name] = cell.strip("()[]")
-        else:
-            has_text |= cell[0] not in "(["
-    # Beside a name, one word in place of the numbers is a row with a stray cell.
-    return None if has_text and len(set(units.values())) < 2 else units or None
+        is_data = cell in column.take(places[1:]).to_pylist() or re.search(r"(^|\s)\d", cell)
+        if is_data or not _is_word(cell) or len(cell) > LONGEST_UNIT:
+            return {}
+        units |= {name: cell.strip("()[]")} if numeric else {}
+        has_text |= not numeric and cell[0] not in "(["
+    # Beside a name, words in place of the numbers are a row with stray cells.
+    if not units or (has_text and len({*units.values()}) < 2):
+        return {}
+    kinds[places[0]] = "units"
+    sampling = [cell for cell, numeric in zip(second, is_numeric, strict=True) if numeric]
+    if len(sampling) > 1 and all(re.fullmatch("Smp|Avg|Tot|Min|Max|Std|WVc", c) for c in sampling):
+        kinds[places[1]] = "header"  # a logger's second line
+    return units
 
 
-def _footnotes(columns: list[pa.Array]) -> list[int]:
-    """Last rows that hold a phrase in their first cell and nothing else."""
-    found = []
-    count = len(columns[0])
-    numeric_start = _mostly_numeric(columns[0][:EDGE_ROWS].to_pylist())
-    for row in range(count - 1, max(count - EDGE_ROWS, 0), -1):
-        first, *rest = _cells(columns, row)
-        is_phrase = numeric_start or len(first.split()) > 2 or ":" in first
-        if not rest or any(rest) or looks_numeric(first) or not is_phrase:
+def _mark_notes(kinds: Array, columns: list[pa.Array], filled: Array) -> None:
+    """Phrases at the bottom that cannot be the names of rows."""
+    places = np.flatnonzero(kinds == "data")
+    holds_no_names = (
+        matches(columns[0].take(places[:SAMPLE_ROWS]), r"^\W*\d[\d\W]*$").mean() > 0.5
+        if len(places)
+        else False
+    )
+    for place in places[:-SAMPLE_ROWS:-1] if len(columns) > 1 else ():
+        first, *others = _cells(columns, place)
+        is_phrase = holds_no_names and re.search(r"[^\W\d]\S* \S*[^\W\d]", first)
+        if not (_NOTE.match(first) or is_phrase) or any(map(looks_numeric, others)):
             break
-        if is_missing_number(first) or re.fullmatch(r"[\d\W_TZ]+", first):
+        if filled[place] > 1 and not _NOTE.match(first):
             break
-        found.append(row)
-    return found
+        kinds[place] = "comment"
+
+
+def _further_tables(
+    columns: list[pa.Array], places: Array, headers: list[int], filled: Array
+) -> Iterator[Doubt]:
+    rows = np.flatnonzero(np.isin(places, headers))
+    if len(rows := rows[rows > 0]):
+        rows = np.union1d(rows, rows[filled[places[rows - 1]] == 1] - 1) + 1  # with their titles
+        text = next(filter(None, _cells(columns, places[rows[0] - 1])))
+        yield Doubt(
+            rows,
+            f"A second table starts at row {rows[0]} ({quoted(text)}). Give --skip {rows[0]}- to "
+            f"leave it out, or {skip_option(rows)} if its rows belong with those above.",
+        )
+
+
+def _lone_first_row(columns: list[pa.Array], places: Array) -> Iterator[Doubt]:
+    """Among answers that keep repeating, a first row of words that never come again."""
+    cells = _cells(columns, places[0])
+    if len(places) < 30 or any(map(looks_numeric, cells)):
+        return
+    below = [column.take(places[1:2000]) for column in columns]
+    repeating = [
+        (c, b) for c, b in zip(cells, below, strict=True) if c and len(b.unique()) <= len(b) / 5
+    ]
+    if len(repeating) > 1 and not any(
+        c in map(tidy, b.unique().drop_null().to_pylist()) for c, b in repeating
+    ):
+        yield Doubt(
+            np.ones(1),
+            f"Row 1 holds words such as {quoted(repeating[0][0])} that no other row has, so it "
+            "looks like a second header. Give --skip 1, or move it down if it is data.",
+        )

@@ -1,18 +1,20 @@
 """Opens a path, standard input or a DataFrame as a table."""
 
-import errno
+import gzip
 import hashlib
+import io
 import os
 import sys
+import zipfile
+import zlib
 from collections.abc import Collection
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
-from ...errors import InputError, quoted
+from ...errors import InputError, listed, quoted
 from ...options import Options, at_home
 from ..table import Source, Table
 from .delimited import read_delimited
@@ -21,54 +23,70 @@ from .typed import from_frame, read_parquet
 from .workbook import read_workbook
 
 KINDS = {
-    ".xlsx": "workbook", ".xlsm": "workbook", ".xlsb": "workbook", ".xls": "workbook",
-    ".ods": "workbook", ".parquet": "parquet", ".pq": "parquet", ".dta": "stata",
-    ".sav": "spss", ".zsav": "spss",
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook"),
+    ".parquet": "parquet", ".pq": "parquet", ".dta": "stata", ".sav": "spss", ".zsav": "spss",
+    ".sas7bdat": "sas", ".xpt": "xport",
 }  # fmt: skip
-UNREAD = dict.fromkeys((".gz", ".zip", ".bz2", ".xz", ".7z"), "Unpack it first.") | dict.fromkeys(
-    (".rds", ".rdata", ".rda", ".sas7bdat", ".json", ".numbers"), "Save it as CSV or Parquet."
+UNREAD = dict.fromkeys((".gz", ".zip", ".bz2", ".xz", ".7z", ".tar", ".tgz"), "Unpack it first.")
+UNREAD |= dict.fromkeys(
+    (".rds", ".rdata", ".rda", ".json", ".numbers"), "Save it as CSV or Parquet."
 )
+MOST_UNPACKED = 2**30
 
 
-def open_table(data: Any, options: Options, wanted: Collection[str]) -> tuple[Table, Source]:
+def open_table(data: Any, options: Options, wanted: Collection[str]) -> Table:
     """`wanted` holds the names that the user typed, which help to find the header."""
     if isinstance(data, pd.DataFrame):
-        return from_frame(data, wanted), Source("frame")
+        return from_frame(data, _checked(Source("frame"), options), wanted)
     if not isinstance(data, str | os.PathLike):
         raise InputError(f"The data must be a path or a DataFrame, not {type(data).__name__}.")
-    path = at_home(data)
+    content = _content(path := at_home(data))
+    source = Source("", path.name, hashlib.sha256(content).hexdigest(), str(path))
+    if path.suffix.lower() in (".gz", ".zip"):
+        member, content = _unpacked(path, content)
+        path, source = Path(member), replace(source, member=member)
     if path.suffix.lower() in UNREAD:
         raise InputError(f"{quoted(path.name)} cannot be read. {UNREAD[path.suffix.lower()]}")
-    content = _content(path)
-    kind = KINDS.get(path.suffix.lower(), "text")
-    if options.sheet and kind != "workbook":
-        raise InputError(f"--sheet applies to workbooks, and {quoted(path.name)} is not one.")
-    with ThreadPoolExecutor(1) as aside:
-        digest = aside.submit(hashlib.sha256, content)
-        if kind == "text":
-            table = read_delimited(content, options, wanted)
-        elif kind == "workbook":
-            table = read_workbook(content, options, wanted)
-        elif kind == "parquet":
-            table = read_parquet(content, wanted)
-        else:
-            table = read_labelled(path, kind, options.encoding)
-    return table, Source(kind, path.name, digest.result().hexdigest(), str(path))
-
-
-def _content(path: Path) -> memoryview:
-    try:
-        if str(path) == "-":
-            content = memoryview(sys.stdin.buffer.read())
-        elif path.is_file():  # Arrow reads five times as fast, but not from a pipe
-            with pa.OSFile(os.fsencode(path)) as file:
-                content = memoryview(file.read_buffer()).cast("B")
-        else:
-            content = memoryview(path.read_bytes())
-    except OSError as error:
-        advice = " Give the data file first, then the formula." if " ~" in str(path) else ""
-        cause = os.strerror(error.errno or errno.EIO)
-        raise InputError(f"Cannot read {quoted(path, 200)}: {cause}.{advice}") from None
     if not content:
         raise InputError(f"{quoted(path.name)} is empty. It needs a header and rows of data.")
-    return content
+    source = _checked(replace(source, kind=KINDS.get(path.suffix.lower(), "text")), options)
+    readers = {"text": read_delimited, "workbook": read_workbook, "parquet": read_parquet}
+    return readers.get(source.kind, read_labelled)(content, source, options, wanted)
+
+
+def _checked(source: Source, options: Options) -> Source:
+    name = quoted(source.name) if source.name else "a DataFrame"
+    if options.sheet and source.kind != "workbook":
+        raise InputError(f"--sheet applies to workbooks, and {name} is not one.")
+    if not options.header and source.is_typed:
+        raise InputError(f"--no-header applies to text and workbooks, and {name} has names.")
+    return source
+
+
+def _content(path: Path) -> bytes:
+    try:
+        return sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
+    except OSError as error:
+        advice = " Give the data file first, then the formula." if " ~" in str(path) else ""
+        raise InputError(f"Cannot read {quoted(path, 200)}: {error.strerror}.{advice}") from None
+
+
+def _unpacked(path: Path, packed: bytes) -> tuple[str, bytes]:
+    name, member, size = quoted(path.name), path.stem, 0
+    try:
+        if path.suffix.lower() == ".gz":
+            content = gzip.GzipFile(fileobj=io.BytesIO(packed)).read(MOST_UNPACKED + 1)
+        else:
+            archive = zipfile.ZipFile(io.BytesIO(packed))
+            # Leaves out folders, and the hidden files that macOS adds.
+            names = [n for n in archive.namelist() if n[-1:] != "/" and Path(n).name[:1] != "."]
+            if len(names) != 1:
+                held = listed(names) or "none"
+                raise InputError(f"{name} must hold one table, and holds {held}.")
+            member, size = names[0], archive.getinfo(names[0]).file_size
+            content = archive.open(member).read(size) if size <= MOST_UNPACKED else b""
+    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{name} cannot be unpacked: {error}.") from None
+    if max(size, len(content)) > MOST_UNPACKED:
+        raise InputError(f"{name} unpacks to over {MOST_UNPACKED >> 20:,} MiB. Unpack it first.")
+    return member, content

@@ -1,79 +1,115 @@
 """Reads one sheet of an Excel or OpenDocument workbook."""
 
+import datetime
 import io
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+import numpy as np
+import pyarrow as pa
+import python_calamine as calamine
 
+from ...column import SECONDS_PER_DAY
 from ...errors import InputError, nearest, quoted
 from ...findings import note
 from ...options import Options
-from ..table import Table
+from ..table import Source, Table
 from .header import HEAD_ROWS, Row, find_header, looks_numeric, name_matches
-from .layout import columns_of, tabulate
+from .layout import tabulate
+
+DURATION = " days"  # written after the number, so that it becomes the column's unit
 
 
-def read_workbook(content: memoryview, options: Options, wanted: Collection[str]) -> Table:
-    sheet, mark = options.sheet, "," if options.decimal == "comma" else "."
+def read_workbook(
+    content: bytes, source: Source, options: Options, wanted: Collection[str]
+) -> Table:
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        name = _named_sheet(book, sheet) if sheet else _likeliest_sheet(book, wanted)
-        rows = _rows(book, name, mark=mark) or [[]]
-    except CalamineError as error:
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+        name = (
+            _named(sheets, book, options.sheet)
+            if options.sheet
+            else _likeliest(sheets, book, wanted)
+        )
+        rows = _rows(book, name, None, "," if options.decimal == "comma" else ".")
+    except (calamine.CalamineError, OSError) as error:
         raise InputError(
             f"The file is not a workbook that can be opened: {error}. Some programs save text or "
             "a web page under this extension. Open it in a spreadsheet and save it as .xlsx."
         ) from None
-    header = find_header(rows[:HEAD_ROWS], wanted)
-    body = rows[header + 1 :]
+    lines, cells = np.array(list(rows) or [0]), list(rows.values()) or [[]]
+    top = find_header(cells[:HEAD_ROWS], wanted if options.header else ())
+    header = cells[top] if options.header else [f"V{n + 1}" for n in range(len(cells[top]))]
+    body = list(zip(*cells[top + options.header :], strict=True)) or [()] * len(header)
     # A sheet has no quotation marks: NA means missing only where it also stands among numbers.
     among_numbers = any(
-        "NA" in column and any(map(looks_numeric, column[:HEAD_ROWS]))
-        for column in zip(*body, strict=True)
+        "NA" in column and any(map(looks_numeric, column[:HEAD_ROWS])) for column in body
     )
     gaps = ("", "NA") if among_numbers else ("",)
-    cells = [[None if cell in gaps else cell for cell in row] for row in body]
-    table = tabulate(rows[header], columns_of(cells, len(rows[header])), rows[:header])
-    how = note("read_as_sheet", sheet=name, sheets=len(book.sheet_names), skipped=header)
-    return replace(table, findings=(how, *table.findings))
+    places = np.full(lines[-1] - lines[top] + 1, -1)  # blank rows come back as rows of nulls
+    places[lines[top:] - lines[top]] = np.arange(len(cells) - top) - options.header
+    spaced = pa.array(places, mask=places < 0)[options.header :]
+    columns = [
+        pa.array([None if c in gaps else c for c in column], pa.string()).take(spaced)
+        for column in body
+    ]
+    how = note("read_as_sheet", sheet=name, sheets=len(book.sheet_names))
+    source = replace(source, sheet=name, lines_above=int(lines[top]))
+    return tabulate(header, columns, cells[:top], source, how, {})
 
 
-def _named_sheet(book: CalamineWorkbook, sheet: str) -> str:
-    names = book.sheet_names
-    by_key = {str(number): name for number, name in enumerate(names, 1)}
+def _named(sheets: list[Any], book: calamine.CalamineWorkbook, typed: str) -> str:
+    names = [sheet.name for sheet in sheets]
+    by_key = {str(number): name for number, name in enumerate(book.sheet_names, 1)}
     by_key |= {name.strip().casefold(): name for name in names}
-    if (name := by_key.get(sheet.strip().casefold())) is None:
-        raise InputError(f"The workbook has no sheet {quoted(sheet)}. {nearest(sheet, names)}")
-    return name
+    if (name := by_key.get(typed.strip().casefold())) not in names:
+        raise InputError(
+            f"The workbook has no sheet of cells {quoted(typed)}. {nearest(typed, names)}"
+        )
+    return str(name)
 
 
-def _likeliest_sheet(book: CalamineWorkbook, wanted: Collection[str]) -> str:
+def _likeliest(sheets: list[Any], book: calamine.CalamineWorkbook, wanted: Collection[str]) -> str:
     """The first sheet whose header has the most of the wanted names."""
-    shown = {one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible}
 
-    def merit(name: str) -> tuple[int, bool, bool]:
-        rows = _rows(book, name, HEAD_ROWS)
+    def merit(sheet: Any) -> tuple[int, bool, bool]:
+        rows = list(_rows(book, sheet.name, HEAD_ROWS).values())
         matches = name_matches(rows[find_header(rows, wanted)], wanted) if rows else 0
-        return matches, len(rows) > 2, name in shown
+        return matches, len(rows) > 2, sheet.visible == calamine.SheetVisibleEnum.Visible
 
-    return max(book.sheet_names, key=merit) if len(book.sheet_names) > 1 else book.sheet_names[0]
+    if not sheets:
+        raise InputError("The workbook has only charts, and no sheet of cells.")
+    return str((max(sheets, key=merit) if len(sheets) > 1 else sheets[0]).name)
 
 
-def _rows(book: CalamineWorkbook, name: str, most: int | None = None, mark: str = ".") -> list[Row]:
-    """Numbers are written with the decimal mark that the cells of text are said to have."""
-    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-    stored = sheet.to_python(skip_empty_area=False, nrows=most)
-    rows = [[_text(value, mark) for value in row] for row in stored]
+def _rows(
+    book: calamine.CalamineWorkbook, name: str, most: int | None, mark: str = "."
+) -> dict[int, Row]:
+    """Those that are not blank. Numbers get the decimal mark that text is said to have."""
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except calamine.MergedCellsNotSupported:  # in .ods
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+    if not sheet.start:
+        return {}
+    stored = enumerate(islice(sheet.iter_rows(), most))
+    rows = {at: [_text(v, mark) for v in row] for at, row in stored if row.count("") < len(row)}
     # A cell merged downwards shows its value beside every row, but stores it in the first only.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
-        for row in rows[top + 1 : bottom + 1]:
-            row[left : left + 1] = rows[top][left : left + 1]
+    for (top, left), (bottom, _) in merged:
+        place = slice(left - sheet.start[1], left - sheet.start[1] + 1)
+        for at in rows.keys() & range(top + 1, bottom + 1) if top in rows else ():
+            rows[at][place] = rows[top][place]
     return rows
 
 
 def _text(value: Any, mark: str) -> str:
+    if isinstance(value, datetime.time):
+        value = datetime.datetime.combine(datetime.date.min, value) - datetime.datetime.min
+    if isinstance(value, datetime.timedelta):
+        return _text(value.total_seconds() / SECONDS_PER_DAY, mark) + DURATION
     if isinstance(value, float):
         return repr(value).removesuffix(".0").replace(".", mark)
     return str(value)

@@ -1,1 +1,0 @@
-"""Leaves out the rows that sum up other rows."""
