@@ -124,8 +124,8 @@ def _closing_block(table: Table, totals: Array) -> Iterator[Doubt]:
     shapes = {row: re.sub(r"\d+", "0", name) for row, name in names.items()}
     usual = {shapes[row] for row in range(first, min(starts))}
     has_value = matches(table.cells[-1].take(table.places[min(starts) :]), r"\S")
-    rows = [row for row in min(starts) + np.flatnonzero(has_value) if shapes[row] not in usual]
-    if len(rows := np.setdiff1d(rows, totals).astype(int)):
+    below = np.setdiff1d(min(starts) + np.flatnonzero(has_value), totals).tolist()
+    if rows := [row for row in below if shapes[row] not in usual]:
         yield Doubt(
             table.numbers[rows],
             f"Row {table.numbers[rows[0]]} ({quoted(names[rows[0]])}) stands among totals or "
