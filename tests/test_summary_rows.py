@@ -192,3 +192,9 @@ def test_designs_that_add_up_are_data(seed, tmp_path):
     frame = pd.DataFrame({"arm": np.resize(["low", "mid", "high"], 60), "x": dose})
     frame = frame.assign(micrograms=1000 * dose, y=rng.poisson(0.3, 60) * 1000 + dose // 100)
     assert fit(saved(tmp_path, frame), "y ~ x")["data"]["rows_read"] == 60
+
+
+def test_one_run_of_a_balanced_design_is_no_total(tmp_path):
+    doses = np.tile([0.04882812, 0.1953125, 0.390625, 0.78125, 3.125, 12.5], 11)
+    frame = pd.DataFrame({"run": np.repeat(range(11), 6), "x": doses, "y": line_data(66).y})
+    assert fit(saved(tmp_path, frame), "y ~ x")["data"]["rows_used"] == 66

@@ -160,8 +160,11 @@ def find_sums(table: Table, columns: list[Array], used: int) -> Doubt | None:
     partial = None
     for chosen in _likely_sums(table, amounts, halves):
         part = amounts[:, chosen].sum(axis=1)
-        # The rows may hold several levels of totals, and so may the rest.
-        for times in (1, 2, 3, *(1 / np.arange(2, 12))) if len(chosen) <= 0.45 * len(table) else ():
+        others = (len(table) - len(chosen)) / max(len(chosen), 1)  # for each of these rows
+        # They may hold several levels of totals, and so may the rest. But any one of several
+        # equal groups is a whole fraction of the rest too, so its rows must also be far larger.
+        fractions = [1 / count for count in range(2, 12) if others >= 3 * count]
+        for times in (1, 2, 3, *fractions) if others >= 1.2 else ():
             digits = _digits(part, part - times * (whole - part), halves, len(table))
             digits[np.isclose(part[:, None], [1, 100], rtol=0.005).any(axis=1)] = 0  # shares
             # The same amount in another unit is no further evidence.
