@@ -127,3 +127,33 @@ def test_the_predictor_whose_gaps_removed_every_event_is_named():
 def test_scenarios_are_not_filtered():
     new = pd.DataFrame({"x": [1, 2, 3]})
     assert len(fit(DATA, "y ~ x", skip="1", where="year == 2020", predict=new)["predictions"]) == 3
+
+
+@pytest.mark.parametrize(("header", "separator"), [("Net sales Ad spend", " "), ("y,x,z", ",")])
+def test_the_advice_for_a_shifted_header_loses_no_row(header, separator, saved):
+    path = saved(f"{header}\n{DATA[['y', 'x']].to_csv(index=False, header=False, sep=separator)}")
+    assert estimates(fit(path, "V1 ~ V2", header=False, skip="1")) == line(DATA)
+
+
+def test_distinct_counts_are_not_taken_for_row_names(saved):
+    rows = "".join(f"{900 + 7 * n},{n * n},{n % 2}\n" for n in range(20))
+    assert "does not line up" in refusal(saved(f"y,x\n{rows}"), "y ~ x")
+
+
+@pytest.mark.parametrize("header", ["2021,2022,2023,2024,place", "Q1,Q2,Q3,Q4,g"])
+def test_a_second_table_under_short_headings_is_refused(header, saved):
+    text = f"{DATA.to_csv(index=False)}\n{header}\n1,2,3,4,N\n"
+    assert "--skip 41-" in refusal(saved(text), "y ~ x")
+
+
+def test_a_condition_leaves_its_column_the_type_that_it_had(saved):
+    months = pd.date_range("2021-01-01", periods=40, freq="MS")
+    path = saved(DATA.assign(x=months.strftime("%Y%m")).to_csv(index=False))
+    rows = DATA.assign(x=(months - pd.Timestamp(0)).days)[36:]
+    assert estimates(fit(path, "y ~ x", where="x >= 202401")) == line(rows)
+
+
+@pytest.mark.parametrize("condition", ["day >= 2024", "day >= 2024-01-15", "2 < x < 5"])
+def test_a_condition_that_would_keep_every_row_by_mistake_is_refused(condition):
+    frame = DATA.assign(day=pd.date_range("2024-01-01", periods=40))
+    assert "as in" in refusal(frame, "y ~ x", where=condition)

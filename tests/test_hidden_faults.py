@@ -216,3 +216,10 @@ def test_a_dozen_events_in_a_linear_model_are_audited_as_events():
     covers = np.abs(b - a - 0.018) <= 1.96 * np.sqrt((a * (1 - a) + b * (1 - b)) / 499)
     measured = result["coefficients"][1]["intervals"]["jackknife"]["coverage"]
     assert measured == approx(covers.mean(), abs=0.025) and result["verdict"] != "problem"
+
+
+def test_no_curve_is_advised_on_the_strength_of_copied_rows():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=80)
+    frame = pd.DataFrame({"x": x, "y": x + 0.3 * x**2 + rng.normal(size=80)})
+    assert fit(pd.concat([frame] * 3), "y ~ x")["remedy"] is None

@@ -144,3 +144,21 @@ def test_a_date_is_the_local_one():
     days = evening.tz_localize(None).normalize()
     expected = np.polyfit((days - pd.Timestamp(0)).days, FRAME.y, 1)[::-1]
     assert estimates(fit(FRAME.assign(at=evening), "y ~ as.Date(at)")) == approx(expected, rel=1e-9)
+
+
+def test_own_marks_apply_in_single_precision_and_to_numeric_categories():
+    x = FRAME.x.mask(FRAME.index < 2, -99.9).astype("float32")
+    frame = FRAME.assign(x=x, arm=pd.Categorical([1.0, 2.0, 9.0] * 10))
+    assert fit(frame, "y ~ x + arm", missing=["-99.9", "9"])["data"]["missing"] == {
+        "x": 2,
+        "arm": 10,
+    }
+
+
+def test_a_placeholder_among_stored_dates_is_refused():
+    days = pd.Series(pd.date_range("2024-01-01", periods=30)).mask(FRAME.index == 4, "1900-01-01")
+    assert "(row 5)" in refusal(FRAME.assign(day=days), "y ~ day")
+
+
+def test_an_unused_column_of_lists_stops_nothing(tmp_path):
+    assert fit(parquet(tmp_path, x=FRAME.x, tags=[["a"]] * 30), "y ~ x")["data"]["rows_used"] == 30

@@ -36,6 +36,7 @@ LAYOUTS = {
     "subtotals above": [
         summary("Total", "sum", TOP), TOP, summary("Total", "sum", BOTTOM), BOTTOM
     ],
+    "a subtotal of one row": [DATA[:1], summary("Solo Total", "sum", DATA[:1]), DATA[1:]],
     "a man called Max above the total": [
         DATA.replace("shop 23", "Max"), summary("Total", "sum")
     ],
@@ -121,7 +122,7 @@ UNMARKED = {
         SALES[:10],
         summary("South", "sum", SALES[10:]),
         SALES[10:],
-        summary("Company", "sum"),
+        summary("Company", "sum", SALES),
     ],
     "a total with no label": [SALES, summary("", "sum", SALES)],
     "subtotals with no label": [
@@ -130,7 +131,7 @@ UNMARKED = {
         SALES[10:],
         summary("", "sum", SALES[10:]),
     ],
-    "the world among countries": [SALES[:10], summary("World", "sum"), SALES[10:]],
+    "the world among countries": [SALES[:10], summary("World", "sum", SALES), SALES[10:]],
     "a level that sums the others, sorted apart": [
         SALES[:15],
         *(summary("World", "sum", SALES[year::3]) for year in range(3)),
@@ -198,3 +199,29 @@ def test_one_run_of_a_balanced_design_is_no_total(tmp_path):
     doses = np.tile([0.04882812, 0.1953125, 0.390625, 0.78125, 3.125, 12.5], 11)
     frame = pd.DataFrame({"run": np.repeat(range(11), 6), "x": doses, "y": line_data(66).y})
     assert fit(saved(tmp_path, frame), "y ~ x")["data"]["rows_used"] == 66
+
+
+@pytest.mark.parametrize("options", [{"skip": "1"}, {"where": 'name != "shop 0"'}])
+def test_leaving_a_row_out_hides_no_total(options, tmp_path):
+    path = saved(tmp_path, SALES, summary("World", "sum", SALES))
+    assert "--totals drop" in refusal(path, "y ~ x", **options)
+    assert fit(path, "y ~ x", totals="drop", **options)["data"]["rows_used"] == 23
+
+
+def test_a_condition_may_name_the_totals(tmp_path):
+    women, men = SALES.assign(name="F"), (2 * SALES[NUMBERS]).assign(name="M")
+    frame = pd.concat([women, men, (3 * SALES[NUMBERS]).assign(name="Total")])
+    path = saved(tmp_path, frame.sort_index(kind="stable"))
+    for condition, rows in (('name == "Total"', 24), ('name != "Total"', 48)):
+        assert fit(path, "y ~ x", where=condition)["data"]["rows_used"] == rows
+
+
+def test_statistics_beside_an_empty_last_column_are_refused(tmp_path):
+    path = saved(tmp_path, DATA.assign(notes="ok"), summary("Min", "min"), summary("SD", "std"))
+    assert "--skip 25-26" in refusal(path, "y ~ x")
+
+
+def test_a_total_of_rates_goes_when_asked_and_is_named_otherwise(tmp_path):
+    path = saved(tmp_path, DATA, summary("Total", "mean", TOP))
+    assert "was kept as data" in said(fit(path, "y ~ x"))
+    assert estimates(fit(path, "y ~ x", totals="drop")) == approx(EXPECTED)

@@ -70,6 +70,7 @@ VARIANTS = {
     "average row": table() + f"Average,{X.mean():.2f},{Y.mean():.2f}\n",
     "subtotal": with_line(5, f"Subtotal,{X[:4].sum()},{Y[:4].sum()}"),
     "footnote": table() + "Source: our own survey\n",
+    "several notes": table() + "Notes\n1. Provisional\nSource: us\nUpdated today\n",
     "a row of settings above": "x,2024,y\n" + table(),
     "a backslash in a header": table(header=("C:\\Export,city", "x", "y"))
     .replace("\nZ", "\n1,Z")
@@ -238,3 +239,9 @@ def test_a_guessed_encoding_is_shown_where_it_decides_a_name(saved, capsys, tmp_
     for formula, is_shown in ((FORMULA, True), ("y ~ x", False)):
         assert exit_status("fit", path, formula, "-o", tmp_path / "r.json") == 0
         assert ("--encoding" in "".join(capsys.readouterr())) == is_shown
+
+
+def test_odd_looking_rows_with_figures_are_data(saved):
+    text = table(header=("city", "x", "y", "note"), end=",-").replace("note,-", "note")
+    text = text.replace("Zürich", "#", 1).replace("Genève,2310.25,1.5,-", '"NA",2310.25,1.5')
+    assert fit(saved(text), FORMULA)["data"]["rows_used"] == 8

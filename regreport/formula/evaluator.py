@@ -64,6 +64,8 @@ class Evaluator:
         return self._call(node)
 
     def _chain(self, node: Node) -> Column:
+        if node.tags[0] in COMPARISONS and node.tags[1:]:
+            raise InputError(f"{node} chains comparisons. Join them with &, as in 1 < x & x < 5.")
         result = self(node.parts[0])
         for sign, part in zip(node.tags, node.parts[1:], strict=True):
             if sign == "%in%":

@@ -4,8 +4,10 @@ A fault in a column that nobody asks for therefore stops nothing.
 """
 
 import copy
+import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,15 +16,15 @@ import pyarrow as pa
 from ..arrays import Array
 from ..column import Column, tidy
 from ..errors import InputError, listed, nearest, quoted
-from ..findings import Finding, note
+from ..findings import Finding, caution, note
 from ..options import Options
 from .cells.reader import ColumnReader
 from .cells.strays import StrayCell
 from .files.header import looks_numeric, name_key
 from .files.sources import open_table
 from .row_numbers import skipped
-from .table import Reading
-from .totals import find_sums, stale_totals, without_labelled_totals
+from .table import Doubt, Reading, Table
+from .totals import LABEL, find_sums, stale_totals, without_labelled_totals
 
 MOST_SUMMED = 4  # columns
 _NAME_KEYS: tuple[Callable[[str], str], ...] = (str, tidy, lambda n: tidy(n).casefold(), name_key)
@@ -32,10 +34,10 @@ class Dataset:
     def __init__(
         self, data: Any, options: Options, names: Collection[str], tested: Collection[str] = ()
     ) -> None:
-        """The `names` of the model, and those `tested` by --where, help to find the header."""
+        """The model's `names`, and the names and texts `tested` by --where, guide the reading."""
         self.options, self.names = options, {*names, *options.role_columns}
         self.table = table = open_table(data, options, {*self.names, *tested} - {"."})
-        self.source, self.rows = table.source, np.arange(len(table))
+        self.source = table.source
         self.passed_over = 0  # rows that --skip or --where left out
         self.condition: Any = None  # that of --where, with the readings of its columns
         self._readings: dict[tuple[str, bool], Reading] = {}
@@ -44,9 +46,14 @@ class Dataset:
             for index, name in enumerate(table.names):
                 positions.setdefault(key(name), []).append(index)
         self._seeks_totals = not self.source.is_typed and options.totals != "keep"
-        if self._seeks_totals:
+        # sex == "Total" needs those rows, so then the labelled totals wait for the condition.
+        self._totals_wait = any(re.match(LABEL, text) for text in {*tested} - {*table.names})
+        if self._seeks_totals and not self._totals_wait:
             self.table = without_labelled_totals(table)
-            self.rows = np.arange(len(self.table))
+        self.rows = np.arange(len(self.table))
+        # Once a row is left out, the others no longer add up.
+        is_filtered = self._seeks_totals and (options.skip or options.where)
+        self._earlier_sums = self._sums() if is_filtered else None
         if options.skip:
             chosen = skipped(options.skip, table.numbers)[self.table.numbers - 1]
             self.pass_over(chosen, note("rows_passed_over", count=chosen.sum(), skip=options.skip))
@@ -54,30 +61,46 @@ class Dataset:
     def pass_over(self, chosen: Array, finding: Finding, by_condition: bool = False) -> None:
         """Leaves rows out at the user's word. They still count as read."""
         self.passed_over += int(chosen.sum())
-        self._leave_out(np.flatnonzero(chosen), finding, by_condition)
+        self._keep(self.table.without(np.flatnonzero(chosen), finding, by_condition))
         if not len(self.rows):
             raise InputError("No row is left after --skip and --where.")
 
-    def _leave_out(self, rows: Array, finding: Finding, by_condition: bool = False) -> None:
-        self.table, self._readings = self.table.without(rows, finding, by_condition), {}
-        self.rows = np.arange(len(self.table))
+    def _keep(self, table: Table) -> None:
+        """The columns of the condition keep the type that it gave them. Others are read anew."""
+        stays = np.isin(self.table.numbers, table.numbers)
+        typed = {(name, False) for name in self.condition[1]} if self.condition else set()
+        self._readings = {
+            key: replace(reading, column=reading.column.take(np.flatnonzero(stays)))
+            for key, reading in self._readings.items()
+            if key in typed
+        }
+        self.table, self.rows = table, np.arange(len(table))
 
     def settle_doubts(self) -> None:
         """Refuses the rows that are probably no data, once the user has left out what they will."""
+        if self._seeks_totals and self._totals_wait:
+            self._keep(without_labelled_totals(self.table))
         for doubt in self.table.doubts:
             if np.isin(doubt.numbers, self.table.numbers).any():
                 raise InputError(doubt.message)
-        while self._seeks_totals:
-            found = find_sums(self.table, *self._amounts()) or stale_totals(self.table)
-            if not found:
-                return
-            if self.options.totals != "drop" or not len(found.numbers):
+        drops, found = self.options.totals == "drop", self._earlier_sums
+        if found and not 0 < np.isin(self.table.numbers, found.numbers).mean() < 1:
+            found = None  # the totals are gone, or they alone were asked for
+        while self._seeks_totals and (
+            found := found or self._sums() or stale_totals(self.table, of_any_size=drops)
+        ):
+            rows = np.flatnonzero(np.isin(self.table.numbers, found.numbers))
+            if not (drops and len(rows)):
                 raise InputError(found.message)
-            rows = np.searchsorted(self.table.numbers, found.numbers)
-            self._leave_out(rows, note("totals_skipped", numbers=found.numbers.tolist()))
+            finding = note("totals_skipped", numbers=self.table.numbers[rows].tolist())
+            self._keep(self.table.without(rows, finding))
+            found = None
+        if self._seeks_totals and (kept := stale_totals(self.table, of_any_size=True)):
+            finding = caution("total_kept", row=int(kept.numbers[0]))
+            self.table = replace(self.table, findings=(*self.table.findings, finding))
 
-    def _amounts(self) -> tuple[list[Array], int]:
-        """A few numeric columns, and how many of the first are in the formula."""
+    def _sums(self) -> Doubt | None:
+        """Sought in a few numeric columns, of which those in the formula come first."""
         keys = set(map(name_key, self.names)) if self.names and "." not in self.names else None
         names = {name: keys is None or name_key(name) in keys for name in self.table.names[:100]}
         amounts: list[Array] = []
@@ -87,7 +110,7 @@ class Dataset:
                 if len(amounts) < MOST_SUMMED and (column := self.column(name)).kind == "number":
                     amounts.append(column.values)
                     used += names[name]
-        return amounts, used
+        return find_sums(self.table, amounts, used)
 
     def subset(self, rows: Array) -> "Dataset":
         """Some of the rows. Columns keep the reading that the whole file gives them."""

@@ -24,6 +24,7 @@ class Source:
     separator: str = ","
     encoding: str = ""
     lines_above: int = 0  # the header, or the first row if there is none
+    is_regular: bool = True  # false where R would part the rows or the cells otherwise
 
     @property
     def is_typed(self) -> bool:

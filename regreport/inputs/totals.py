@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import filterfalse
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,7 @@ from ..errors import quoted
 from ..findings import note
 from .cells.distinct import matches
 from .cells.numbers import rough_numbers
+from .files.header import looks_numeric
 from .row_numbers import skip_option
 from .table import Doubt, Table
 
@@ -95,7 +97,7 @@ def _adding_up(table: Table, labels: dict[int, str]) -> Array:
             for x in (sums, counts)
         )
         shown = 0.5 * 10.0 ** -np.array([len(f"{x:.10g}".partition(".")[2]) for x in own])
-        as_sum = _digits(own, own - total, halves, count) * (count > (not re.match(SUM, label)))
+        as_sum = _digits(own, own - total, halves, count) * (count > 0)
         as_mean = _digits(spreads, own - ratio(total, count.clip(1)), shown, 0) * (count > 2)
         digits = np.maximum(as_sum, as_mean) * (own != 0)
         is_wide = 2 * np.count_nonzero(digits, axis=1) >= np.count_nonzero(own)
@@ -112,8 +114,10 @@ def _spread(values: Array) -> float:
 def _closing_block(table: Table, totals: Array) -> Iterator[Doubt]:
     """Under the data may stand SD and Max, or Budget under the total, or data that came late."""
     first = max(len(table) - 500, 0)
-    cells = table.cells[0].take(table.places[first:]).fill_null("").to_pylist()
-    names = dict(enumerate(cells, first))
+    columns = (cells.take(table.places[first:]).fill_null("") for cells in table.cells[:30])
+    cells = dict(enumerate(zip(*(column.to_pylist() for column in columns), strict=True), first))
+    words = {row: filterfalse(looks_numeric, cells[row][:LABEL_COLUMNS]) for row in cells}
+    names = {row: next(filter(None, words[row]), cells[row][0]) for row in cells}
     tail = range(max(len(table) - LAST_ROWS, len(table) // 2), len(table))
     statistics = [row for row in tail if re.fullmatch(STATISTIC, names[row])]
     starts = statistics[:1] if len({names[row] for row in statistics}) > 1 else []
@@ -123,9 +127,8 @@ def _closing_block(table: Table, totals: Array) -> Iterator[Doubt]:
         return
     shapes = {row: re.sub(r"\d+", "0", name) for row, name in names.items()}
     usual = {shapes[row] for row in range(first, min(starts))}
-    has_value = matches(table.cells[-1].take(table.places[min(starts) :]), r"\S")
-    below = np.setdiff1d(min(starts) + np.flatnonzero(has_value), totals).tolist()
-    if rows := [row for row in below if shapes[row] not in usual]:
+    below = np.setdiff1d(range(min(starts), len(table)), totals).tolist()
+    if rows := [r for r in below if shapes[r] not in usual and any(map(looks_numeric, cells[r]))]:
         yield Doubt(
             table.numbers[rows],
             f"Row {table.numbers[rows[0]]} ({quoted(names[rows[0]])}) stands among totals or "
@@ -134,14 +137,14 @@ def _closing_block(table: Table, totals: Array) -> Iterator[Doubt]:
         )
 
 
-def stale_totals(table: Table) -> Doubt | None:
-    """Rows called totals that do not add up, as after a filter, but dwarf the others."""
+def stale_totals(table: Table, of_any_size: bool = False) -> Doubt | None:
+    """Rows called totals that do not add up, as after a filter, and that dwarf the others."""
     if len(table) < 4 or not (labels := _labels(table, rf"{SUM}|(?i)\s(sub)?total$")):
         return None
     sizes, rows = np.abs(np.nan_to_num(_amounts(table))), np.array(list(labels))
     others = np.delete(sizes, rows, axis=0)
     usual = others.max(axis=0) if len(rows) == 1 else others.mean(axis=0)
-    if not (sizes[rows].mean(axis=0) > 2 * usual).any():
+    if not (of_any_size or (sizes[rows].mean(axis=0) > 2 * usual).any()):
         return None
     return Doubt(
         table.numbers[rows],
@@ -186,7 +189,9 @@ def _likely_sums(table: Table, amounts: Array, halves: Array) -> Iterator[Array]
             yield np.flatnonzero(alike.fill_null(pa.scalar(False)))
     yield from (np.sort(np.argsort(-np.abs(amounts[0]))[:count]) for count in (1, 2, 3))
     for order in (everyone, everyone[::-1], everyone[1:], everyone[-2::-1]):
-        yield np.sort(order[_closing_rows(amounts[:, order[:20_000]], halves)])
+        closing = order[_closing_rows(amounts[:, order[:20_000]], halves)]
+        yield np.sort(closing)
+        yield np.union1d(closing, np.setdiff1d([0, everyone[-1]], order[[0, -1]]))  # a grand total
 
 
 def _closing_rows(amounts: Array, halves: Array) -> list[int]:

@@ -24,6 +24,12 @@ def with_date_constants(node: Node, data: Dataset) -> Node:
     if _compares(node) and any(_is_date(part.bare, data) for part in node.parts):
         numbers = (n for part in node.parts for n in (part.parts if part.is_call("c") else [part]))
         node = node.with_nodes({number: _as_date(number) for number in numbers})
+        constants = [n for part in node.parts if not part.names for n in part.walk()]
+        if any(n.kind == "number" and 1800 <= float(n.text) <= 2200 for n in constants):
+            raise InputError(
+                f"{node} compares a date with a count of days. Write a day in quotation marks, as "
+                'in day >= "2024-01-31", or write year(day) >= 2024.'
+            )
     node = replace(node, parts=tuple(with_date_constants(part, data) for part in node.parts))
     if node.tags == ("~",) or not (dates := _dates_within(node, data)):
         return node

@@ -32,7 +32,10 @@ def likely_codes(column: Column) -> tuple[float, ...]:
 
 
 def _stand_apart(codes: Array, repeats: Array, others: Array, counts: Array) -> bool:
-    if counts.sum() < max(FEWEST_OTHERS, repeats.sum()):
+    if (
+        counts.sum() < max(FEWEST_OTHERS, repeats.sum())
+        or np.isinf([*codes, *others[[0, -1]]]).any()
+    ):
         return False
     gap = max(codes[0] - others[-1], others[0] - codes[-1]) / (others[-1] - others[0])
     is_usual = np.array([bool(_USUAL_CODE.fullmatch(number_text(code))) for code in codes])

@@ -9,7 +9,7 @@ from ..findings import note
 from ..formula.binding import bind
 from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
-from ..formula.syntax import parse, typed_names
+from ..formula.syntax import parse
 from ..inputs.cells.strays import StrayCell
 from ..inputs.dataset import Dataset
 from ..options import Options
@@ -21,7 +21,8 @@ def open_data(data: Any, options: Options, names: Collection[str]) -> Dataset:
         tree = parse(options.where) if options.where is not None else None
     except InputError as error:
         raise InputError(f"In --where: {error}") from None
-    dataset = Dataset(data, options, names, typed_names(tree) if tree else ())
+    tested = [node.text for node in tree.walk() if node.kind in ("name", "text")] if tree else []
+    dataset = Dataset(data, options, names, tested)
     if tree:
         try:
             _keep_where(tree, dataset)

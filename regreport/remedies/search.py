@@ -47,6 +47,8 @@ def _curable(analysis: Analysis) -> tuple[Concern, Iterator[Change]] | None:
         for concern in filter(lambda concern: concern.is_raised, analysis.verdict.ranked):
             if changes := changes_for(concern, analysis.evidence):
                 return concern, changes
+            if concern.key == "data_copies":  # they make every later test too sure
+                break
     return None
 
 

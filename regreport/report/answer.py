@@ -12,7 +12,7 @@ from .remedy import remedy_command, remedy_text
 from .statements import sentences
 from .voice import Voice
 
-GRAVE_FINDINGS = ("removed_nothing", "weights_not_counts", "partly_labelled")
+GRAVE_FINDINGS = ("total_kept", "removed_nothing", "weights_not_counts", "partly_labelled")
 LONGEST_COMMAND = 200  # on page one; the trust card gives any command in full
 
 

@@ -74,6 +74,7 @@ def needs_tidying(design: Design) -> bool:
     has_dates = any(reading.column.kind == "date" or reading.unit == "days" for reading in readings)
     return bool(
         len(_runs(design)) > MOST_RUNS
+        or not source.is_regular
         or (
             source.kind == "workbook"
             and ((record.gone and has_dates) or any(r.unit == "days" for r in readings))

@@ -10,6 +10,10 @@ from .distinct import matches
 LATEST_SHORT_YEAR = 2040
 # What databases and spreadsheets write for "no date" or "no end".
 PLACEHOLDERS = ["1753-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1970-01-01", "2099-12-31"]
+PLACEHOLDER_ADVICE = (
+    "is far from the other dates, and is often written for no date at all. Give it to --missing, "
+    "or correct the cell."
+)
 _FULL_YEARS = "Save the dates with four-digit years, or put the column in factor()."
 
 
@@ -52,11 +56,8 @@ def placeholders(days: Array) -> Array:
 
 
 def _placeholder(days: Array) -> tuple[int, str] | None:
-    if not (found := placeholders(days)).any():
-        return None
-    return int(found.argmax()), (
-        "is far from the other dates, and is often written for no date at all. Give it to "
-        "--missing, or correct the cell."
+    return (
+        (int(found.argmax()), PLACEHOLDER_ADVICE) if (found := placeholders(days)).any() else None
     )
 
 

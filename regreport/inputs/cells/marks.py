@@ -28,10 +28,16 @@ def is_missing_number(cell: str) -> bool:
 
 def marked_values(column: Column, marks: Sequence[str]) -> dict[float, str]:
     """The values of a typed column that the user's own marks stand for."""
-    if column.is_categorical or not marks:
-        return {float(code): level for code, level in enumerate(column.levels) if level in marks}
+    if not marks:
+        return {}
+    codes = pd.to_numeric(np.array(marks, object), "coerce").astype(float)
+    if column.is_categorical:
+        levels = np.array(column.levels, object)
+        is_marked = np.isin(levels, marks) | np.isin(pd.to_numeric(levels, "coerce"), codes)
+        return {float(code): levels[code] for code in np.flatnonzero(is_marked)}
     if column.kind == "date":
         moments = pd.to_datetime(pd.Series(marks), format="ISO8601", errors="coerce", utc=True)
         days = (moments - pd.Timestamp(0, tz="UTC").as_unit("s")) / pd.Timedelta(days=1)
         return dict(zip(days, marks, strict=True))
-    return {code: number_text(code) for code in pd.to_numeric(np.array(marks, object), "coerce")}
+    singles = np.clip(codes, -1e38, 1e38).astype(np.float32).tolist()  # as Stata stores -99.9
+    return dict(zip([*singles, *codes], [*map(number_text, codes)] * 2, strict=True))

@@ -9,13 +9,14 @@ import pyarrow as pa
 
 from ...arrays import Array
 from ...column import Column, number_text
+from ...errors import quoted
 from ...findings import note
 from ...options import Options
 from ..table import Reading, Table
 from . import dates, numbers
 from .conventions import Conventions
 from .distinct import Distinct, is_among, matches
-from .doubtful_dates import doubt, placeholders
+from .doubtful_dates import PLACEHOLDER_ADVICE, doubt, placeholders
 from .levels import read_levels, same_number_twice, spelling_refusal
 from .marks import MISSING_NUMBER, marked_values
 from .stored import as_arrow, as_text, stored_column, with_labels
@@ -46,6 +47,8 @@ class ColumnReader:
             self.reading.unit = "days"
             self._note("durations_as_days")
         column = self._without_own_marks(column)
+        if column.kind == "date":
+            self._refuse_placeholders(column)
         if self.labels and column.kind == "number":
             column, doubts = with_labels(self.name, column, self.labels, as_names)
             self.reading.findings += doubts
@@ -82,7 +85,9 @@ class ColumnReader:
 
     def _distinct(self, cells: pa.Array | None = None) -> Distinct:
         values = Distinct.of(self.texts if cells is None else cells, self.table.numbers)
-        return self._without(values, self.options.missing) if self.options.missing else values
+        marks = self.options.missing
+        marks += tuple(label for code, label in self.labels.items() if code in marks)
+        return self._without(values, marks) if marks else values
 
     def _without_own_marks(self, column: Column) -> Column:
         """By value, so that -999 also covers -999.00, and by label."""
@@ -93,6 +98,13 @@ class ColumnReader:
         marked = np.isin(column.values, list(shown))
         self.reading.marks += [shown[value] for value in np.unique(column.values[marked])]
         return column.with_values(np.where(marked, np.nan, column.values))
+
+    def _refuse_placeholders(self, column: Column) -> None:
+        days = pd.unique(column.values)
+        if (found := placeholders(days)).any():
+            row = self.table.numbers[np.argmax(column.values == (day := days[found][0]))]
+            cell = f"In column {quoted(self.name)}, {quoted(column.show(day))} (row {row})"
+            raise StrayCell(f"{cell} {PLACEHOLDER_ADVICE}")
 
     def _from_stored_text(self) -> Column:
         """Text stays text, unless it holds dates. Its numbers still serve in arithmetic."""

@@ -48,10 +48,11 @@ def as_text(cells: Any, labels: Mapping[Any, str]) -> pa.Array:
     stored = as_arrow(cells)
     if stored is not None and stored.type in (pa.string(), pa.large_string()) and not labels:
         return stored.cast(pa.string())
+    named = {str(code): label for code, label in labels.items()}
     values = (
         cells.astype(object).where(cells.notna(), None) if stored is None else stored.to_pylist()
     )
-    return pa.array([v if v is None else labels.get(v, str(v)) for v in values], pa.string())
+    return pa.array([v if v is None else named.get(str(v), str(v)) for v in values], pa.string())
 
 
 def stored_column(cells: pa.Array) -> Column | None:

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
+from statistics import mode
 
 import chardet
 
@@ -48,18 +49,26 @@ def read_delimited(
         separators, start = declared[1], start[declared.end() :]
     heads = [_head(start, separator, wanted if options.header else ()) for separator in separators]
     head = max(heads, key=lambda head: _plausibility(head, wanted))
-    header = [f"V{number + 1}" for number in range(max(map(len, head.rows[head.header :])))]
-    header = _names(head, start) if options.header else header
+    if options.header:
+        header, skipped = _names(head, start), head.last_lines[head.header]
+    else:  # nothing is taken for a title, so that row 1 is the first line
+        head = replace(head, header=int(bool(declared)))
+        widths = [len(row) for row in head.body] or [len(head.rows[-1])]
+        width = mode(widths) if head.separator == " " else max(widths)
+        header, skipped = [f"V{number + 1}" for number in range(width)], head.header
     above = head.last_lines[head.header - 1] if head.header else 0
-    skipped = head.last_lines[head.header] if options.header else above
     if head.separator == ",":
         refuse_split_numbers(head.body, len(header))
     text = without_padding(text, head.separator, start, skipped, len(header))
     columns, faults = parse(text, head.separator, skipped, len(header), head.body)
     separator = head.separator if len(header) > 1 else ","
-    source = replace(source, separator=separator, encoding=encoding, lines_above=above)
+    is_framed = "\r\r" in start or (separator == "|" and not header[0].strip())
+    is_regular = not is_framed and all(len(row) <= len(header) for row in head.body[:5])
+    source = replace(
+        source, separator=separator, encoding=encoding, lines_above=above, is_regular=is_regular
+    )
     how = note("read_as_text", separator=separator, encoding=encoding)
-    return tabulate(header, columns, head.rows[: head.header], source, how, faults)
+    return tabulate(header, columns, head.rows[: head.header], source, how, faults, options.header)
 
 
 def _decoded(content: bytes, given: str | None) -> tuple[str, str]:
@@ -113,7 +122,10 @@ def _names(head: Head, text: str) -> Row:
     # R's write.table leaves the header one cell short, and names every row.
     if widths == {len(header) + 1} and not is_comment and all(row[-1].strip() for row in body):
         first = [row[0] for row in body]
-        if len({*first}) == len(first) and all(x.isdigit() or not looks_numeric(x) for x in first):
+        is_quoted = text.splitlines()[head.last_lines[head.header]].startswith('"')
+        is_count = first == [str(number + 1) for number in range(len(first))]
+        are_names = is_quoted or is_count or not any(map(looks_numeric, first))
+        if are_names and len({*first}) == len(first):
             return ["", *header]
     named = max((place + 1 for place, name in enumerate(header) if name.strip()), default=0)
     is_off = bool(body) and (max(widths) < named or all(any(r[len(header) :]) for r in body))

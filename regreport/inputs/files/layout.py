@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -21,7 +22,7 @@ from .header import Row, looks_numeric
 SAMPLE_ROWS, MOST_ODD_ROWS = 50, 5000
 LONGEST_UNIT = 20
 _SURVEY_HEADER = re.compile(r"""\{["']ImportId["'].*|Open-Ended Response""")
-_NOTE = re.compile(r"(?i)(sources?|notes?|quelle|출처|자료|주)\s*:|[*†]")
+_NOTE = re.compile(r"(?i)(sources?|notes?|quelle|출처|자료|주)\s*(:|$)|[*†]+(\s|(\S+\s){3})")
 
 
 def tabulate(
@@ -31,6 +32,7 @@ def tabulate(
     source: Source,
     how: Finding,
     faults: Mapping[int, str],
+    has_header: bool,
 ) -> Table:
     """`faults` says what is wrong with the rows at some places."""
     pairs = zip((" ".join(name.split()) for name in header), columns, strict=True)
@@ -46,8 +48,8 @@ def tabulate(
     is_numeric = [
         _is_numeric(column.take(np.flatnonzero(filled)[:SAMPLE_ROWS])) for column in columns
     ]
-    headers = _mark_decorations(kinds, names, columns, is_numeric, filled)
-    units = _mark_top_rows(kinds, names, columns, is_numeric)
+    headers = _mark_decorations(kinds, names, columns, is_numeric, filled, source.separator)
+    units = _mark_top_rows(kinds, names, columns, is_numeric) if has_header else {}
     _mark_notes(kinds, columns, filled)
     if not len(places := np.flatnonzero(kinds == "data")):
         raise InputError("The file has no rows of data under a header.")
@@ -97,37 +99,41 @@ def _is_word(cell: str) -> bool:
     return not (is_missing_number(cell) or looks_numeric(cell))
 
 
+def _are_headings(cells: Row, is_apart: bool) -> bool:
+    """Of the cells in numeric columns. Under a gap, one word or a run of years is enough."""
+    if is_apart and len(cells) > 1 and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in cells):
+        return bool((np.abs(np.diff(list(map(int, cells)))) == 1).all())
+    return all(map(_is_word, cells)) and len({*cells}) == len(cells) >= (1 if is_apart else 2)
+
+
 def _mark_decorations(
-    kinds: Array, names: Row, columns: list[pa.Array], is_numeric: list[bool], filled: Array
+    kinds: Array,
+    names: Row,
+    columns: list[pa.Array],
+    is_numeric: list[bool],
+    filled: Array,
+    separator: str,
 ) -> list[int]:
     """Rules, comments, and the header again where files were joined. Returns other headers."""
     index = next((i for i, name in enumerate(names) if name and is_numeric[i]), len(names) - 1)
     name = r"\s*".join(map(re.escape, names[index].split()))
+    word = r"|^\s*[^\d\s#.(+\p{Sc}−-]" if is_numeric[index] else ""
+    is_apart = np.r_[False, filled[:-1] < 2] & (filled > 1)
     suspects = matches(columns[0], r"^\s*([-=_:+|*`]{3}|#)")
-    suspects |= matches(
-        columns[index], rf"^\s*{name}\s*$" + r"|^\s*[^\d\s#.-]{2}" * is_numeric[index] * 1
-    )
+    suspects |= matches(columns[index], rf"^\s*{name}\s*${word}")
     headers = []
-    for place in np.flatnonzero(suspects)[:MOST_ODD_ROWS].tolist():
-        cells, before = _cells(columns, place), place - 1
-        words = [cell for cell, numeric in zip(cells, is_numeric, strict=True) if numeric]
-        while before > 0 and kinds[before] == "rule":
-            before -= 1
-        is_apart = (
-            place > 0 and (filled[before] < 2 or kinds[before] == "comment") and len(names) > 1
-        )
+    for place in np.union1d(*(np.flatnonzero(x)[:MOST_ODD_ROWS] for x in (suspects, is_apart))):
+        cells, following = _cells(columns, place), slice(place + 1, place + 2)
+        has_figures = separator != " " and any(map(looks_numeric, cells[1:]))
+        is_repeat = cells == list(map(tidy, names))
         if all(re.fullmatch(r"[-=_:+|*`]{3,}", cell) for cell in cells if cell):
-            kinds[place] = "rule"
-        elif re.match(r"#(\s|$)", cells[0]) and not (
-            cells[1:] and any(map(looks_numeric, cells)) and cells[0] != "#"
-        ):
-            kinds[place] = "comment"
-        elif cells == list(map(tidy, names)) and not is_apart:
+            kinds[place], is_apart[following] = "rule", is_apart[place]
+        elif re.match(r"#(\s|$)", cells[0]) and not has_figures:
+            kinds[place], is_apart[following] = "comment", len(names) > 1
+        elif is_repeat and not is_apart[place]:
             kinds[place] = "header"
-        elif cells == list(map(tidy, names)) or (
-            all(map(_is_word, words)) and len({*words}) == len(words) > (not is_apart)
-        ):
-            headers.append(place)
+        elif is_repeat or _are_headings(list(compress(cells, is_numeric)), is_apart[place]):
+            headers.append(int(place))
     return headers
 
 
@@ -167,21 +173,17 @@ def _mark_top_rows(
 
 
 def _mark_notes(kinds: Array, columns: list[pa.Array], filled: Array) -> None:
-    """Phrases at the bottom that cannot be the names of rows."""
+    """The lines at the bottom, from the first that cannot be the name of a row."""
     places = np.flatnonzero(kinds == "data")
-    holds_no_names = (
-        matches(columns[0].take(places[:SAMPLE_ROWS]), r"^\W*\d[\d\W]*$").mean() > 0.5
-        if len(places)
-        else False
-    )
-    for place in places[:-SAMPLE_ROWS:-1] if len(columns) > 1 else ():
+    if len(columns) < 2 or not len(places):
+        return
+    holds_no_names = matches(columns[0].take(places[:SAMPLE_ROWS]), r"^\W*\d[\d\W]*$").mean() > 0.5
+    for place in places[:-SAMPLE_ROWS:-1]:
         first, *others = _cells(columns, place)
-        is_phrase = holds_no_names and re.search(r"[^\W\d]\S* \S*[^\W\d]", first)
-        if not (_NOTE.match(first) or is_phrase) or any(map(looks_numeric, others)):
+        if any(map(looks_numeric, others)) or (filled[place] > 1 and not _NOTE.match(first)):
             break
-        if filled[place] > 1 and not _NOTE.match(first):
-            break
-        kinds[place] = "comment"
+        if _NOTE.match(first) or (holds_no_names and re.search(r"[^\W\d]\S* \S*[^\W\d]", first)):
+            kinds[places[places >= place]] = "comment"
 
 
 def _further_tables(

@@ -65,12 +65,10 @@ def parse(
     rows = {place: _cells(line, separator) for place, line in ragged.items()}
     if rows:
         order = np.argsort([*np.delete(np.arange(len(table) + len(rows)), [*rows]), *rows])
-        padded = [[*(row or []), *[""] * len(columns)] for row in rows.values()]
         for index, column in enumerate(columns):
-            late = pa.array([None if r[index] in GAPS else r[index] for r in padded], pa.string())
-            columns[index] = pa.chunked_array([*getattr(column, "chunks", [column]), late]).take(
-                order
-            )
+            cells = [_cell(row or [], index, ragged[place]) for place, row in rows.items()]
+            joined = [*getattr(column, "chunks", [column]), pa.array(cells, pa.string())]
+            columns[index] = pa.chunked_array(joined).take(order)
     faults: dict[int, str] = {}
     too_long = f"has more cells than the header's {width}. Quote a value that holds {separator!r}"
     for column in columns[width:]:
@@ -89,6 +87,11 @@ def _cells(line: str, separator: str) -> Row | None:
         return next(csv.reader([line], delimiter=separator, strict=True))
     except csv.Error:
         return None
+
+
+def _cell(row: Row, index: int, line: str) -> str | None:
+    cell = row[index] if index < len(row) else ""
+    return None if cell in GAPS and f'"{cell}"' not in line else cell
 
 
 def _swallowed(columns: list[pa.Array], separator: str) -> dict[int, str]:

@@ -40,7 +40,7 @@ def read_workbook(
             "a web page under this extension. Open it in a spreadsheet and save it as .xlsx."
         ) from None
     lines, cells = np.array(list(rows) or [0]), list(rows.values()) or [[]]
-    top = find_header(cells[:HEAD_ROWS], wanted if options.header else ())
+    top = find_header(cells[:HEAD_ROWS], wanted) if options.header else 0
     header = cells[top] if options.header else [f"V{n + 1}" for n in range(len(cells[top]))]
     body = list(zip(*cells[top + options.header :], strict=True)) or [()] * len(header)
     # A sheet has no quotation marks: NA means missing only where it also stands among numbers.
@@ -57,7 +57,7 @@ def read_workbook(
     ]
     how = note("read_as_sheet", sheet=name, sheets=len(book.sheet_names))
     source = replace(source, sheet=name, lines_above=int(lines[top]))
-    return tabulate(header, columns, cells[:top], source, how, {})
+    return tabulate(header, columns, cells[:top], source, how, {}, options.header)
 
 
 def _named(sheets: list[Any], book: calamine.CalamineWorkbook, typed: str) -> str:
