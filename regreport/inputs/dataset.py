@@ -24,7 +24,7 @@ from .files.header import looks_numeric, name_key
 from .files.sources import open_table
 from .row_numbers import skipped
 from .table import Doubt, Reading, Table
-from .totals import LABEL, find_sums, stale_totals, without_labelled_totals
+from .totals import LABEL, find_labels, find_sums, stale_totals, without_labelled_totals
 
 MOST_SUMMED = 4  # columns
 _NAME_KEYS: tuple[Callable[[str], str], ...] = (str, tidy, lambda n: tidy(n).casefold(), name_key)
@@ -48,8 +48,9 @@ class Dataset:
         self._seeks_totals = not self.source.is_typed and options.totals != "keep"
         # sex == "Total" needs those rows, so then the labelled totals wait for the condition.
         self._totals_wait = any(re.match(LABEL, text) for text in {*tested} - {*table.names})
+        self._labels = find_labels(table) if self._seeks_totals and not self._totals_wait else {}
         if self._seeks_totals and not self._totals_wait:
-            self.table = without_labelled_totals(table)
+            self.table = without_labelled_totals(table, self._labels)
         self.rows = np.arange(len(self.table))
         # Once a row is left out, the others no longer add up.
         is_filtered = self._seeks_totals and (options.skip or options.where)
@@ -79,7 +80,8 @@ class Dataset:
     def settle_doubts(self) -> None:
         """Refuses the rows that are probably no data, once the user has left out what they will."""
         if self._seeks_totals and self._totals_wait:
-            self._keep(without_labelled_totals(self.table))
+            self._labels = find_labels(self.table)
+            self._keep(without_labelled_totals(self.table, self._labels))
         for doubt in self.table.doubts:
             if np.isin(doubt.numbers, self.table.numbers).any():
                 raise InputError(doubt.message)
@@ -87,7 +89,7 @@ class Dataset:
         if found and not 0 < np.isin(self.table.numbers, found.numbers).mean() < 1:
             found = None  # the totals are gone, or they alone were asked for
         while self._seeks_totals and (
-            found := found or self._sums() or stale_totals(self.table, of_any_size=drops)
+            found := found or self._sums() or stale_totals(self.table, self._labels, drops)
         ):
             rows = np.flatnonzero(np.isin(self.table.numbers, found.numbers))
             if not (drops and len(rows)):
@@ -95,7 +97,7 @@ class Dataset:
             finding = note("totals_skipped", numbers=self.table.numbers[rows].tolist())
             self._keep(self.table.without(rows, finding))
             found = None
-        if self._seeks_totals and (kept := stale_totals(self.table, of_any_size=True)):
+        if kept := stale_totals(self.table, self._labels, of_any_size=True):
             finding = caution("total_kept", row=int(kept.numbers[0]))
             self.table = replace(self.table, findings=(*self.table.findings, finding))
 

@@ -58,7 +58,9 @@ class Table:
 
     def column(self, index: int) -> Any:
         cells = self.cells[index]
-        return cells if len(cells) == len(self) else cells.take(self.places)
+        if len(self) and self.places[-1] - self.places[0] == len(self) - 1:  # no copy is needed
+            return getattr(cells, "iloc", cells)[self.places[0] : self.places[-1] + 1]
+        return cells.take(self.places)
 
     def without(self, rows: Array, finding: Finding, by_condition: bool = False) -> "Table":
         places, numbers = (np.delete(values, rows) for values in (self.places, self.numbers))

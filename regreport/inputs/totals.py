@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from ..arrays import Array, ratio
 from ..errors import quoted
 from ..findings import note
-from .cells.distinct import matches
+from .cells.distinct import worded
 from .cells.numbers import rough_numbers
 from .files.header import looks_numeric
 from .row_numbers import skip_option
@@ -32,6 +32,7 @@ STATISTIC = r"(?i)\s*(count|n|mean|average|median|min|max|minimum|maximum|s\.?d|
 LABEL_COLUMNS, LAST_ROWS, MOST_LABELS = 3, 12, 2000
 # Digits that must agree before chance is ruled out. All is also a category, and Total a company.
 FOR_A_SUM_WORD, FOR_ANOTHER_WORD, WITHOUT_LABEL = 1.5, 3, 6
+Labels = dict[int, str]  # such as Total, by the number of the row
 _KEEP = "or --totals keep if every row is data."
 
 
@@ -52,14 +53,21 @@ def _digits(size: Array, gap: Array, half: Array, count: Array | int) -> Array:
     return np.where(np.abs(gap) <= half * (1 + 1.75 * np.sqrt(count)), digits, 0)
 
 
-def _labels(table: Table, pattern: str) -> dict[int, str]:
-    found: dict[int, str] = {}
+def find_labels(table: Table) -> Labels:
+    """In the first columns, or in any column of the last rows."""
+    found: Labels = {}
     for index in reversed(range(min(len(table.names), 100))):
         start = 0 if index < LABEL_COLUMNS else max(len(table) - LAST_ROWS, 0)
         cells = table.cells[index].take(table.places[start:]) if start else table.column(index)
-        if len(rows := np.flatnonzero(matches(cells, pattern))) <= min(len(table) / 2, MOST_LABELS):
-            found |= dict(zip((start + rows).tolist(), cells.take(rows).to_pylist(), strict=True))
-    return {row: label.strip() for row, label in sorted(found.items())}
+        if len(rows := np.flatnonzero(worded(cells, LABEL))) <= min(len(table) / 2, MOST_LABELS):
+            labels = map(str.strip, cells.take(rows).to_pylist())
+            found |= dict(zip(table.numbers[start + rows].tolist(), labels, strict=True))
+    return found
+
+
+def _by_position(table: Table, labels: Labels) -> dict[int, str]:
+    rows = np.flatnonzero(np.isin(table.numbers, list(labels))).tolist()
+    return {row: labels[table.numbers[row]] for row in rows if len(table) >= 4}
 
 
 def _amounts(table: Table) -> Array:
@@ -68,8 +76,8 @@ def _amounts(table: Table) -> Array:
     return np.column_stack([np.full(len(table), np.nan), *(x for x in read if x is not None)])
 
 
-def without_labelled_totals(table: Table) -> Table:
-    labels = _labels(table, LABEL) if len(table) >= 4 else {}
+def without_labelled_totals(table: Table, labels: Labels) -> Table:
+    labels = _by_position(table, labels)
     found = _adding_up(table, labels) if labels else np.zeros(0, int)
     table = replace(table, doubts=(*table.doubts, *_closing_block(table, found)))
     numbers = table.numbers[found].tolist()
@@ -137,9 +145,10 @@ def _closing_block(table: Table, totals: Array) -> Iterator[Doubt]:
         )
 
 
-def stale_totals(table: Table, of_any_size: bool = False) -> Doubt | None:
+def stale_totals(table: Table, labels: Labels, of_any_size: bool = False) -> Doubt | None:
     """Rows called totals that do not add up, as after a filter, and that dwarf the others."""
-    if len(table) < 4 or not (labels := _labels(table, rf"{SUM}|(?i)\s(sub)?total$")):
+    labels = {n: text for n, text in labels.items() if re.search(rf"{SUM}|\s(sub)?total$", text)}
+    if not (labels := _by_position(table, labels)):
         return None
     sizes, rows = np.abs(np.nan_to_num(_amounts(table))), np.array(list(labels))
     others = np.delete(sizes, rows, axis=0)
@@ -158,7 +167,8 @@ def find_sums(table: Table, columns: list[Array], used: int) -> Doubt | None:
     """Some rows that add up to all the rest. The first `used` columns are in the formula."""
     if len(table) < 6 or not used:
         return None
-    amounts = np.nan_to_num(np.array(columns), posinf=0, neginf=0)
+    amounts = np.array(columns)
+    amounts[~np.isfinite(amounts)] = 0
     halves, whole = np.array(list(map(_half_step, amounts))), amounts.sum(axis=1)
     partial = None
     for chosen in _likely_sums(table, amounts, halves):
@@ -180,14 +190,14 @@ def find_sums(table: Table, columns: list[Array], used: int) -> Doubt | None:
 
 def _likely_sums(table: Table, amounts: Array, halves: Array) -> Iterator[Array]:
     """The rows that share a cell with the largest, the few largest, and those that close runs."""
-    everyone = np.arange(len(table))
-    for largest in np.unique(np.abs(amounts).argmax(axis=1)):
-        for index in range(min(len(table.names), 2 * LABEL_COLUMNS)):
-            cells = table.column(index)
+    everyone, sizes = np.arange(len(table)), np.abs(amounts)
+    for cells in map(table.column, range(min(len(table.names), 2 * LABEL_COLUMNS))):
+        repeats = cells.null_count or len(cells[:5000].unique()) < min(len(cells), 4500)
+        for largest in np.unique(sizes.argmax(axis=1)) if repeats else ():
             cell = cells[int(largest)]
             alike = pc.equal(cells, cell) if cell.is_valid else pc.is_null(cells)
             yield np.flatnonzero(alike.fill_null(pa.scalar(False)))
-    yield from (np.sort(np.argsort(-np.abs(amounts[0]))[:count]) for count in (1, 2, 3))
+    yield from (np.sort(np.argpartition(sizes[0], -count)[-count:]) for count in (1, 2, 3))
     for order in (everyone, everyone[::-1], everyone[1:], everyone[-2::-1]):
         closing = order[_closing_rows(amounts[:, order[:20_000]], halves)]
         yield np.sort(closing)

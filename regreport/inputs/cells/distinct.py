@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -59,6 +60,15 @@ def cleaned(cells: pa.Array) -> pa.Array:
 def is_among(texts: pa.Array, marks: Collection[str]) -> Array:
     known = pa.array([tidy(mark) for mark in marks], pa.string())
     return np.asarray(pc.is_in(pc.ascii_lower(texts), pc.ascii_lower(known)))
+
+
+def worded(cells: pa.Array, pattern: str) -> Array:
+    """As `matches`, for a pattern that no bare number fits. A cast is five times as fast."""
+    with suppress(pa.ArrowInvalid):
+        for part in (cells[:100], cells[-100:], cells):  # a cast that fails often is slow
+            part.cast(pa.float64())
+        return np.zeros(len(cells), bool)
+    return matches(cells, pattern)
 
 
 def matches(cells: pa.Array, pattern: str) -> Array:

@@ -74,8 +74,10 @@ def bare_numbers(cells: pa.Array, mark: str) -> tuple[Array | None, list[str]]:
     """The values if every cell is digits with this decimal mark or a usual gap, and those gaps."""
 
     def cast(part: pa.Array) -> Array:
-        if mark == "comma":  # a point then stays in the way
-            part = pc.replace_substring(pc.replace_substring(part, ".", "x"), ",", ".")
+        if mark == "comma":
+            if pc.any(pc.match_substring(part, ".")).as_py():
+                raise pa.ArrowInvalid("A point would pass for the decimal mark.")
+            part = pc.replace_substring(part, ",", ".")
         return np.array(part.cast(pa.float64()))
 
     with suppress(pa.ArrowInvalid):

@@ -143,7 +143,7 @@ class ColumnReader:
                 continue
             if not self.conventions.is_certain(mark, cells):
                 continue
-            if mark == "comma" and (values % 1 > 0).any():
+            if mark == "comma" and (values > np.floor(values)).any():
                 if "," in "".join(self.options.missing):
                     return None
                 self._note_conversion(mark, comma=True)

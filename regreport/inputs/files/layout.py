@@ -13,7 +13,7 @@ from ...arrays import Array
 from ...column import tidy
 from ...errors import InputError, quoted
 from ...findings import Finding, note
-from ..cells.distinct import matches
+from ..cells.distinct import matches, worded
 from ..cells.marks import is_missing_number
 from ..row_numbers import skip_option
 from ..table import Doubt, Source, Table
@@ -21,6 +21,8 @@ from .header import Row, looks_numeric
 
 SAMPLE_ROWS, MOST_ODD_ROWS = 50, 5000
 LONGEST_UNIT = 20
+KINDS = ("data", "blank", "rule", "comment", "header", "units")
+DATA, BLANK, RULE, COMMENT, HEADER, UNITS = range(len(KINDS))
 _SURVEY_HEADER = re.compile(r"""\{["']ImportId["'].*|Open-Ended Response""")
 _NOTE = re.compile(r"(?i)(sources?|notes?|quelle|출처|자료|주)\s*(:|$)|[*†]+(\s|(\S+\s){3})")
 
@@ -44,18 +46,21 @@ def tabulate(
     is_blank = (filled == 0) & ((len(columns) > 1) | (filled[::-1].cumsum()[::-1] == 0))
     if is_blank.all():
         raise InputError("The file has no rows of data under a header.")
-    kinds = np.where(is_blank, "blank", "data").astype(object)
+    kinds = np.where(is_blank, BLANK, DATA)
     is_numeric = [
         _is_numeric(column.take(np.flatnonzero(filled)[:SAMPLE_ROWS])) for column in columns
     ]
     headers = _mark_decorations(kinds, names, columns, is_numeric, filled, source.separator)
     units = _mark_top_rows(kinds, names, columns, is_numeric) if has_header else {}
     _mark_notes(kinds, columns, filled)
-    if not len(places := np.flatnonzero(kinds == "data")):
+    if not len(places := np.flatnonzero(kinds == DATA)):
         raise InputError("The file has no rows of data under a header.")
-    kinds[np.flatnonzero(~is_blank)[-1] + 1 :] = "data"  # blank lines at the end are no finding
-    gone = np.flatnonzero(kinds != "data")
-    counts = {"title": sum(any(map(str.strip, row)) for row in above), **Counter(kinds[gone])}
+    kinds[np.flatnonzero(~is_blank)[-1] + 1 :] = DATA  # blank lines at the end are no finding
+    gone = np.flatnonzero(kinds != DATA)
+    counts = {
+        "title": sum(any(map(str.strip, row)) for row in above),
+        **Counter(KINDS[k] for k in kinds[gone]),
+    }
     findings = [note("rows_skipped", what=kind, count=n) for kind, n in counts.items() if n]
     doubts = [*_further_tables(columns, places, headers, filled), *_lone_first_row(columns, places)]
     if len(rows := np.flatnonzero(np.isin(places, list(faults))) + 1):
@@ -119,19 +124,19 @@ def _mark_decorations(
     name = r"\s*".join(map(re.escape, names[index].split()))
     word = r"|^\s*[^\d\s#.(+\p{Sc}−-]" if is_numeric[index] else ""
     is_apart = np.r_[False, filled[:-1] < 2] & (filled > 1)
-    suspects = matches(columns[0], r"^\s*([-=_:+|*`]{3}|#)")
-    suspects |= matches(columns[index], rf"^\s*{name}\s*${word}")
+    suspects = worded(columns[0], r"^\s*([-=_:+|*`]{3}|#)")
+    suspects |= worded(columns[index], rf"^\s*{name}\s*${word}")
     headers = []
     for place in np.union1d(*(np.flatnonzero(x)[:MOST_ODD_ROWS] for x in (suspects, is_apart))):
         cells, following = _cells(columns, place), slice(place + 1, place + 2)
         has_figures = separator != " " and any(map(looks_numeric, cells[1:]))
         is_repeat = cells == list(map(tidy, names))
         if all(re.fullmatch(r"[-=_:+|*`]{3,}", cell) for cell in cells if cell):
-            kinds[place], is_apart[following] = "rule", is_apart[place]
+            kinds[place], is_apart[following] = RULE, is_apart[place]
         elif re.match(r"#(\s|$)", cells[0]) and not has_figures:
-            kinds[place], is_apart[following] = "comment", len(names) > 1
+            kinds[place], is_apart[following] = COMMENT, len(names) > 1
         elif is_repeat and not is_apart[place]:
-            kinds[place] = "header"
+            kinds[place] = HEADER
         elif is_repeat or _are_headings(list(compress(cells, is_numeric)), is_apart[place]):
             headers.append(int(place))
     return headers
@@ -141,16 +146,16 @@ def _mark_top_rows(
     kinds: Array, names: Row, columns: list[pa.Array], is_numeric: list[bool]
 ) -> dict[str, str]:
     """The further headers of survey tools and loggers, and a row of units, which is returned."""
-    places = np.flatnonzero(kinds[:1000] == "data")[:SAMPLE_ROWS]
+    places = np.flatnonzero(kinds[:1000] == DATA)[:SAMPLE_ROWS]
     first, second = (_cells(columns, place) for place in [*places, 0, 0][:2])
     if len(places) < 3:
         return {}
     for count, cells in ((2, second), (1, first)):
         if any(map(_SURVEY_HEADER.fullmatch, cells)):
-            kinds[places[:count]] = "header"
+            kinds[places[:count]] = HEADER
             return {}
     if len(first) > 1 and all(re.fullmatch(r"\d+[snd]", c) for c in first) and any(is_numeric):
-        kinds[places[0]] = "header"  # a database's widths of fields
+        kinds[places[0]] = HEADER  # a database's widths of fields
         return {}
     units: dict[str, str] = {}
     has_text = False
@@ -165,16 +170,16 @@ def _mark_top_rows(
     # Beside a name, words in place of the numbers are a row with stray cells.
     if not units or (has_text and len({*units.values()}) < 2):
         return {}
-    kinds[places[0]] = "units"
+    kinds[places[0]] = UNITS
     sampling = [cell for cell, numeric in zip(second, is_numeric, strict=True) if numeric]
     if len(sampling) > 1 and all(re.fullmatch("Smp|Avg|Tot|Min|Max|Std|WVc", c) for c in sampling):
-        kinds[places[1]] = "header"  # a logger's second line
+        kinds[places[1]] = HEADER  # a logger's second line
     return units
 
 
 def _mark_notes(kinds: Array, columns: list[pa.Array], filled: Array) -> None:
     """The lines at the bottom, from the first that cannot be the name of a row."""
-    places = np.flatnonzero(kinds == "data")
+    places = np.flatnonzero(kinds == DATA)
     if len(columns) < 2 or not len(places):
         return
     holds_no_names = matches(columns[0].take(places[:SAMPLE_ROWS]), r"^\W*\d[\d\W]*$").mean() > 0.5
@@ -183,7 +188,7 @@ def _mark_notes(kinds: Array, columns: list[pa.Array], filled: Array) -> None:
         if any(map(looks_numeric, others)) or (filled[place] > 1 and not _NOTE.match(first)):
             break
         if _NOTE.match(first) or (holds_no_names and re.search(r"[^\W\d]\S* \S*[^\W\d]", first)):
-            kinds[places[places >= place]] = "comment"
+            kinds[places[places >= place]] = COMMENT
 
 
 def _further_tables(

@@ -44,7 +44,7 @@ def parse(
 
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader((text + "\n").encode(errors="replace")),
+            pa.BufferReader((text if text[-1:] == "\n" else text + "\n").encode(errors="replace")),
             pyarrow.csv.ReadOptions(
                 use_threads=False, block_size=BLOCK_BYTES, skip_rows=skipped, column_names=names
             ),
@@ -79,7 +79,10 @@ def parse(
             faults[place] = _UNCLOSED if row is None else too_long
         elif separator == " " and any(map(looks_numeric, row)):
             faults[place] = "lacks a cell, and spaces do not show which. Write NA in its place"
-    return columns[:width], faults | (_swallowed(columns[:width], separator) if '"' in text else {})
+    spans_lines = '"' in text and text.count("\n") >= skipped + text.endswith("\n") + len(
+        columns[0]
+    )
+    return columns[:width], faults | (_swallowed(columns[:width], separator) if spans_lines else {})
 
 
 def _cells(line: str, separator: str) -> Row | None:
