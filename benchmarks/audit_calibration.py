@@ -8,10 +8,10 @@ from common import print_table
 from joblib import Parallel, delayed
 
 import regreport
-from regreport.coverage.scenarios import Samples
-from regreport.coverage.study import sample_problem
+from regreport.core.options import Options
+from regreport.inference.coverage.scenarios import Samples
 from regreport.inference.methods import METHODS, recommended_method
-from regreport.options import Options
+from regreport.workflows.simulate import sample_task
 
 SAMPLES, TRUE_RUNS = 100, 5000
 TRUTHS = {
@@ -32,12 +32,12 @@ def one_sample(truth, rows, seed):
     x, errors = frame[["x"]].to_numpy(), truth.errors(rng, frame.x.to_numpy(), TRUE_RUNS)
     clusters = frame.unit.to_numpy() if truth.clusters else None
     samples = Samples(x, errors, clusters=clusters, is_series=truth.is_series)
-    problem = sample_problem(samples, 0, replace(Options(), resamples=0), 0).with_errors(errors)
+    task = sample_task(samples, 0, replace(Options(), resamples=0), 0).with_errors(errors)
     report = regreport.analyze(frame, "y ~ x", methods="classical", seed=seed, **truth.options)
     audited = report.to_dict()["coefficients"][1]["intervals"]
     result = []
-    for method in ("classical", recommended_method(problem.geometry)):
-        bounds = METHODS[method].compute(problem)
+    for method in ("classical", recommended_method(task.geometry)):
+        bounds = METHODS[method].compute(task)
         result += [np.mean((bounds.lower < 0) & (bounds.upper > 0)), audited[method]["coverage"]]
     return result
 

@@ -10,13 +10,13 @@ from scipy.special import expit
 from truths import Truth
 
 import regreport
-from regreport.coverage.scenarios import Samples
-from regreport.coverage.study import intervals_for
-from regreport.coverage.tally import tally
+from regreport.core.options import Options
+from regreport.inference.coverage.scenarios import Samples
+from regreport.inference.coverage.tally import tally
 from regreport.inference.joint import JointTest
 from regreport.inference.methods import PAIRS
-from regreport.inference.problem import Geometry, Problem
-from regreport.options import Options
+from regreport.inference.task import Geometry, IntervalTask
+from regreport.workflows.simulate import intervals_for
 
 RUNS, LOGISTIC_RUNS = 10_000, 2000
 UNEVEN = np.repeat(np.arange(12), [80, 5, 5, 10, *[10] * 8])
@@ -78,7 +78,7 @@ def joint_row(sizes, sds, copies):
     q = np.linalg.qr(np.column_stack([np.ones(len(groups)), np.eye(len(sizes))[groups, 1:]]))[0]
     geometry = Geometry(q, np.eye(len(sizes))[1:], np.ones(len(q)), units if copies > 1 else None)
     noise = np.random.default_rng(0).standard_normal((2, len(q), RUNS))
-    runs = Problem(geometry, None, None, 0.95).with_errors(
+    runs = IntervalTask(geometry, None, None, 0.95).with_errors(
         (noise[0] + noise[1][units]) * np.array(sds)[groups, None]
     )
     classical = stats.f.sf(

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from common import linear_data, print_table, seconds
 
+from regreport.core.options import Options
 from regreport.model.opening import open_data
-from regreport.options import Options
 
 ROWS = 1_000_000
 REPEATS = 7

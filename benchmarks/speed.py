@@ -11,9 +11,9 @@ import statsmodels.api as sm
 from common import linear_data, numpy_loop_seconds, print_table, seconds
 
 import regreport
+from regreport.core.threads import serial_algebra
 from regreport.resampling.kernel import refit_resamples
 from regreport.resampling.units import Units
-from regreport.work import serial_algebra
 
 HERE = Path(__file__).parent
 ADVERTISING = HERE.parent / "sample_data" / "advertising.csv"

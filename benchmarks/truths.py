@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regreport.coverage.scenarios import stationary_series
+from regreport.inference.coverage.scenarios import stationary_series
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from .errors import InputError
+from .core.errors import InputError
 from .version import VERSION as __version__
 
 if TYPE_CHECKING:

@@ -8,18 +8,15 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from .analysis import prepare
-from .coverage.study import run_study
-from .errors import InputError, quoted
+from .core.errors import InputError, quoted
+from .core.options import Options, at_home, make_options
+from .core.processes import in_processes
+from .core.threads import serial_algebra
 from .formula.syntax import parse, typed_names
 from .formula.terms import sides
-from .groups import INDEX, analyse_groups, file_names
 from .model.opening import open_data
-from .options import Options, at_home, make_options
-from .outputs import check_outputs, render, write_all
-from .parallel import in_processes
-from .remedies.search import analyse_with_remedy
 from .render.html import render_html
+from .render.outputs import check_outputs, render, write_all
 from .render.terminal import render_text
 from .report.bootstrap_report import BootstrapReport
 from .report.fit_report import FitReport
@@ -28,10 +25,13 @@ from .report.index_report import IndexReport
 from .report.presentation import Presentation, strict
 from .report.select_report import SelectReport
 from .report.study_report import StudyReport
-from .selection.selection import run_selection
-from .statistic.bootstrap import run_bootstrap
-from .statistic.definitions import from_expression, from_function
-from .work import serial_algebra
+from .workflows.bootstrap import run_bootstrap
+from .workflows.fit import prepare
+from .workflows.groups import INDEX, analyse_groups, file_names
+from .workflows.remedy_search import analyse_with_remedy
+from .workflows.select.selection import run_selection
+from .workflows.simulate import run_study
+from .workflows.statistic import from_expression, from_function
 
 Data: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 Output = str | os.PathLike[str]

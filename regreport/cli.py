@@ -11,8 +11,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
-from .errors import InputError, quoted
-from .options import SCENARIOS, at_home, fields_for, flag_of, make_options, spec_of
+from .core.errors import InputError, quoted
+from .core.options import SCENARIOS, at_home, fields_for, flag_of, make_options, spec_of
 from .project import ARGUMENTS, Request, read_project
 from .version import VERSION
 
@@ -123,7 +123,7 @@ def _pairs(entry: Any, values: list[str]) -> dict[str, str]:
 
 @contextmanager
 def _progress_bar() -> Iterator[None]:
-    from .work import listener
+    from .core.threads import listener
 
     if not sys.stderr.isatty():
         yield
@@ -144,7 +144,8 @@ def _progress_bar() -> Iterator[None]:
 def run(request: Request) -> int:
     options = make_options(request.command, request.options)
     gc.disable()  # collecting during the imports finds nothing, and takes a tenth of a small run
-    from . import api, outputs
+    from . import api
+    from .render import outputs
 
     gc.freeze()
     gc.enable()

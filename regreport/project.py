@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .errors import InputError, nearest, quoted
-from .options import ALL, at_home, fields_for, flag_of, spec_of
+from .core.errors import InputError, nearest, quoted
+from .core.options import ALL, at_home, fields_for, flag_of, spec_of
 
 FORMAT_VERSION = 1
 ARGUMENTS = {

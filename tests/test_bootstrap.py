@@ -8,7 +8,7 @@ from pytest import approx
 from scipy import stats
 
 import regreport
-from regreport.coverage.scenarios import stationary_series
+from regreport.inference.coverage.scenarios import stationary_series
 
 FRAME = line_data(80).assign(skewed=lambda d: np.exp(d.z), firm=range(80))
 

@@ -8,7 +8,7 @@ from pytest import approx
 from scipy import stats
 
 import regreport
-from regreport.coverage.scenarios import stationary_series
+from regreport.inference.coverage.scenarios import stationary_series
 
 
 def coverage(result, method):

@@ -1,6 +1,6 @@
 import pytest
 
-from regreport import digits
+from regreport.report import digits
 
 
 @pytest.mark.parametrize(

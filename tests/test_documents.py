@@ -15,10 +15,10 @@ from PIL import Image
 from scipy import ndimage
 
 import regreport
-from regreport.document import Panel
 from regreport.render.figures import as_png
 from regreport.render.pdf import load_weasyprint
-from regreport.report.charts.marks import dots
+from regreport.report.charts.drawing import dots
+from regreport.report.document import Panel
 
 MARKUP = '<script>alert("{{ 7*7 }}")</script> $a$ & \x07'
 ADVERTISING = SAMPLES / "advertising.csv"

@@ -116,7 +116,7 @@ def test_an_archive_must_hold_one_table(tmp_path):
 
 @pytest.mark.parametrize("suffix", ["gz", "zip"])
 def test_the_unpacked_size_is_limited(suffix, tmp_path, monkeypatch):
-    monkeypatch.setattr("regreport.inputs.files.sources.MOST_UNPACKED", 100)
+    monkeypatch.setattr("regreport.data.files.sources.MOST_UNPACKED", 100)
     FRAME.to_csv(path := tmp_path / f"data.csv.{suffix}")
     assert "unpacks to over" in refusal(path, "y ~ x")
 

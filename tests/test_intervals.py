@@ -9,11 +9,11 @@ from helpers import fit, keys, least_squares, line_data, of_method, with_constan
 from pytest import approx
 from scipy import stats
 
-from regreport.coverage.scenarios import stationary_series
+from regreport.core.options import METHOD_NAMES
+from regreport.inference.coverage.scenarios import stationary_series
 from regreport.inference.joint import JointTest
 from regreport.inference.methods import METHODS
-from regreport.inference.problem import Geometry, Problem
-from regreport.options import METHOD_NAMES
+from regreport.inference.task import Geometry, IntervalTask
 
 
 def slow_jackknife(x, y, groups, column):
@@ -96,9 +96,9 @@ def test_options_name_every_method():
 def test_hac_covers_a_trend_and_a_step(step):
     x = np.arange(100.0) > 70 if step else np.arange(100.0)
     q, r = np.linalg.qr(np.column_stack([np.ones(100), x]))
-    problem = Problem(Geometry(q, np.linalg.inv(r)[1:], np.ones(100), None, 1), None, None, 0.95)
+    task = IntervalTask(Geometry(q, np.linalg.inv(r)[1:], np.ones(100), None, 1), None, None, 0.95)
     errors = stationary_series(np.random.default_rng(0), (100, 3000))
-    assert np.mean(METHODS["hac"].compute(problem.with_errors(errors)).p_value > 0.05) > 0.93
+    assert np.mean(METHODS["hac"].compute(task.with_errors(errors)).p_value > 0.05) > 0.93
 
 
 @pytest.mark.parametrize("rows_per_cluster", [1, 4])
@@ -113,7 +113,7 @@ def test_joint_test_keeps_its_size_where_the_f_test_does_not(rows_per_cluster):
         np.random.default_rng(0).standard_normal((28, 4000))[clusters]
         * np.where(groups, 2, 1)[:, None]
     )
-    runs = Problem(geometry, None, None, 0.95).with_errors(errors)
+    runs = IntervalTask(geometry, None, None, 0.95).with_errors(errors)
     f_statistics = (runs.estimates**2).mean(axis=0) / runs.dispersion
     assert np.mean(stats.f.sf(f_statistics, 2, geometry.df) < 0.05) > 0.1
     assert (

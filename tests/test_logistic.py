@@ -9,8 +9,8 @@ from pytest import approx
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
+from regreport.core.streams import stream
 from regreport.resampling.units import Units
-from regreport.work import stream
 
 FRAME = line_data(120, slope=0.3).assign(y=lambda d: (d.y > 3.5).astype(int))
 X = with_constant(FRAME, "x", "z")

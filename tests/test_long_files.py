@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from regreport import InputError
-from regreport.inputs.files.parsing import parse
+from regreport.core.options import Options
+from regreport.data.files.parsing import parse
 from regreport.model.opening import open_data
-from regreport.options import Options
 
 ROWS = 12_000
 RNG = np.random.default_rng(0)

@@ -7,7 +7,7 @@ from dataclasses import fields
 import pytest
 from helpers import HERE, exit_status
 
-from regreport.options import Options, flag_of
+from regreport.core.options import Options, flag_of
 
 ROOT = HERE.parent
 PAGES = {

@@ -7,11 +7,11 @@ from helpers import fit, least_squares, line_data, of_method, with_constant
 from pytest import approx
 from scipy import stats
 
+from regreport.core.streams import stream
 from regreport.resampling import rules
 from regreport.resampling.kernel import refit_resamples
 from regreport.resampling.products import SparseBasis
 from regreport.resampling.units import Units, block_length
-from regreport.work import stream
 
 RESAMPLES = 12
 
@@ -107,6 +107,6 @@ def test_result_depends_on_the_seed_and_not_on_threads_or_other_methods(monkeypa
         return of_method(result, "pairs_percentile", "lower").tolist()
 
     first = lower()
-    monkeypatch.setattr("regreport.work.MOST_THREADS", 1)
+    monkeypatch.setattr("regreport.core.threads.MOST_THREADS", 1)
     assert lower(methods="pairs_percentile") == first
     assert lower(methods="pairs_percentile", seed=2) != first

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from helpers import SAMPLES, fit, keys, line_data, page_one, said
 
-from regreport.coverage.scenarios import stationary_series
+from regreport.inference.coverage.scenarios import stationary_series
 
 RNG = np.random.default_rng(5)
 CLEAN = line_data(300, seed=1)

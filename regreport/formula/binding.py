@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..errors import InputError, quoted
+from ..core.errors import InputError, quoted
 from .nodes import Node
 from .syntax import SUPERSCRIPTS
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..column import Column
+from ..core.column import Column
 from .call import Call
 
 SEASONS = {

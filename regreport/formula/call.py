@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..arrays import Array
-from ..column import Column, number_text, tidy
-from ..errors import InputError
+from ..core.arrays import Array
+from ..core.column import Column, number_text, tidy
+from ..core.errors import InputError
 from .nodes import Node
 from .operators import numeric
 

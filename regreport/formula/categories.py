@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..column import Column, number_text
-from ..errors import InputError, nearest, quoted
+from ..core.column import Column, number_text
+from ..core.errors import InputError, nearest, quoted
 from .call import Call
 from .nodes import Node
 

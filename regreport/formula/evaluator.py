@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..column import Column, logical
-from ..errors import InputError, nearest, quoted
+from ..core.column import Column, logical
+from ..core.errors import InputError, nearest, quoted
 from . import operators
 from .call import Call, literals
 from .functions import CATEGORICAL, FUNCTIONS, INSTEAD, STEPWISE

@@ -5,8 +5,8 @@ from functools import reduce
 
 import numpy as np
 
-from ..arrays import Array
-from ..column import Column, alphabetical, logical
+from ..core.arrays import Array
+from ..core.column import Column, alphabetical, logical
 from . import calendar, categories, summaries
 from .bases import Polynomial, Spline
 from .call import Call

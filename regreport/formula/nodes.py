@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ..column import number_text
+from ..core.column import number_text
 
 Kind = Literal["name", "number", "text", "constant", "call", "group", "prefix", "chain"]
 COMPARISONS = ("==", "!=", "<=", ">=", "<", ">")

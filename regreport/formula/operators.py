@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Array
-from ..column import SECONDS_PER_DAY, Column, logical, tidy
-from ..errors import InputError, nearest, quoted
+from ..core.arrays import Array
+from ..core.column import SECONDS_PER_DAY, Column, logical, tidy
+from ..core.errors import InputError, nearest, quoted
 from .nodes import Node
 
 Binary = Callable[[Array, Array], Array]

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import NoReturn
 
-from ..errors import InputError, quoted
+from ..core.errors import InputError, quoted
 from .nodes import COMPARISONS, Node
 
 MOST_CHARACTERS = 50_000

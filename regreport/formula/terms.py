@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from ..errors import InputError, quoted
-from ..findings import Finding, caution
+from ..core.errors import InputError, quoted
+from ..core.findings import Finding, caution
 from .nodes import Node
 
 MOST_TERMS = 2000

@@ -2,50 +2,50 @@
 
 import numpy as np
 
-from ..arrays import Array, ratio
+from ..core.arrays import Array, ratio
+from ..model.dependence.leave_out import inverse_power
 from ..resampling import rules
 from ..resampling.rules import Draws
-from .leave_out import inverse_power
 from .likelihood import refit_outcomes
-from .pairs import around, in_chunks
-from .problem import Bounds, Geometry, Problem
+from .pairs_bootstrap import around, in_chunks
 from .sandwiches import jackknife_variance
 from .serial import hac_variance
+from .task import Bounds, Geometry, IntervalTask
 
 FEW_CLUSTERS = 12
 SIX_POINTS = np.sqrt([0.5, 1, 1.5, 0.5, 1, 1.5]) * [1, 1, 1, -1, -1, -1]
 
 
-def residual(problem: Problem) -> Bounds:
-    geometry = problem.geometry
+def residual(task: IntervalTask) -> Bounds:
+    geometry = task.geometry
     informative = geometry.leverage < 1 - 1e-8
-    pool = (problem.residuals * inverse_power(1 - geometry.leverage, 0.5)[:, None])[informative]
+    pool = (task.residuals * inverse_power(1 - geometry.leverage, 0.5)[:, None])[informative]
     pool = (pool - pool.mean(axis=0)).T
 
     def draw(rng: np.random.Generator, size: int) -> Array:
         picks = rng.integers(pool.shape[1], size=(len(geometry.q), size))
         return np.stack([geometry.a.T @ errors[picks] for errors in pool], axis=1)
 
-    return _percentile(problem, in_chunks(problem, "residual", draw, len(geometry.q)))
+    return _percentile(task, in_chunks(task, "residual", draw, len(geometry.q)))
 
 
-def parametric(problem: Problem) -> Bounds:
-    geometry, outcomes = problem.geometry, problem.outcomes
+def parametric(task: IntervalTask) -> Bounds:
+    geometry, outcomes = task.geometry, task.outcomes
 
     def draw(rng: np.random.Generator, size: int) -> Array:
         if outcomes:
             noise = rng.logistic(size=(size, len(geometry.q)))
-            return refit_outcomes(problem, y=(noise < outcomes.predictor).astype(float))
+            return refit_outcomes(task, y=(noise < outcomes.predictor).astype(float))
         moves = geometry.directions @ rng.standard_normal((geometry.q.shape[1], size))
-        return moves[:, None, :] * np.sqrt(problem.dispersion)[:, None]
+        return moves[:, None, :] * np.sqrt(task.dispersion)[:, None]
 
     cells = (len(geometry.q) if outcomes else 0) + geometry.q.shape[1] ** 2
-    return _percentile(problem, in_chunks(problem, "parametric", draw, cells))
+    return _percentile(task, in_chunks(task, "parametric", draw, cells))
 
 
-def _percentile(problem: Problem, moves: Array) -> Bounds:
+def _percentile(task: IntervalTask, moves: Array) -> Bounds:
     draws = Draws(moves)
-    return around(problem, rules.percentile(draws, problem.level), draws.std_error)
+    return around(task, rules.percentile(draws, task.level), draws.std_error)
 
 
 def random_signs(geometry: Geometry, rng: np.random.Generator, size: int) -> Array:
@@ -58,17 +58,17 @@ def random_signs(geometry: Geometry, rng: np.random.Generator, size: int) -> Arr
     return choices[rng.integers(len(choices), size=(count, size), dtype=np.uint8)][groups]
 
 
-def wild(problem: Problem) -> Bounds:
-    geometry = problem.geometry
+def wild(task: IntervalTask) -> Bounds:
+    geometry = task.geometry
     variance = hac_variance if geometry.structure == "series" else jackknife_variance
-    errors = np.sqrt(variance(problem))
-    pool = problem.residuals * inverse_power(1 - geometry.leverage, 0.5)[:, None]
+    errors = np.sqrt(variance(task))
+    pool = task.residuals * inverse_power(1 - geometry.leverage, 0.5)[:, None]
 
     def draw(rng: np.random.Generator, size: int) -> Array:
         signs = random_signs(geometry, rng, size)
-        refits = (problem.with_errors(signs * residuals[:, None]) for residuals in pool.T)
+        refits = (task.with_errors(signs * residuals[:, None]) for residuals in pool.T)
         return np.stack([ratio(r.estimates, np.sqrt(variance(r))) for r in refits], axis=1)
 
-    t_values = Draws(in_chunks(problem, "wild", draw, len(geometry.q)))
-    low, high = rules.pivotal(t_values, problem.level)
-    return around(problem, (low * errors, high * errors))
+    t_values = Draws(in_chunks(task, "wild", draw, len(geometry.q)))
+    low, high = rules.pivotal(t_values, task.level)
+    return around(task, (low * errors, high * errors))

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.special import fdtrc
 
-from ..arrays import Array
-from .cosines import cosine_scores
-from .leave_out import row_weights
-from .problem import Geometry
+from ..core.arrays import Array
+from ..model.dependence.cosines import cosine_scores
+from ..model.dependence.leave_out import row_weights
+from .task import Geometry
 
 EXACT_WIDTH = 600
 EXACT_OPERATIONS = 2e9
@@ -102,10 +102,10 @@ class JointTest:
         return np.einsum("mr,rm->m", weighted, estimates)
 
     def p_values(self, estimates: Array, residuals: Array) -> Array:
-        spare = self.df - self.size + 1
-        if not spare > 0.5:
+        df_left = self.df - self.size + 1
+        if not df_left > 0.5:
             return np.full(residuals.shape[1], np.nan)
         wald = self.statistics(estimates, residuals)
         # A wald this large means a group without any scatter, and no variance to test against.
         wald[wald * np.mean(residuals**2) > 1e12 * np.sum(estimates**2, axis=0)] = np.nan
-        return fdtrc(self.size, spare, wald * spare / (self.df * self.size))
+        return fdtrc(self.size, df_left, wald * df_left / (self.df * self.size))

@@ -3,18 +3,20 @@
 import numpy as np
 from scipy.special import ndtri
 
-from ..arrays import Array
+from ..core.arrays import Array
 from ..model.logistic import Newton, log_likelihood
 from ..resampling.kernel import solved
-from .problem import Bounds, Problem
+from .task import Bounds, IntervalTask
 
 MOST_PROFILE_STEPS = 40
 
 
-def refit_outcomes(problem: Problem, counts: Array | None = None, y: Array | None = None) -> Array:
+def refit_outcomes(
+    task: IntervalTask, counts: Array | None = None, y: Array | None = None
+) -> Array:
     """How far each refit moves each contrast; NaN where it separates or lacks a level."""
-    assert problem.outcomes
-    outcomes, directions = problem.outcomes, problem.geometry.directions
+    assert task.outcomes
+    outcomes, directions = task.outcomes, task.geometry.directions
     weights = outcomes.weights if counts is None else outcomes.weights * counts
     # Newton's error after a step is about the square of that step.
     refits = Newton(outcomes.z).fit(
@@ -26,16 +28,16 @@ def refit_outcomes(problem: Problem, counts: Array | None = None, y: Array | Non
     return moves.T[:, None, :]
 
 
-def profile(problem: Problem) -> Bounds:
-    target = ndtri((1 + problem.level) / 2)
-    ends = np.array([_profile_ends(problem, d, target) for d in problem.geometry.directions])
-    return Bounds(problem.estimates + ends[:, :1], problem.estimates + ends[:, 1:])
+def profile(task: IntervalTask) -> Bounds:
+    target = ndtri((1 + task.level) / 2)
+    ends = np.array([_profile_ends(task, d, target) for d in task.geometry.directions])
+    return Bounds(task.estimates + ends[:, :1], task.estimates + ends[:, 1:])
 
 
-def _profile_ends(problem: Problem, direction: Array, target: float) -> Array:
+def _profile_ends(task: IntervalTask, direction: Array, target: float) -> Array:
     """Where the root of the rise in deviance reaches the target, on either side."""
-    assert problem.outcomes
-    outcomes = problem.outcomes
+    assert task.outcomes
+    outcomes = task.outcomes
     y, weights = outcomes.y, outcomes.weights
     length = np.linalg.norm(direction)
     along = outcomes.z @ direction / length

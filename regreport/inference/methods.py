@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ..findings import Finding, note
-from . import fixed_design, likelihood, pairs, sandwiches, serial
-from .problem import Bounds, Geometry, Problem
+from ..core.findings import Finding, note
+from . import fixed_design, likelihood, pairs_bootstrap, sandwiches, serial
+from .task import Bounds, Geometry, IntervalTask
 
 ROWS, CLUSTERS, SERIES = ("rows",), ("clusters",), ("series",)
 ANY = ROWS + CLUSTERS + SERIES
@@ -17,7 +17,7 @@ PAIRS = ("pairs_normal", "pairs_pivotal", "pairs_percentile")
 
 @dataclass(frozen=True)
 class Method:
-    compute: Callable[[Problem], Bounds]
+    compute: Callable[[IntervalTask], Bounds]
     structures: tuple[str, ...] = ANY
     families: tuple[str, ...] = LINEAR + LOGISTIC
     is_random: bool = False
@@ -30,9 +30,9 @@ METHODS = {
     "classical": Method(sandwiches.classical, ROWS, assumes_equal_spread=True),
     "jackknife": Method(sandwiches.jackknife, ROWS + CLUSTERS),
     "hac": Method(serial.hac, SERIES),
-    "pairs_normal": Method(pairs.pairs_normal, is_random=True),
-    "pairs_pivotal": Method(pairs.pairs_pivotal, is_random=True),
-    "pairs_percentile": Method(pairs.pairs_percentile, is_random=True),
+    "pairs_normal": Method(pairs_bootstrap.pairs_normal, is_random=True),
+    "pairs_pivotal": Method(pairs_bootstrap.pairs_pivotal, is_random=True),
+    "pairs_percentile": Method(pairs_bootstrap.pairs_percentile, is_random=True),
     "hc1": Method(sandwiches.hc1, ROWS),
     "hc2": Method(sandwiches.hc2, ROWS),
     "hc3": Method(sandwiches.hc3, ROWS),
@@ -40,9 +40,9 @@ METHODS = {
     "cr2": Method(sandwiches.cr2, CLUSTERS),
     "newey_west": Method(serial.newey_west, SERIES),
     "profile": Method(likelihood.profile, ROWS, LOGISTIC, largest=COSTLY),
-    "pairs_bca": Method(pairs.pairs_bca, is_random=True),
+    "pairs_bca": Method(pairs_bootstrap.pairs_bca, is_random=True),
     "pairs_studentized": Method(
-        pairs.pairs_studentized, families=LINEAR, is_random=True, largest=VERY_COSTLY
+        pairs_bootstrap.pairs_studentized, families=LINEAR, is_random=True, largest=VERY_COSTLY
     ),
     "residual": Method(
         fixed_design.residual, ROWS, LINEAR, True, assumes_equal_spread=True, largest=COSTLY
@@ -60,15 +60,15 @@ def recommended_method(geometry: Geometry) -> str:
     return "hac" if geometry.structure == "series" else "jackknife"
 
 
-def choose_methods(problem: Problem, asked: Sequence[str]) -> tuple[list[str], list[Finding]]:
+def choose_methods(task: IntervalTask, asked: Sequence[str]) -> tuple[list[str], list[Finding]]:
     """The methods to run, and why others were skipped."""
-    geometry = problem.geometry
+    geometry = task.geometry
     family = "logistic" if geometry.known_dispersion else "linear"
     always = ("classical", recommended_method(geometry))
     chosen: list[str] = []
     skipped: dict[str, list[str]] = {}
     for name, method in METHODS.items():
-        largest = min(method.largest, method.largest_logistic if problem.outcomes else float("inf"))
+        largest = min(method.largest, method.largest_logistic if task.outcomes else float("inf"))
         if name in always:
             reason = ""
         elif asked and name not in asked:
@@ -77,7 +77,7 @@ def choose_methods(problem: Problem, asked: Sequence[str]) -> tuple[list[str], l
             reason = "family"
         elif geometry.structure not in method.structures:
             reason = geometry.structure
-        elif method.is_random and not problem.resamples:
+        elif method.is_random and not task.resamples:
             reason = "no_resamples"
         else:
             reason = "size" if geometry.q.size > largest and not asked else ""

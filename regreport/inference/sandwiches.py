@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from ..arrays import Array, ratio, row_squares
-from .leave_out import ClusterSpectra, inverse_power
-from .problem import Bounds, Problem, t_bounds
+from ..core.arrays import Array, ratio, row_squares
+from ..model.dependence.leave_out import ClusterSpectra, inverse_power
+from .task import Bounds, IntervalTask, t_bounds
 
 
-def squared_scores(problem: Problem, weights: Array) -> Array:
+def squared_scores(task: IntervalTask, weights: Array) -> Array:
     """Σ_g (u_g'e_g)² over clusters, or over rows where there are none."""
-    geometry, residuals = problem.geometry, problem.residuals
+    geometry, residuals = task.geometry, task.residuals
     if geometry.clusters is None:
-        return (weights**2).T @ problem.squares
+        return (weights**2).T @ task.squares
     if residuals.shape[1] == 1:
         return row_squares(geometry.units.totals(weights * residuals).T)[:, None]
     return np.array(
@@ -19,51 +19,51 @@ def squared_scores(problem: Problem, weights: Array) -> Array:
     )
 
 
-def classical(problem: Problem) -> Bounds:
-    return t_bounds(problem, problem.classical_variance, problem.geometry.test_df, robust=False)
+def classical(task: IntervalTask) -> Bounds:
+    return t_bounds(task, task.classical_variance, task.geometry.test_df, robust=False)
 
 
-def jackknife_variance(problem: Problem) -> Array:
-    adjusted = problem.geometry.leave_out
-    unbiasing = ratio(row_squares(problem.geometry.directions), adjusted.trace)
+def jackknife_variance(task: IntervalTask) -> Array:
+    adjusted = task.geometry.leave_out
+    unbiasing = ratio(row_squares(task.geometry.directions), adjusted.trace)
     usable = np.where(adjusted.rests_on < 0, unbiasing, np.nan)
-    return squared_scores(problem, adjusted.weights) * usable[:, None]
+    return squared_scores(task, adjusted.weights) * usable[:, None]
 
 
-def jackknife(problem: Problem) -> Bounds:
-    return t_bounds(problem, jackknife_variance(problem), problem.geometry.leave_out.df[:, None])
+def jackknife(task: IntervalTask) -> Bounds:
+    return t_bounds(task, jackknife_variance(task), task.geometry.leave_out.df[:, None])
 
 
-def _heteroscedastic(problem: Problem, inflation: Array) -> Bounds:
-    variance = (problem.geometry.a**2).T @ (problem.squares * inflation[:, None])
-    return t_bounds(problem, variance, problem.geometry.test_df)
+def _heteroscedastic(task: IntervalTask, inflation: Array) -> Bounds:
+    variance = (task.geometry.a**2).T @ (task.squares * inflation[:, None])
+    return t_bounds(task, variance, task.geometry.test_df)
 
 
-def hc1(problem: Problem) -> Bounds:
-    return _heteroscedastic(problem, np.array([len(problem.residuals) / problem.geometry.df]))
+def hc1(task: IntervalTask) -> Bounds:
+    return _heteroscedastic(task, np.array([len(task.residuals) / task.geometry.df]))
 
 
-def hc2(problem: Problem) -> Bounds:
-    return _heteroscedastic(problem, inverse_power(1 - problem.geometry.leverage, 1))
+def hc2(task: IntervalTask) -> Bounds:
+    return _heteroscedastic(task, inverse_power(1 - task.geometry.leverage, 1))
 
 
-def hc3(problem: Problem) -> Bounds:
-    return _heteroscedastic(problem, inverse_power(1 - problem.geometry.leverage, 2))
+def hc3(task: IntervalTask) -> Bounds:
+    return _heteroscedastic(task, inverse_power(1 - task.geometry.leverage, 2))
 
 
-def cr1(problem: Problem) -> Bounds:
-    geometry = problem.geometry
+def cr1(task: IntervalTask) -> Bounds:
+    geometry = task.geometry
     count = geometry.units.count
     correction = count / (count - 1) * (len(geometry.q) - 1) / geometry.df
-    return t_bounds(problem, correction * squared_scores(problem, geometry.a), count - 1)
+    return t_bounds(task, correction * squared_scores(task, geometry.a), count - 1)
 
 
-def cr2(problem: Problem) -> Bounds:
-    geometry = problem.geometry
+def cr2(task: IntervalTask) -> Bounds:
+    geometry = task.geometry
     root = geometry.root_weights[:, None] / geometry.root_weights.mean()
     if np.ptp(root) == 0 or geometry.known_dispersion:
         adjusted = geometry.spectra.adjust(geometry.a, 0.5)
-        return t_bounds(problem, squared_scores(problem, adjusted.weights), adjusted.df[:, None])
+        return t_bounds(task, squared_scores(task, adjusted.weights), adjusted.df[:, None])
     # clubSandwich's default takes the unweighted errors to have equal variances.
     assert geometry.clusters is not None
     plain, weighted = geometry.q / root, geometry.q * root
@@ -73,4 +73,4 @@ def cr2(problem: Problem) -> Bounds:
         np.hstack([plain, weighted]), geometry.clusters, geometry.units, middle
     )
     adjusted = spectra.adjust(geometry.a * root, 0.5)
-    return t_bounds(problem, squared_scores(problem, adjusted.weights / root), adjusted.df[:, None])
+    return t_bounds(task, squared_scores(task, adjusted.weights / root), adjusted.df[:, None])

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..findings import Finding, caution, note
+from ..core.findings import Finding, caution, note
 from ..model.fit import Fit
 from ..resampling.rules import MOST_FAILED
+from .estimates import Estimates
 from .methods import METHODS
-from .problem import Bounds, Problem
-from .results import Intervals
+from .task import Bounds, IntervalTask
 
 BLOWN_UP = 5  # times the width of both the classical and the recommended interval
 
@@ -28,11 +28,11 @@ def without_blown_up(bounds: Mapping[str, Bounds], recommended: str) -> dict[str
     return kept
 
 
-def withheld_findings(fit: Fit, problem: Problem, intervals: Intervals) -> list[Finding]:
+def withheld_findings(fit: Fit, task: IntervalTask, intervals: Estimates) -> list[Finding]:
     count = len(fit.coefficients)
     labels = np.array([coefficient.label for coefficient in fit.coefficients], object)
     rows, findings = fit.design.rows, []
-    rests_on = problem.geometry.leave_out.rests_on[:count]
+    rests_on = task.geometry.leave_out.rests_on[:count]
     explained = rests_on >= 0
     if explained.any():
         units = np.unique(rests_on[explained])
@@ -46,7 +46,7 @@ def withheld_findings(fit: Fit, problem: Problem, intervals: Intervals) -> list[
         findings.append(caution("no_scatter", coefficients=list(labels[silent])))
     explained = explained | silent
     failing = np.zeros(count, bool)
-    if draws := problem.shared.get("pairs"):
+    if draws := task.shared.get("pairs"):
         shares = draws.failed_share[:count, 0]
         failing = shares > MOST_FAILED + 1e-12
         for chosen, key in ((failing, "draws_withheld"), (~failing & (shares > 0), "draws_failed")):

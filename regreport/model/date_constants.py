@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..column import date_text
-from ..errors import InputError, quoted
+from ..core.column import date_text
+from ..core.errors import InputError, quoted
+from ..data.cells.dates import from_digits
+from ..data.dataset import Dataset
 from ..formula.calendar import PARTS
 from ..formula.nodes import COMPARISONS, Node
-from ..inputs.cells.dates import from_digits
-from ..inputs.dataset import Dataset
 
 _DIGIT_STEPS = {
     "/": (1, 100, 1e4, 1e6),

@@ -7,22 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..column import Column
-from ..errors import InputError
-from ..findings import Finding, caution, note
+from ..core.arrays import Array
+from ..core.column import Column
+from ..core.errors import InputError
+from ..core.findings import Finding, caution, note
+from ..data.dataset import Dataset
 from ..formula.binding import bind
 from ..formula.evaluator import Evaluator
 from ..formula.functions import CATEGORICAL
 from ..formula.nodes import Node
 from ..formula.terms import Formula, expand
-from ..inputs.dataset import Dataset
 from . import validity
 from .date_constants import with_date_constants
 from .encoder import Coefficient, Encoder, offset_of
 from .missing_codes import likely_codes
 from .naming import Naming
-from .rows import Rows, choose_rows
+from .sample import Sample, choose_sample
 
 _ROW_NAME_HEADERS = ("", "Unnamed: 0", "rownames", "...1")
 
@@ -31,7 +31,7 @@ _ROW_NAME_HEADERS = ("", "Unnamed: 0", "rownames", "...1")
 class Design:
     formula: Formula
     family: str
-    rows: Rows
+    rows: Sample
     columns: Mapping[str, Column]  # as read, on the rows used
     learned: dict[Node, Any]
     encoder: Encoder
@@ -93,8 +93,8 @@ class ColumnLog:
         self.columns.setdefault(name, categories)
         return categories
 
-    def usable_rows(self, gaps: Mapping[str, Array]) -> Rows:
-        return choose_rows(self.data, gaps, list(self.asked))
+    def usable_rows(self, gaps: Mapping[str, Array]) -> Sample:
+        return choose_sample(self.data, gaps, list(self.asked))
 
     def naming(self) -> Naming:
         units = {name: self.data.reading(name, how).unit for name, how in self.asked}
@@ -149,7 +149,7 @@ def with_formula(design: Design, tree: Node, more: Mapping[str, Column]) -> Desi
 def _encoded(
     formula: Formula,
     family: str,
-    rows: Rows,
+    rows: Sample,
     columns: Mapping[str, Column],
     values: Mapping[Node, Column],
     **known: Any,

@@ -7,9 +7,9 @@ from math import prod
 
 import numpy as np
 
-from ..arrays import Array
-from ..column import Column
-from ..errors import InputError, quoted
+from ..core.arrays import Array
+from ..core.column import Column
+from ..core.errors import InputError, quoted
 from ..formula.nodes import Node
 from ..formula.operators import numeric
 from ..formula.terms import Formula, Term

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.linalg
 
-from ..arrays import Array
-from ..column import Column
+from ..core.arrays import Array
+from ..core.column import Column
 from .design import Design
 
 ALIASED = 1e-6  # loose enough to catch a sum stored in single precision

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import expit
 from statsmodels.regression.linear_model import OLS
 
-from ..arrays import Array, row_squares, unit_columns
-from ..errors import InputError
-from ..findings import Finding, caution, note
+from ..core.arrays import Array, row_squares, unit_columns
+from ..core.errors import InputError
+from ..core.findings import Finding, caution, note
 from .design import Design
 from .encoder import Coefficient
 from .factorise import Basis, factorise

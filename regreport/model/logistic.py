@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit
 
-from ..arrays import Array
-from ..errors import InputError, listed, quoted
+from ..core.arrays import Array
+from ..core.errors import InputError, listed, quoted
 from .design import Design
 from .factorise import Basis
 

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from ..arrays import Array
-from ..column import Column, number_text
+from ..core.arrays import Array
+from ..core.column import Column, number_text
 
 MOST_CODES = 3  # such as 97, 98 and 99 for three kinds of no answer
 FEWEST_OTHERS = 10

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ..data.dataset import Dataset
 from ..formula import calendar
 from ..formula.functions import CATEGORICAL
 from ..formula.nodes import Node
 from ..formula.syntax import SUPERSCRIPTS
 from ..formula.terms import Term
-from ..inputs.dataset import Dataset
 
 _RAISED = str.maketrans("0123456789", SUPERSCRIPTS)
 

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..column import Column, number_text
-from ..errors import InputError, nearest, quoted
+from ..core.arrays import Array
+from ..core.column import Column, number_text
+from ..core.errors import InputError, nearest, quoted
+from ..core.options import Options
+from ..data.cells.dates import from_digits
+from ..data.dataset import Dataset
 from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from ..formula.operators import numeric
-from ..inputs.cells.dates import from_digits
-from ..inputs.dataset import Dataset
-from ..options import Options
 from .design import Design
 from .encoder import offset_of
 from .validity import refuse_undefined
@@ -52,7 +52,7 @@ def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRow
     own = replace(
         options, sheet=None, skip=(), header=True, spellings="keep", dates=dates, totals=totals
     )
-    (data := Dataset(source, own, names)).settle_doubts()
+    (data := Dataset(source, own, names)).refuse_suspect_rows()
     columns = {name: _like(name, design.columns[name], data) for name in names}
     gaps = [design.evaluator(columns)(node).missing for node in nodes]
     missing = np.any(

@@ -3,16 +3,16 @@
 from collections.abc import Collection
 from typing import Any
 
-from ..column import Column
-from ..errors import InputError, quoted
-from ..findings import note
+from ..core.column import Column
+from ..core.errors import InputError, quoted
+from ..core.findings import note
+from ..core.options import Options
+from ..data.cells.stray_cells import StrayCell
+from ..data.dataset import Dataset
 from ..formula.binding import bind
 from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from ..formula.syntax import parse
-from ..inputs.cells.strays import StrayCell
-from ..inputs.dataset import Dataset
-from ..options import Options
 from .date_constants import with_date_constants
 
 
@@ -28,7 +28,7 @@ def open_data(data: Any, options: Options, names: Collection[str]) -> Dataset:
             _keep_where(tree, dataset)
         except InputError as error:
             raise InputError(f"In --where: {error}") from None
-    dataset.settle_doubts()
+    dataset.refuse_suspect_rows()
     return dataset
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from ..arrays import Array, evenly_spread, orthonormal_span, row_squares, unit_columns
+from ..core.arrays import Array, evenly_spread, orthonormal_span, row_squares, unit_columns
 from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from .fit import Fit

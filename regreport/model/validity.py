@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..arrays import Array
-from ..column import Column, number_text
-from ..errors import InputError, listed, quoted
-from ..findings import Finding, note
+from ..core.arrays import Array
+from ..core.column import Column, number_text
+from ..core.errors import InputError, listed, quoted
+from ..core.findings import Finding, note
 from ..formula.functions import LOGARITHMS
 from ..formula.nodes import Node
 from ..formula.operators import numeric

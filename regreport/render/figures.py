@@ -4,13 +4,13 @@ import io
 import re
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from ..document import Panel
-from ..wording import BUILT_IN
-from .colours import INK, MUTED, RULE
+from ..report.charts.canvas import Canvas
+from ..report.charts.colours import INK, MUTED, RULE
+from ..report.document import Panel
+from ..report.wording import BUILT_IN
 
 TEXT_WIDTH = 6.7  # inches
 FONT = "Regreport Sans"
@@ -23,29 +23,6 @@ _STYLE = {
     "xtick.major.width": 0.6, "ytick.major.width": 0.6, "legend.frameon": False,
     "svg.fonttype": "none", "svg.hashsalt": "regreport", "path.simplify": False, "path.snap": False,
 }  # fmt: skip
-
-
-@dataclass(frozen=True)
-class Canvas:
-    figure: Any
-    accent: str
-
-    @property
-    def width(self) -> float:
-        return self.figure.get_figwidth()
-
-    def axes(
-        self, left: float = 0.6, right: float = 0.15, bottom: float = 0.42, top: float = 0.1
-    ) -> Any:
-        """Margins are in inches, and fixed: automatic layout would draw everything twice."""
-        width, height = self.figure.get_size_inches()
-        box = (
-            left / width,
-            bottom / height,
-            1 - (left + right) / width,
-            1 - (bottom + top) / height,
-        )
-        return self.figure.add_axes(box)
 
 
 def lines_of(panels: Sequence[Panel]) -> list[list[Panel]]:

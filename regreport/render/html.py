@@ -3,9 +3,9 @@
 import re
 from base64 import b64encode
 
-from ..document import Document, Panel, plain
-from ..wording import BUILT_IN, Words
-from .colours import tint
+from ..report.charts.colours import tint
+from ..report.document import Document, Panel, plain
+from ..report.wording import BUILT_IN, Words
 from .figures import FONT, as_svg, lines_of
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")

@@ -5,9 +5,9 @@ import logging
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
-from ..document import Document
-from ..errors import InputError
-from ..wording import Words
+from ..core.errors import InputError
+from ..report.document import Document
+from ..report.wording import Words
 from .html import page
 
 NEEDS_PANGO = """PDF output needs the Pango library, which was not found. To install it:

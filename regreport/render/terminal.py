@@ -9,7 +9,18 @@ from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text as Words
 
-from ..document import Block, Bullets, Callout, Cell, Code, Heading, Paragraph, Table, Text, plain
+from ..report.document import (
+    Block,
+    Bullets,
+    Callout,
+    Cell,
+    Code,
+    Heading,
+    Paragraph,
+    Table,
+    Text,
+    plain,
+)
 
 WIDTH = 100
 

@@ -10,10 +10,10 @@ import docx
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Inches, Pt
 
-from .. import document as blocks
-from ..document import Cell, Document, Text, plain, printable, runs
-from ..wording import Words
-from .colours import INK, MUTED, RULE, STATUS, tint
+from ..report import document as blocks
+from ..report.charts.colours import INK, MUTED, RULE, STATUS, tint
+from ..report.document import Cell, Document, Text, plain, printable, runs
+from ..report.wording import Words
 from .figures import TEXT_WIDTH, as_png, lines_of
 from .word_styles import CODE_FONT, add_field, element, rgb, set_up
 

@@ -8,8 +8,8 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Inches, Mm, Pt, RGBColor
 
-from ..document import Look
-from .colours import INK, MUTED
+from ..report.charts.colours import INK, MUTED
+from ..report.document import Look
 from .figures import TEXT_WIDTH
 
 PAPER = {"a4": (Mm(210), Mm(297)), "letter": (Inches(8.5), Inches(11))}

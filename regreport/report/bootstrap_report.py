@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from .. import digits
-from ..document import Block, Bullets, Callout, Document, Figure, Panel, Paragraph, Row, Table
-from ..inference.results import Interval
-from ..statistic.bootstrap import Bootstrap
-from ..wording import Words
+from ..inference.estimates import Interval
+from ..workflows.bootstrap import Bootstrap
+from . import digits
 from .charts import ranges
-from .data import data_section
+from .document import Block, Bullets, Callout, Document, Figure, Panel, Paragraph, Row, Table
 from .house_style import HouseStyle, Sections, findings_list
 from .presentation import json_head
 from .repeat import repeat_blocks
+from .sections.data import data_section
+from .wording import Words
 
 RULES = ("normal", "pivotal", "percentile", "bca")
 

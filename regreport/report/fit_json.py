@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis import Analysis
+from ..diagnostics.verdict.evidence import Evidence
+from ..effects.fragility import Fragility, robustness_value
+from ..effects.predictions import Predictions
 from ..formula.terms import term_name
-from ..inference.results import Target
-from ..meaning.fragility import Fragility, robustness_value
-from ..meaning.predictions import Predictions
-from ..verdict.evidence import Evidence
+from ..inference.estimates import Target
+from ..workflows.fit import Analysis
 from .presentation import json_head, known
 from .remedy import remedy_json
-from .statements import statements_json
-from .voice import Voice
+from .sentences import statements_json
+from .view import FitView
 
 
-def fit_json(v: Voice) -> dict[str, Any]:
+def fit_json(v: FitView) -> dict[str, Any]:
     analysis, design = v.analysis, v.design
     fit, evidence = analysis.fit, analysis.evidence
     model = {"formula": design.formula.text, "family": design.family, "df_residual": fit.df}
@@ -48,7 +48,7 @@ def fit_json(v: Voice) -> dict[str, Any]:
 def effects_json(analysis: Analysis) -> list[dict[str, Any]]:
     return [
         {
-            "variable": e.driver.name,
+            "variable": e.covariate.name,
             "level": e.level or None,
             "reference": e.reference or None,
             **asdict(analysis.intervals.of(e.target)),
@@ -105,7 +105,7 @@ def _diagnostics(evidence: Evidence) -> dict[str, Any]:
     return result
 
 
-def _fragility(v: Voice, fragility: Fragility) -> dict[str, Any]:
+def _fragility(v: FitView, fragility: Fragility) -> dict[str, Any]:
     effect, removal = fragility.effect, fragility.removal
     overturned = None
     if removal and removal.refit:
@@ -121,7 +121,7 @@ def _fragility(v: Voice, fragility: Fragility) -> dict[str, Any]:
             **asdict(removal.refit),
         }
     return {
-        "variable": effect.driver.name,
+        "variable": effect.covariate.name,
         "level": effect.level or None,
         "reference": effect.reference or None,
         "step": None if effect.level else asdict(effect.step),

@@ -4,21 +4,21 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ..analysis import Analysis
-from ..document import Block, Code, Document, Heading, Text
-from ..findings import Finding
-from .answer import answer_section, answer_text
-from .appendix import appendix_section
-from .data import data_section
-from .diagnostics import diagnostics_section
-from .effects import effects_section
+from ..core.findings import Finding
+from ..workflows.fit import Analysis
+from .document import Block, Code, Document, Heading, Text
 from .fit_json import fit_json
 from .house_style import HouseStyle, findings_list
-from .intervals import intervals_section
 from .remedy import remedy_command
-from .results import coefficients_table, results_section, shows_terms
-from .trust import trust_section
-from .voice import Voice
+from .sections.answer import answer_section, answer_text
+from .sections.appendix import appendix_section
+from .sections.data import data_section
+from .sections.diagnostics import diagnostics_section
+from .sections.effects import effects_section
+from .sections.intervals import intervals_section
+from .sections.results import coefficients_table, results_section, shows_terms
+from .sections.trust import trust_section
+from .view import FitView
 
 TERMINAL_COEFFICIENTS = 20
 # Where a finding is printed. All others concern the data.
@@ -41,20 +41,22 @@ class FitReport:
     style: HouseStyle
     group: str = ""
 
-    def _findings(self, v: Voice, place: str) -> list[Finding]:
+    def _findings(self, v: FitView, place: str) -> list[Finding]:
         places = {key: name for name, keys in PLACES.items() for key in keys}
         findings = [f for f in self.analysis.findings if places.get(f.key, "data") == place]
         return [f for f in findings if f.key != "permutation_skipped" or shows_terms(v)]
 
-    def _title(self, v: Voice) -> Text:
-        focus = {claim.effect.driver.node for claim in self.analysis.claims if claim.effect}
-        drivers = [
-            d for d in self.analysis.drivers if d.node in focus or not self.style.options.focus
+    def _title(self, v: FitView) -> Text:
+        focus = {claim.effect.covariate.node for claim in self.analysis.claims if claim.effect}
+        covariates = [
+            d for d in self.analysis.covariates if d.node in focus or not self.style.options.focus
         ]
-        return v.say("fit_title", predictors=[v.name_of(driver.node) for driver in drivers])
+        return v.say(
+            "fit_title", predictors=[v.name_of(covariate.node) for covariate in covariates]
+        )
 
     def document(self) -> Document:
-        v = Voice(self.analysis, words := self.style.words)
+        v = FitView(self.analysis, words := self.style.words)
         design = v.design
         notes = {
             place: findings_list(words, self._findings(v, place))
@@ -81,7 +83,7 @@ class FitReport:
         return self.style.document(words, kind, self._title(v), design.rows, sections, self.group)
 
     def summary(self) -> list[Block]:
-        v = Voice(self.analysis, self.style.words)
+        v = FitView(self.analysis, self.style.words)
         statements, _, verdict = answer_text(v)
         quiet = (
             "read_as_text",
@@ -105,6 +107,6 @@ class FitReport:
         ]
 
     def as_json(self) -> dict[str, Any]:
-        return fit_json(Voice(self.analysis, self.style.words)) | (
+        return fit_json(FitView(self.analysis, self.style.words)) | (
             {"group": self.group} if self.group else {}
         )

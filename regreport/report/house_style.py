@@ -6,14 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..document import Block, Bullets, Document, Logo, Look, Section, Text
-from ..errors import InputError, quoted
-from ..findings import Finding
-from ..model.rows import Rows
-from ..options import Options
-from ..render.colours import legible
-from ..wording import Words, load_words
+from ..core.errors import InputError, quoted
+from ..core.findings import Finding
+from ..core.options import Options
+from ..model.sample import Sample
+from .charts.colours import legible
+from .document import Block, Bullets, Document, Logo, Look, Section, Text
 from .markdown import markdown_blocks
+from .wording import Words, load_words
 
 Sections = Mapping[str, Callable[[], list[Block]]]  # built only if they are wanted
 BRIEF = ("answer", "trust")
@@ -43,7 +43,7 @@ class HouseStyle:
         words: Words,
         kind: str,
         title: Text,
-        rows: Rows | None,
+        rows: Sample | None,
         sections: Sections,
         group: str = "",
     ) -> Document:

@@ -5,23 +5,23 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from .. import digits
-from ..document import Block, Bullets, Callout, Cell, Document, Figure, Panel, Row, Table, Text
-from ..findings import Finding
-from ..inference.results import Interval
-from ..meaning.effects import Effect
-from ..verdict.statements import Claim
-from ..wording import Words
+from ..core.findings import Finding
+from ..diagnostics.verdict.statements import Claim
+from ..effects.marginal import Effect
+from ..inference.estimates import Interval
+from . import digits
 from .charts import ranges
+from .document import Block, Bullets, Callout, Cell, Document, Figure, Panel, Row, Table, Text
 from .fit_json import effects_json
 from .fit_report import FitReport
 from .house_style import HouseStyle, findings_list
 from .presentation import json_head
-from .voice import Voice
+from .view import FitView
+from .wording import Words
 
 MOST_EFFECTS = 4
 MOST_GROUPS = 40
-Compared = list[tuple[Voice, Effect, dict[str, Interval]]]
+Compared = list[tuple[FitView, Effect, dict[str, Interval]]]
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ class IndexReport:
     findings: list[Finding]
     style: HouseStyle
 
-    def _voices(self, words: Words) -> dict[str, Voice]:
-        return {group: Voice(report.analysis, words) for group, report in self.reports.items()}
+    def _voices(self, words: Words) -> dict[str, FitView]:
+        return {group: FitView(report.analysis, words) for group, report in self.reports.items()}
 
     def document(self) -> Document:
         voices = self._voices(words := self.style.words)
@@ -71,12 +71,12 @@ class IndexReport:
     def _notes(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity != "problem"]
 
-    def _compared(self, voices: dict[str, Voice]) -> Compared:
+    def _compared(self, voices: dict[str, FitView]) -> Compared:
         """The effects most often on page one, each for one and the same step in every group."""
-        stated: dict[tuple[str, ...], list[tuple[Voice, Effect]]] = {}
+        stated: dict[tuple[str, ...], list[tuple[FitView, Effect]]] = {}
         for v in voices.values():
-            nodes = [s.driver.node for s in v.analysis.answer.statements if s.driver]
-            for effect in (e for e in v.effects_by_rank if e.driver.node in nodes):
+            nodes = [s.covariate.node for s in v.analysis.answer.statements if s.covariate]
+            for effect in (e for e in v.effects_by_rank if e.covariate.node in nodes):
                 stated.setdefault(_identity(effect), []).append((v, effect))
         compared = []
         for (v, model), *_ in sorted(stated.values(), key=len, reverse=True)[:MOST_EFFECTS]:
@@ -89,7 +89,7 @@ class IndexReport:
             compared.append((v, model, intervals))
         return compared
 
-    def _statements(self, voices: dict[str, Voice], compared: Compared) -> Bullets:
+    def _statements(self, voices: dict[str, FitView], compared: Compared) -> Bullets:
         first = next(iter(voices.values()))
         counts = {"done": len(voices), "refused": len(self.refused)}
         items = [
@@ -111,7 +111,7 @@ class IndexReport:
         ]
         return [Callout("problem", words.say("index_refused_title"), refused)] if refused else []
 
-    def _plot(self, voices: dict[str, Voice], compared: Compared) -> list[Block]:
+    def _plot(self, voices: dict[str, FitView], compared: Compared) -> list[Block]:
         panels = []
         groups = list(voices)[:MOST_GROUPS]
         for v, effect, intervals in compared:
@@ -129,7 +129,7 @@ class IndexReport:
         facts = {"level": self.style.options.level, "shown": len(groups), "total": len(voices)}
         return [Figure(compared[0][0].say("index_caption", **facts), panels)]
 
-    def _table(self, voices: dict[str, Voice], compared: Compared) -> Table:
+    def _table(self, voices: dict[str, FitView], compared: Compared) -> Table:
         compared, words, rows = compared[:2], next(iter(voices.values())).words, []
         for group, v in voices.items():
             grade = v.analysis.verdict.grade if v.analysis.verdict else "problem"
@@ -163,7 +163,7 @@ class IndexReport:
         }
 
 
-def _value(v: Voice, interval: Interval) -> Text:
+def _value(v: FitView, interval: Interval) -> Text:
     is_unclear = interval.exists and not interval.sign
     return v.say("index_value", value=v.plain_value(interval) + v.mark(), unclear=is_unclear)
 
@@ -172,4 +172,4 @@ def _identity(effect: Effect) -> tuple[str, ...]:
     """A level can only be compared between groups that share its reference."""
     step = effect.step
     exact = (str(step.start), str(step.size)) if step.kind == "between" else ()
-    return (effect.driver.name, effect.level, effect.reference, step.kind, *exact)
+    return (effect.covariate.name, effect.level, effect.reference, step.kind, *exact)

@@ -4,7 +4,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from ..document import Block, Bullets, Code, Heading, Paragraph, Row, Table
+from .document import Block, Bullets, Code, Heading, Paragraph, Row, Table
 
 _WRAPPERS = {"strong": "<b>{}</b>", "em": "<i>{}</i>"}
 

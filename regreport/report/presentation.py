@@ -6,9 +6,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ..document import Block, Document
-from ..model.rows import Rows
-from ..options import Options
+from ..core.options import Options
+from ..model.sample import Sample
+from .document import Block, Document
 from .house_style import HouseStyle
 from .repeat import changed_options, versions
 
@@ -42,7 +42,7 @@ def known(**values: float) -> dict[str, float]:
     return {name: value for name, value in values.items() if math.isfinite(value)}
 
 
-def json_head(command: str, options: Options, rows: Rows | None = None) -> dict[str, Any]:
+def json_head(command: str, options: Options, rows: Sample | None = None) -> dict[str, Any]:
     settings = {"level": options.level, "resamples": options.resamples, "seed": options.seed}
     head = {
         "schema": SCHEMA,

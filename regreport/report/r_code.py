@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from ..document import Block, Code, Paragraph, plain
+from ..core.options import Options
 from ..formula import calendar, summaries
 from ..formula.functions import CATEGORICAL
 from ..formula.nodes import COMPARISONS, Node
 from ..formula.operators import day_number
 from ..model.design import Design
-from ..options import Options
-from ..wording import Words
+from .document import Block, Code, Paragraph, plain
 from .r_reading import conversions, needs_tidying, r_name, r_text, reading
+from .wording import Words
 
 _RENAMED = {"C": "factor", "where": "ifelse", "minimum": "pmin", "maximum": "pmax"}
 _CALENDAR = {

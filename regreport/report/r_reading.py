@@ -8,11 +8,11 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from ..column import SECONDS_PER_DAY, Column, number_text
+from ..core.column import SECONDS_PER_DAY, Column, number_text
+from ..data.cells.numbers import MARKS
+from ..data.row_numbers import runs_of
 from ..formula.functions import CATEGORICAL
 from ..formula.nodes import backticked
-from ..inputs.cells.numbers import MARKS
-from ..inputs.row_numbers import runs_of
 from ..model.design import Design
 
 MOST_LEVELS = 20

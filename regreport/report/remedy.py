@@ -7,13 +7,13 @@ from typing import Any
 
 from markupsafe import Markup
 
-from ..analysis import Analysis
+from ..core.options import Options
 from ..formula.nodes import Node
 from ..formula.terms import term_name
-from ..options import Options
+from ..workflows.fit import Analysis
 from .repeat import changed_options, command_line
-from .statements import sentence
-from .voice import Voice
+from .sentences import sentence
+from .view import FitView
 
 
 def _options(first: Analysis, run: Analysis) -> Options:
@@ -33,7 +33,7 @@ def _columns(nodes: Sequence[Node]) -> list[str]:
     return list(dict.fromkeys(name for node in nodes for name in node.names))
 
 
-def remedy_text(v: Voice) -> Markup:
+def remedy_text(v: FitView) -> Markup:
     """What was changed, and the statement that the concern was about, as it then reads."""
     if not (remedy := v.analysis.remedy):
         return Markup()
@@ -44,13 +44,15 @@ def remedy_text(v: Voice) -> Markup:
     removed, fresh = [t for t in old if t not in new], [t for t in new if t not in old]
     instead = [term for term in fresh if any(_columns(term) == _columns(t) for t in removed)]
     claim = remedy.concern.facts.get("claim")
-    about = [claim.effect.driver.node] if claim and claim.effect else []
+    about = [claim.effect.covariate.node] if claim and claim.effect else []
     wanted = [*_columns([*about, *chain(*fresh)]), *formula.names]
 
     def place(names: tuple[str, ...]) -> int:
         return min((wanted.index(name) for name in names), default=len(wanted))
 
-    lead = min(run.answer.statements, key=lambda s: place(s.driver.node.names if s.driver else ()))
+    lead = min(
+        run.answer.statements, key=lambda s: place(s.covariate.node.names if s.covariate else ())
+    )
     facts = {
         role: getattr(after, role) if getattr(after, role) != getattr(before, role) else None
         for role in ("cluster", "time", "family")
@@ -63,7 +65,7 @@ def remedy_text(v: Voice) -> Markup:
         intercept=formula.intercept and not v.design.formula.intercept,
         codes=after.missing[len(before.missing) :],
         verdict=run.verdict,
-        answer=sentence(Voice(run, v.words), lead),
+        answer=sentence(FitView(run, v.words), lead),
         **facts,
     )
 

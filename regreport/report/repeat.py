@@ -8,11 +8,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from ..document import Block, Code, Heading, Paragraph
-from ..inputs.table import Source
-from ..options import Options, fields_for, flag_of, spec_of
+from ..core.options import Options, fields_for, flag_of, spec_of
+from ..data.table import Source
 from ..version import VERSION
-from ..wording import Words
+from .document import Block, Code, Heading, Paragraph
+from .wording import Words
 
 # These change the look of a report, or where it is computed, and never a number.
 _COSMETIC = (

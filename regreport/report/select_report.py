@@ -7,8 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .. import digits
-from ..document import (
+from ..formula.terms import term_name
+from ..workflows.select.selection import Selection
+from ..workflows.select.validation import RESAMPLES
+from . import digits
+from .charts import ranges
+from .charts.traces import traces
+from .document import (
     Block,
     Bullets,
     Callout,
@@ -21,16 +26,11 @@ from ..document import (
     Row,
     Table,
 )
-from ..formula.terms import term_name
-from ..selection.honesty import RESAMPLES
-from ..selection.selection import Selection
-from ..wording import Words
-from .charts import ranges
-from .charts.traces import traces
-from .data import data_section
 from .house_style import HouseStyle, Sections, findings_list
 from .presentation import json_head
 from .repeat import command_line, repeat_blocks
+from .sections.data import data_section
+from .wording import Words
 
 INITIALS = {"aic": "A", "bic": "B", "gcv": "G", "cv": "C", "f_test": "F"}
 MOST_FREQUENCIES = 30

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from .. import digits
-from ..coverage.study import Size, Study
-from ..document import Block, Bullets, Document, Figure, Panel, Paragraph, Row, Table
-from ..wording import Words
+from ..workflows.simulate import Size, Study
+from . import digits
 from .charts import ranges
 from .charts.traces import sample_with_line
+from .document import Block, Bullets, Document, Figure, Panel, Paragraph, Row, Table
 from .house_style import HouseStyle, Sections, findings_list
 from .presentation import json_head
 from .repeat import repeat_blocks
+from .wording import Words
 
 MOST_PANELS = 6
 

@@ -4,9 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Array, row_squares
-from ..work import in_threads, slices, stream
-from .products import packed_positions, pieces
+from ..core.arrays import Array, row_squares
+from ..core.streams import stream
+from ..core.threads import in_threads, slices
+from .products import packed_positions, product_blocks
 from .units import Units
 
 RIDGE = 1e-10
@@ -44,7 +45,7 @@ def refit_resamples(
                 members = units.membership[block]
                 rows = np.unique(members.indices)
                 members = members[:, rows].tocsc()
-            for piece in pieces(q[rows], dtype):
+            for piece in product_blocks(q[rows], dtype):
                 moments = piece.values[:, None, :] * scaled[:, rows][:, piece.rows]
                 parts = [piece.products().T, moments.reshape(-1, moments.shape[-1]).T]
                 weights = counts[:, piece.rows]

@@ -6,10 +6,10 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Array
-from ..work import slices
+from ..core.arrays import Array
+from ..core.threads import slices
 
-PIECE_CELLS = 2_000_000
+BLOCK_CELLS = 2_000_000
 WIDE = 24
 
 
@@ -23,7 +23,7 @@ def packed_positions(rank: int) -> Array:
 
 
 @dataclass(frozen=True)
-class Piece:
+class ProductBlock:
     rows: slice
     columns: Array | slice  # those of the basis that are not zero on these rows
     places: Array | slice  # where their products go in the packed triangle
@@ -39,7 +39,7 @@ class Piece:
         return products
 
 
-def pieces(q: Array, dtype: type = np.float64) -> Iterator[Piece]:
+def product_blocks(q: Array, dtype: type = np.float64) -> Iterator[ProductBlock]:
     """Runs of rows whose products fit in memory, leaving out columns that are zero there."""
     rank = q.shape[1]
     for run in slices(len(q), 1024 if rank > WIDE else len(q)):
@@ -50,9 +50,9 @@ def pieces(q: Array, dtype: type = np.float64) -> Iterator[Piece]:
             first, second = np.triu_indices(len(columns))
             places = packed_positions(rank)[columns[first], columns[second]]
         values: Array = np.ascontiguousarray(q[run, columns].T, dtype)
-        for part in slices(values.shape[1], 2 * PIECE_CELLS // max(len(values), 1) ** 2):
+        for part in slices(values.shape[1], 2 * BLOCK_CELLS // max(len(values), 1) ** 2):
             rows = slice(run.start + part.start, run.start + part.stop)
-            yield Piece(rows, columns, places, values[:, part])
+            yield ProductBlock(rows, columns, places, values[:, part])
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from ..arrays import Array, ratio
+from ..core.arrays import Array, ratio
 
 MOST_FAILED = 0.10
 Ends = tuple[Array, Array]

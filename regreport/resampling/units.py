@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Array
-from ..work import slices
+from ..core.arrays import Array
+from ..core.threads import slices
 
 BLOCK = 4096  # a power of two: its counts stay in cache, and 16 random bits pick a row
 IN_CACHE = 32 * BLOCK

@@ -6,21 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Array
-from ...document import Text
-from ...meaning.curves import Curve
-from ...meaning.drivers import Driver
-from ...meaning.scales import Scale
-from ...render.colours import DOTS, INK, blend
-from ...render.figures import Canvas
-from . import marks
+from ...core.arrays import Array
+from ...effects.covariates import Covariate
+from ...effects.curves import Curve
+from ...effects.scales import Scale
+from ..document import Text
+from . import drawing
+from .canvas import Canvas
+from .colours import DOTS, INK, blend
 
 WIDE_RANGE = 40  # largest over smallest: beyond it, a logged variable gets a log axis
 
 
 @dataclass(frozen=True)
 class FitChart:
-    driver: Driver
+    covariate: Covariate
     curves: Sequence[Curve]
     scale: Scale
     residuals: Array  # on the response's scale, without weights
@@ -33,11 +33,11 @@ class FitChart:
 
     def draw(self, canvas: Canvas) -> None:
         is_grouped = len(self.curves) > 1
-        is_factor = self.driver.column.is_categorical
+        is_factor = self.covariate.column.is_categorical
         axes = canvas.axes(top=0.26 if is_grouped else 0.1, bottom=0.54 if is_factor else 0.42)
         levels = np.unique(np.concatenate([curve.x for curve in self.curves]))
         for index, curve in enumerate(self.curves):
-            colour = marks.colours(canvas)[index]
+            colour = drawing.colours(canvas)[index]
             dot_colour = blend(colour, "#ffffff", 0.35) if is_grouped else DOTS
             if len(curve.x) and is_factor:
                 self._means(axes, curve, levels, index, colour, dot_colour)
@@ -45,7 +45,9 @@ class FitChart:
                 self._curve(axes, curve, index, colour, dot_colour)
         if is_factor:
             room = (canvas.width - 0.8) / max(len(levels), 1) - 0.06
-            names = [marks.fitted_text(self.driver.column.show(code), room, 2) for code in levels]
+            names = [
+                drawing.fitted_text(self.covariate.column.show(code), room, 2) for code in levels
+            ]
             axes.set_xticks(range(len(levels)), names)
             axes.tick_params(axis="x", labelcolor=INK, length=0)
             axes.set_xlim(-0.55, len(levels) - 0.45)
@@ -54,13 +56,13 @@ class FitChart:
             axes.set_yscale("log")
         if self.log_x:
             axes.set_xscale("log")
-        is_date = self.driver.column.kind == "date"
-        marks.finish(canvas, axes, self.x_name, self.y_name, is_date, x_ticks=not is_factor)
+        is_date = self.covariate.column.kind == "date"
+        drawing.finish(canvas, axes, self.x_name, self.y_name, is_date, x_ticks=not is_factor)
         if is_grouped and len(levels):
-            marks.legend_above(canvas, axes, self.legend)
+            drawing.legend_above(canvas, axes, self.legend)
 
     def _partial(self, curve: Curve) -> tuple[Array, Array]:
-        x = self.driver.column.values[curve.rows]
+        x = self.covariate.column.values[curve.rows]
         return x, np.interp(x, curve.x, curve.mean) + self.residuals[curve.rows]
 
     def _shown(self, values: Array) -> Array:
@@ -70,14 +72,14 @@ class FitChart:
         x, y = self._partial(curve)
         if self.scale.kind == "chance":
             x, y = _binned(x, y)
-        marks.dots(axes, x, self._shown(y), dot_colour)
+        drawing.dots(axes, x, self._shown(y), dot_colour)
         if (
             self.follow_dots
             and len(self.curves) == 1
             and len(curve.x) > 2
             and self.scale.kind != "chance"
         ):
-            grid, trend = marks.smooth(np.log(x) if self.log_x else x, y)
+            grid, trend = drawing.smooth(np.log(x) if self.log_x else x, y)
             grid = np.exp(grid) if self.log_x else grid
             axes.plot(grid, self._shown(trend), color=INK, lw=0.8, ls=(0, (3, 2)), zorder=4)
         if self.fan is not None:
@@ -85,7 +87,7 @@ class FitChart:
         else:
             ends = self._shown(curve.lower), self._shown(curve.upper)
             axes.fill_between(curve.x, *ends, color=colour, alpha=0.16, lw=0, zorder=2)
-        style = marks.LINE_STYLES[index]
+        style = drawing.LINE_STYLES[index]
         axes.plot(
             curve.x,
             self._shown(curve.mean),
@@ -104,13 +106,13 @@ class FitChart:
         x, y = self._partial(curve)
         if self.scale.kind != "chance":
             shown = np.isin(x, curve.x)
-            spots = np.searchsorted(levels, x[shown]) + marks.jitter(shown.sum(), room / 2)
-            marks.dots(axes, spots + shift, self._shown(y[shown]), dot_colour)
+            spots = np.searchsorted(levels, x[shown]) + drawing.jitter(shown.sum(), room / 2)
+            drawing.dots(axes, spots + shift, self._shown(y[shown]), dot_colour)
         places = np.searchsorted(levels, curve.x) + shift
         ends = np.column_stack([curve.lower, curve.upper, np.full(len(places), np.nan)]).ravel()
         axes.plot(np.repeat(places, 3), self._shown(ends), color=colour, lw=1.8, zorder=3)
         axes.plot(
-            places, self._shown(curve.mean), marks.MARKERS[index], color=colour, ms=6.5,
+            places, self._shown(curve.mean), drawing.MARKERS[index], color=colour, ms=6.5,
             mec="white", mew=0.7, zorder=4, label=f" {curve.group}",
         )  # fmt: skip
 

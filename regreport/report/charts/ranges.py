@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Array
-from ...document import Text
-from ...render.colours import DOTS, INK, MUTED, blend, tint
-from ...render.figures import Canvas
-from .marks import fitted_text, number_ticks, text_width, zero_line
+from ...core.arrays import Array
+from ..document import Text
+from .canvas import Canvas
+from .colours import DOTS, INK, MUTED, blend, tint
+from .drawing import fitted_text, number_ticks, text_width, zero_line
 
 
 @dataclass(frozen=True)

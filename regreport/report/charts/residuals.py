@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from scipy.special import betaincinv, ndtri
 
-from ...arrays import Array, evenly_spread
-from ...checks.classification import Classification, binned
-from ...checks.influence import Influence
+from ...core.arrays import Array, evenly_spread
+from ...diagnostics.checks.classification import Classification, binned
+from ...diagnostics.checks.influence import Influence
 from ...model.fit import Fit
-from ...render.colours import INK, MUTED, blend
-from ...render.figures import Canvas
-from . import marks
+from . import drawing
+from .canvas import Canvas
+from .colours import INK, MUTED, blend
 
 NAMED_ROWS = 3
 
@@ -26,17 +26,17 @@ class Diagnostics:
     label: Callable[[str], str]
 
     def _finish(self, canvas: Canvas, axes: Any, x: str, y: str) -> None:
-        marks.finish(canvas, axes, self.label(x), self.label(y))
+        drawing.finish(canvas, axes, self.label(x), self.label(y))
 
     def _with_trend(self, canvas: Canvas, y: Array, name: str) -> Any:
         axes = canvas.axes()
-        marks.dots(axes, self.fit.fitted, y)
-        axes.plot(*marks.smooth(self.fit.fitted, y), color=canvas.accent, lw=1.5)
+        drawing.dots(axes, self.fit.fitted, y)
+        axes.plot(*drawing.smooth(self.fit.fitted, y), color=canvas.accent, lw=1.5)
         self._finish(canvas, axes, "axis.fitted", name)
         return axes
 
     def residuals(self, canvas: Canvas) -> None:
-        marks.zero_line(self._with_trend(canvas, self.fit.residuals, "axis.residual"))
+        drawing.zero_line(self._with_trend(canvas, self.fit.residuals, "axis.residual"))
 
     def scale(self, canvas: Canvas) -> None:
         self._with_trend(canvas, np.sqrt(np.abs(self.influence.standardised)), "axis.root")
@@ -53,14 +53,14 @@ class Diagnostics:
         low, high = (ndtri(betaincinv(at + 1, count - at, tail)) for tail in (0.025, 0.975))
         axes.fill_between(expected[at], low, high, color=canvas.accent, alpha=0.14, lw=0)
         axes.plot(expected[[0, -1]], expected[[0, -1]], color=canvas.accent, lw=1)
-        marks.dots(axes, expected[shown], values[shown], blend(INK, "#ffffff", 0.3), 2.8)
+        drawing.dots(axes, expected[shown], values[shown], blend(INK, "#ffffff", 0.3), 2.8)
         self._finish(canvas, axes, "axis.normal", "axis.standardised")
 
     def leverage(self, canvas: Canvas) -> None:
         axes = canvas.axes(right=0.3)
         x, y = self.fit.leverage, self.influence.standardised
-        marks.dots(axes, x, y)
-        marks.zero_line(axes)
+        drawing.dots(axes, x, y)
+        drawing.zero_line(axes)
         right, reach = min(1.1 * x.max(), 1.03), 1.15 * max(np.abs(y).max(), 2)
         axes.set(xlim=(0, right), ylim=(-reach, reach))
         rank = self.fit.q.shape[1]
@@ -87,7 +87,7 @@ class Diagnostics:
                 placed.append(row)
                 side = -1 if x[row] > right / 2 else 1
                 axes.annotate(
-                    marks.fitted_text(self.fit.design.rows.name(row), 1), (x[row], y[row]),
+                    drawing.fitted_text(self.fit.design.rows.name(row), 1), (x[row], y[row]),
                     (4 * side, 0), textcoords="offset points", size=6.5, va="center",
                     ha="right" if side < 0 else "left", bbox={"fc": "white", "lw": 0, "pad": 0.6},
                 )  # fmt: skip
@@ -95,13 +95,13 @@ class Diagnostics:
     def time(self, canvas: Canvas) -> None:
         axes, rows = canvas.axes(), self.fit.design.rows
         assert rows.time
-        if rows.clusters or len(rows) > marks.VECTOR_DOTS:
-            marks.dots(axes, rows.time.values, self.fit.residuals)
+        if rows.clusters or len(rows) > drawing.VECTOR_DOTS:
+            drawing.dots(axes, rows.time.values, self.fit.residuals)
         else:
             axes.plot(rows.time.values, self.fit.residuals, color=canvas.accent, lw=0.9)
-        marks.zero_line(axes)
+        drawing.zero_line(axes)
         name = self.fit.design.naming.column(rows.roles["time"])
-        marks.finish(canvas, axes, name, self.label("axis.residual"), rows.time.kind == "date")
+        drawing.finish(canvas, axes, name, self.label("axis.residual"), rows.time.kind == "date")
 
     def binned(self, canvas: Canvas) -> None:
         assert self.classification
@@ -109,8 +109,8 @@ class Diagnostics:
         bins = self.classification.bins
         x, half = 100 * bins.predicted, 196 * bins.std_error
         axes.fill_between(x, -half, half, color=canvas.accent, alpha=0.14, lw=0)
-        marks.zero_line(axes)
-        marks.dots(axes, x, 100 * (bins.observed - bins.predicted), INK)
+        drawing.zero_line(axes)
+        drawing.dots(axes, x, 100 * (bins.observed - bins.predicted), INK)
         self._finish(canvas, axes, "axis.predicted", "axis.gap")
 
     def calibration(self, canvas: Canvas) -> None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from ...arrays import Array
-from ...document import Text
-from ...render.colours import INK
-from ...render.figures import Canvas
-from . import marks
+from ...core.arrays import Array
+from ..document import Text
+from . import drawing
+from .canvas import Canvas
+from .colours import INK
 
 
 def traces(
@@ -17,18 +17,18 @@ def traces(
 ) -> None:
     axes = canvas.axes(top=0.26)
     for index, (label, (x, y)) in enumerate(series.items()):
-        style = {"color": marks.colours(canvas)[index], "ls": marks.LINE_STYLES[index]}
+        style = {"color": drawing.colours(canvas)[index], "ls": drawing.LINE_STYLES[index]}
         axes.plot(x, y, lw=1.8 if index == 0 else 1.1, label=label, **style)
     axes.plot(*ringed, "o", ms=9, mfc="none", color=INK, mew=1.2)
-    marks.finish(canvas, axes, *names)
+    drawing.finish(canvas, axes, *names)
     axes.set_xticks([tick for tick in axes.get_xticks() if tick % 1 == 0])
     axes.xaxis.set_major_formatter("{x:g}")
-    marks.legend_above(canvas, axes)
+    drawing.legend_above(canvas, axes)
 
 
 def sample_with_line(canvas: Canvas, x: Array, y: Array, line: tuple[float, float]) -> None:
     axes = canvas.axes()
-    marks.dots(axes, x, y)
+    drawing.dots(axes, x, y)
     ends = x[[x.argmin(), x.argmax()]]
     axes.plot(ends, line[0] + line[1] * ends, color=canvas.accent, lw=1.6)
-    marks.finish(canvas, axes, "x", "y")
+    drawing.finish(canvas, axes, "x", "y")

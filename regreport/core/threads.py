@@ -1,0 +1,62 @@
+"""Threads and progress, arranged so that results never depend on cores."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+Listener = Callable[[str, int, int], None]
+
+MOST_THREADS = 8
+listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+@contextmanager
+def serial_algebra() -> Iterator[None]:
+    """Threaded BLAS sums in an order that depends on the cores; our own threads do not."""
+    with _libraries().limit(limits=1):
+        yield
+
+
+def core_count() -> int:
+    affinity: Any = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+def slices(count: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, count)) for start in range(0, count, max(size, 1))]
+
+
+def reported(label: str, results: Iterator[Result], total: int) -> Iterator[Result]:
+    """Pass results through, telling the listener how far the step has come."""
+    tell = listener.get()
+    for done, result in enumerate(results, 1):
+        if tell and label:
+            tell(label, done, total)
+        yield result
+
+
+def in_threads(
+    label: str, function: Callable[[Task], Result], tasks: Sequence[Task]
+) -> Iterator[Result]:
+    """Results in the order of the tasks. A step with an empty label shows no progress."""
+    if len(tasks) < 2:
+        yield from map(function, tasks)
+        return
+    pool = ThreadPoolExecutor(min(core_count(), MOST_THREADS))
+    try:
+        yield from reported(label, pool.map(function, tasks), len(tasks))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,231 @@
+"""Decides, once, whether a column holds numbers, dates or levels, and reads it so."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ...core.arrays import Array
+from ...core.column import Column, number_text
+from ...core.errors import quoted
+from ...core.findings import note
+from ...core.options import Options
+from ..table import CellTable, Reading
+from . import dates, numbers
+from .conventions import Conventions
+from .distinct import Distinct, is_among, matches
+from .doubtful_dates import PLACEHOLDER_ADVICE, doubt, placeholders
+from .levels import read_levels, same_number_twice, spelling_refusal
+from .missing_marks import MISSING_NUMBER, marked_values
+from .stored import as_arrow, as_text, stored_column, with_labels
+from .stray_cells import StrayCell, located, stray_refusal
+
+SAMPLE_CELLS = 2000
+EXACT_INTEGERS = 2**53
+
+
+class ColumnReader:
+    def __init__(self, table: CellTable, index: int, options: Options) -> None:
+        self.table, self.options, self.name = table, options, table.names[index]
+        self.cells, self.labels = table.column(index), table.value_labels.get(self.name, {})
+        self.conventions = Conventions(self.name, table, options)
+        self.reading = Reading()
+
+    @cached_property
+    def texts(self) -> pa.Array:
+        return as_text(self.cells, self.labels) if self.table.source.is_typed else self.cells
+
+    def read(self, as_names: bool = False) -> Reading:
+        stored = as_arrow(self.cells) if self.table.source.is_typed else None
+        if stored is None:
+            return self._finished(self._from_text())
+        if (column := stored_column(stored)) is None:
+            return self._finished(self._from_stored_text())
+        if pa.types.is_duration(stored.type) or pa.types.is_time(stored.type):
+            self.reading.unit = "days"
+            self._note("durations_as_days")
+        column = self._without_own_marks(column)
+        if column.kind == "date":
+            self._refuse_placeholders(column)
+        if self.labels and column.kind == "number":
+            column, suspects = with_labels(self.name, column, self.labels, as_names)
+            self.reading.findings += suspects
+        return self._finished(column)
+
+    def as_names(self, usual: Reading | None) -> Reading:
+        """For a column that names groups. `usual` is its own reading, unless it has strays."""
+        if self.labels:
+            return self.read(as_names=True)
+        # Long identifiers lose their last digits as floats.
+        if usual and not (np.abs(usual.column.values) >= EXACT_INTEGERS).any():
+            is_written = usual.column.kind == "number" and not self.table.source.is_typed
+            twins = is_written and same_number_twice(self._distinct(), usual.column.values)
+            if twins and not self.options.spellings:  # as codes, 1.1 and 1.10 may differ
+                raise spelling_refusal(self.name, twins)
+            if not (twins and self.options.spellings == "keep"):
+                return usual
+        return self._finished(self._as_levels(self._distinct()))
+
+    def _finished(self, column: Column) -> Reading:
+        self.reading.column = column
+        self.reading.marks = list(dict.fromkeys(filter(None, self.reading.marks)))
+        if self.reading.marks:
+            self._note("missing_marks", marks=self.reading.marks)
+        return self.reading
+
+    def _note(self, key: str, **facts: object) -> None:
+        self.reading.findings.append(note(key, column=self.name, **facts))
+
+    def _without(self, values: Distinct, marks: frozenset[str] | tuple[str, ...]) -> Distinct:
+        marked = is_among(values.texts, marks)
+        self.reading.marks += values.texts.filter(marked).to_pylist()
+        return values.without(marked)
+
+    def _distinct(self, cells: pa.Array | None = None) -> Distinct:
+        values = Distinct.of(self.texts if cells is None else cells, self.table.numbers)
+        marks = self.options.missing
+        marks += tuple(label for code, label in self.labels.items() if code in marks)
+        return self._without(values, marks) if marks else values
+
+    def _without_own_marks(self, column: Column) -> Column:
+        """By value, so that -999 also covers -999.00, and by label."""
+        marks = self.options.missing
+        marks += tuple(str(code) for code, label in self.labels.items() if label in marks)
+        if not (shown := marked_values(column, marks)):
+            return column
+        marked = np.isin(column.values, list(shown))
+        self.reading.marks += [shown[value] for value in np.unique(column.values[marked])]
+        return column.with_values(np.where(marked, np.nan, column.values))
+
+    def _refuse_placeholders(self, column: Column) -> None:
+        days = pd.unique(column.values)
+        if (found := placeholders(days)).any():
+            row = self.table.numbers[np.argmax(column.values == (day := days[found][0]))]
+            cell = f"In column {quoted(self.name)}, {quoted(column.show(day))} (row {row})"
+            raise StrayCell(f"{cell} {PLACEHOLDER_ADVICE}")
+
+    def _from_stored_text(self) -> Column:
+        """Text stays text, unless it holds dates. Its numbers still serve in arithmetic."""
+        values = self._distinct()
+        sample = values.without(is_among(values.texts, MISSING_NUMBER)).sample(SAMPLE_CELLS)
+        if len(sample) and dates.date_like(sample).mean() > 0.5:
+            return self._as_dates(self._without(values, MISSING_NUMBER))
+        column = self._as_levels(values)
+        read = pd.to_numeric(np.array(column.levels, object), "coerce").astype(float)
+        if column.kind != "factor" or not len(read) or not np.isfinite(read).all():
+            return column
+        self._note("text_codes")
+        ordered = tuple(column.levels[place] for place in np.argsort(read, kind="stable"))
+        return replace(column, numbers=tuple(read)).with_levels(ordered)
+
+    def _from_text(self) -> Column:
+        cells = self.texts
+        if (zeroed := numbers.with_accounting_zeros(cells)) is not None:
+            cells, self.reading.has_zero_dashes = zeroed, True
+            self._note("dashes_as_zero")
+        if (read := self._bare_numbers(cells)) is None:
+            values = self._distinct(cells)
+            sample = values.without(is_among(values.texts, MISSING_NUMBER)).sample(SAMPLE_CELLS)
+            if len(sample) and dates.date_like(sample).mean() > 0.5:
+                return self._as_dates(self._without(values, MISSING_NUMBER))
+            if not numbers.are_mostly_numbers(sample):
+                return self._as_levels(values)
+            read = self._as_numbers(values, sample)
+        return self._unless_dates(self._without_own_marks(Column("number", read)))
+
+    def _bare_numbers(self, cells: pa.Array) -> Array | None:
+        """What a program wrote needs no search for units or marks, and is mostly distinct."""
+        for mark in [self.options.decimal] if self.options.decimal else numbers.MARKS:
+            values, marks = numbers.bare_numbers(cells, mark)
+            if values is None or dates.has_months(cells, values):
+                continue
+            if not self.conventions.is_certain(mark, cells):
+                continue
+            if mark == "comma" and (values > np.floor(values)).any():
+                if "," in "".join(self.options.missing):
+                    return None
+                self._note_conversion(mark, comma=True)
+            self.reading.marks += marks
+            return values
+        return None
+
+    def _note_conversion(self, mark: str, **facts: object) -> None:
+        if any(facts.values()):
+            self.reading.decimal = mark
+            self._note("numbers_converted", **facts)
+
+    def _as_levels(self, values: Distinct) -> Column:
+        return read_levels(self.name, values, self.options.spellings, self.reading)
+
+    def _as_numbers(self, written: Distinct, sample: pa.Array) -> Array:
+        values = self._without(written, MISSING_NUMBER)
+        mark = self.conventions.decimal_mark(values, sample)
+        read = numbers.read_numbers(values.texts, mark)
+        if (strays := values.filled & np.isnan(read.values)).any():
+            are_numbers = numbers.could_be_numbers(values.texts.filter(strays)).all()
+            is_mixed = are_numbers and not np.isnan(read.values).all()
+            raise stray_refusal(
+                self.name, values, strays, "numbers", "ways of writing numbers" * bool(is_mixed)
+            )
+        if (strays := read.has_odd_unit(values.counts)).any():
+            is_flag = "" in read.units and all(
+                len(unit) <= 2 and unit.islower() for unit in read.units if unit
+            )
+            mixed = "plain numbers and numbers with a flag or a unit" if is_flag else "units"
+            raise stray_refusal(self.name, values, strays, "numbers", mixed)
+        known, nones = read.values[np.isfinite(read.values)], is_among(written.texts, ["none"])
+        # In a count without a single 0, None is likely to be how zero was spelled.
+        if nones.any() and len(known) and (known % 1 == 0).all() and known.min() == 1:
+            raise stray_refusal(self.name, written, nones, "numbers")
+        unit = self.reading.unit = next((unit for unit in read.units if unit), "")
+        comma = mark == "comma" and bool(matches(values.texts, ",").any())
+        self._note_conversion(
+            mark, unit=unit, grouped=read.grouped, comma=comma, signs=read.has_brackets
+        )
+        return read.values[values.of_row]
+
+    def _unless_dates(self, column: Column) -> Column:
+        """Numbers such as 20240131. One 0 or 99991231 must not turn the dates into numbers."""
+        if not (found := dates.from_digits(column.values)) or self.reading.unit:
+            return column
+        of_row, digits, days = found
+        values = Distinct(pa.array([*map(number_text, digits), None]), of_row, self.table.numbers)
+        if (strays := np.isnan(days) | placeholders(days)).any():
+            is_clear = np.sum(~strays) >= max(10, 4 * strays.sum())
+            # 202313 is a week or a period, and 2024010124 an hour.
+            if is_clear and (
+                digits.max() // 1e7 in range(1, 10)
+                or (np.abs(digits[strays] - np.median(digits)) > 0.1 * np.median(digits)).all()
+            ):
+                raise stray_refusal(self.name, values, np.append(strays, False), "dates")
+            if np.isnan(days).any():
+                return column
+        if digits.max() < 1e6 and not dates.are_months(digits):
+            return column
+        self.reading.is_from_digits = True
+        self._note("digits_as_dates", example=number_text(digits.min()))
+        self.reading.date_examples = dict(zip(map(number_text, digits[:100]), days, strict=False))
+        return Column("date", np.append(days, np.nan)[of_row])
+
+    def _as_dates(self, values: Distinct) -> Column:
+        written, clocks = dates.without_clocks(values)
+        order, kind = self.options.dates, "dates"
+        if dates.needs_order(written.texts).any():
+            order = self.reading.date_order = self.conventions.date_order(written)
+            kind += f" ({order})"
+            self._note("date_order", order=order)
+        days = dates.read_dates(written.texts, order)
+        if found := doubt(written.texts, days):
+            cell = located(self.name, written, np.arange(len(days)) == found[0])
+            raise StrayCell(f"{cell} {found[1]}")
+        moments, read = dates.at_time(days[written.of_row], clocks), np.zeros(len(values.texts))
+        read[values.of_row] = moments
+        if (strays := values.filled & np.isnan(read)).any():
+            raise stray_refusal(self.name, values, strays, kind)
+        shown = np.flatnonzero(values.filled)[:100]
+        self.reading.date_examples = dict(
+            zip(values.texts.take(shown).to_pylist(), read[shown], strict=True)
+        )
+        return Column("date", moments)

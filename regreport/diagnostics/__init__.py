@@ -1,0 +1,1 @@
+"""Checks of a fit, the verdict on it, and changes that might cure it."""

@@ -1,0 +1,111 @@
+"""What further columns would do to a fit and its answer, in closed form."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import chdtrc, fdtrc
+
+from ...core.arrays import Array, ratio
+from ...inference.task import IntervalTask
+
+ABSORBED = 1e-8
+
+
+def one_way(values: Array, codes: Array) -> tuple[float, float]:
+    """One-way analysis of variance: its p-value, and the intraclass correlation."""
+    sizes, values = np.bincount(codes), values - values.mean()
+    groups, rows = len(sizes), len(values)
+    between = np.sum(np.bincount(codes, values) ** 2 / sizes)
+    within = max(values @ values - between, 1e-12 * between, 1e-300)
+    f_statistic = between / (groups - 1) / (within / max(rows - groups, 1))
+    size = (rows - sizes @ sizes / rows) / (groups - 1)
+    correlation = ratio(f_statistic - 1, f_statistic - 1 + size)
+    return float(fdtrc(groups - 1, rows - groups, f_statistic)), float(correlation)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    p_value: float  # of the columns as a whole, allowing for the declared dependence
+    explained: float  # the share of the residuals' variation
+    df: int
+    shifts: Array  # of each contrast; NaN where the columns absorb it
+
+
+@dataclass(frozen=True)
+class Addition:
+    """`basis` is orthonormal and spans the constant. The problem holds page one's contrasts."""
+
+    task: IntervalTask
+    basis: Any  # rows × columns, sparse for groups
+
+    @classmethod
+    def of_groups(cls, task: IntervalTask, codes: Array) -> "Addition":
+        root = task.geometry.root_weights
+        heights = root / np.sqrt(np.bincount(codes, root**2))[codes]
+        return cls(task, sparse.csr_array((heights, codes, np.arange(len(codes) + 1))))
+
+    @classmethod
+    def of_columns(cls, task: IntervalTask, columns: Array) -> "Addition":
+        root = task.geometry.root_weights[:, None]
+        centred = np.hstack([root, root * (columns - columns.mean(axis=0))])
+        gram = centred.T @ centred
+        lengths = np.sqrt(np.diag(gram)).clip(1e-300)
+        sizes, axes = np.linalg.eigh(gram / lengths / lengths[:, None])
+        kept = sizes > ABSORBED
+        return cls(task, centred @ (axes[:, kept] / lengths[:, None] / np.sqrt(sizes[kept])))
+
+    @cached_property
+    def overlap(self) -> Array:
+        """The share of each contrast's evidence that lies along the columns."""
+        a = self.task.geometry.a
+        return ratio(np.sum((self.basis.T @ a) ** 2, axis=0), np.einsum("ij,ij->j", a, a))
+
+    @property
+    def overlap_p(self) -> Array:
+        """Near 0 where a predictor goes with the columns, and near 1 where it is balanced."""
+        rows, width = self.basis.shape
+        statistic = ratio(self.overlap * (rows - width), np.maximum(1 - self.overlap, 1e-300))
+        return chdtrc(max(width - 1, 1), statistic)
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        geometry, residuals = self.task.geometry, self.task.residuals[:, 0]
+        shared, explained = self.basis.T @ geometry.q, self.basis.T @ residuals
+        slack, axes = np.linalg.eigh(np.eye(shared.shape[1]) - shared.T @ shared)
+        is_free = slack > ABSORBED
+        move = -axes[:, is_free] @ ((shared @ axes[:, is_free]).T @ explained / slack[is_free])
+        left = residuals - geometry.q @ move - self.basis @ (explained - shared @ move)
+        count = self.basis.shape[1] - int(np.sum(~is_free))
+        lost = np.linalg.norm(geometry.directions @ axes[:, ~is_free], axis=1)
+        is_lost = lost > 1e-4 * np.linalg.norm(geometry.directions, axis=1)
+        shifts = np.where(is_lost, np.nan, geometry.directions @ move)
+        inflation, units = self._dependence(left)
+        df_left = min(geometry.df, units) - count
+        share = float(np.clip(1 - (left @ left) / (residuals @ residuals), 0, 1 - 1e-15))
+        if count < 1 or df_left < 3:
+            return Outcome(1.0, share, count, shifts)
+        f_statistic = share / (1 - share) * (geometry.df - count) / count / inflation
+        return Outcome(float(fdtrc(count, df_left, f_statistic)), share, count, shifts)
+
+    def _dependence(self, left: Array) -> tuple[float, int]:
+        """How much related rows inflate the test, and how many independent units inform it."""
+        geometry, (rows, width) = self.task.geometry, self.basis.shape
+        constant = geometry.root_weights / np.linalg.norm(geometry.root_weights)
+        if geometry.clusters is not None:
+            correlation = max(one_way(left, geometry.clusters)[1], 0)
+            totals = geometry.units.membership @ self.basis
+            along = (totals * totals).sum() - np.sum(geometry.units.totals(constant) ** 2)
+            size = along / max(width - 1, 1)
+            units = geometry.units.count - 2 if size > 1.5 else rows
+            return max(1 + np.nan_to_num(correlation) * (size - 1), 1), units
+        if geometry.structure == "series":
+            smoothness = ((self.basis[1:] * self.basis[:-1]).sum() - 1) / max(width - 1, 1)
+            slope = float(np.nan_to_num(ratio(left[1:] @ left[:-1], left @ left)))
+            # Each slow column that is fitted hides a little of the serial correlation.
+            slope += (1 + 3 * slope + (1 + slope) * max(smoothness, 0) * (width - 1)) / rows
+            product = np.clip(slope * smoothness, 0, 0.95)
+            return (1 + product) / (1 - product), rows
+        return 1.0, rows

@@ -1,0 +1,37 @@
+"""Auxiliary regressions, from which most checks are built."""
+
+import numpy as np
+import scipy.linalg
+
+from ...core.arrays import Array, orthonormal_span, unit_columns
+from ...model.fit import Fit
+
+
+def standardised(values: Array) -> Array:
+    centred = values - values.mean()
+    spread = centred.std()
+    return centred / spread if spread > 1e-12 * np.abs(values).max() else np.zeros_like(centred)
+
+
+def beyond_model(fit: Fit, columns: Array) -> Array:
+    """An orthonormal basis for what the columns would add to the model."""
+    added = unit_columns(columns * fit.root_weights[:, None])
+    return orthonormal_span(added - fit.q @ (fit.q.T @ added), 1e-7)
+
+
+def fit_powers(fit: Fit, *powers: int) -> Array:
+    """Centring changes nothing where the model has a constant, and keeps the digits."""
+    predictor = fit.predictor
+    if fit.spans_constant and not fit.design.formula.offsets:
+        predictor = standardised(predictor)
+    predictor = predictor / (np.abs(predictor).max() or 1)
+    return np.column_stack([predictor**power for power in powers])
+
+
+def centred_regressors(fit: Fit) -> Array:
+    """An orthonormal basis for the unweighted regressors, without the constant."""
+    if fit.design.rows.weights is None and not fit.is_logistic and fit.design.formula.intercept:
+        return fit.q[:, 1:]
+    plain = unit_columns(fit.q / fit.root_weights[:, None])
+    q, r, _ = scipy.linalg.qr(plain - plain.mean(axis=0), mode="economic", pivoting=True)
+    return q[:, np.abs(np.diag(r)) > 1e-8]

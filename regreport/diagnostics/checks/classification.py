@@ -1,0 +1,54 @@
+"""How well a logistic model's probabilities rank and match the outcomes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import rankdata
+
+from ...core.arrays import Array
+from ...model.fit import Fit
+
+MOST_BINS = 40
+
+
+@dataclass(frozen=True)
+class Bins:
+    predicted: Array
+    observed: Array
+    std_error: Array
+
+    @property
+    def outside(self) -> int:
+        return int(np.sum(np.abs(self.observed - self.predicted) > 1.96 * self.std_error))
+
+
+@dataclass(frozen=True)
+class Classification:
+    auc: float
+    events: int
+    events_per_coefficient: float  # of the rarer outcome
+    bins: Bins
+
+
+def binned(fit: Fit, count: int) -> Bins:
+    """Rows with the same fitted chance share a bin, whatever the order of the file."""
+    chance, weights = fit.fitted, fit.prior_weights
+    ranks = rankdata(chance.round(12))
+    codes = np.unique((ranks - 1) * count // len(ranks), return_inverse=True)[1]
+    total = np.bincount(codes, weights)
+    variance = np.bincount(codes, weights**2 * chance * (1 - chance))
+    predicted, observed = (np.bincount(codes, weights * v) / total for v in (chance, fit.design.y))
+    return Bins(predicted, observed, np.sqrt(variance) / total)
+
+
+def classify(fit: Fit) -> Classification:
+    y = fit.design.y
+    events, others = int(y.sum()), int((1 - y).sum())
+    ranks = np.unique(fit.predictor.round(12), return_inverse=True)[1]
+    with_event, without = (
+        np.bincount(ranks, fit.prior_weights * outcome) for outcome in (y, 1 - y)
+    )
+    auc = with_event @ (np.cumsum(without) - without / 2) / (with_event.sum() * without.sum())
+    slopes = max(fit.q.shape[1] - fit.design.formula.intercept, 1)
+    bins = binned(fit, int(np.clip(np.sqrt(len(y)), 2, MOST_BINS)))
+    return Classification(float(auc), events, min(events, others) / slopes, bins)

@@ -1,0 +1,148 @@
+"""What kind of thing an unused column is. The kind decides what can be advised about it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc
+
+from ...core.arrays import Array
+from ...core.column import Column
+from ...formula.nodes import Node
+from ...formula.syntax import parse
+from ...model.design import Design
+from .additions import Addition
+
+MANY_GROUPS = 10  # from here on, values are taken to name units such as firms or people
+CYCLES = (4, 7, 12, 24)  # quarters, days, months and hours, where time is only counted
+_TIME_NAME = re.compile(
+    r"(calendar|fiscal|survey|sales?|f)?"
+    r"(year|yr|quarter|qtr|month|week|weekday|dayofweek|dow|day|hour|season|period|wave|date)"
+    r"(id|no|num|number|name)?"
+)
+
+
+@dataclass(frozen=True)
+class Grouping:
+    column: str
+    kind: Literal["label", "period", "category"]
+    codes: Array
+    is_text: bool
+
+    @property
+    def count(self) -> int:
+        return int(self.codes.max()) + 1
+
+
+def is_clock(column: Column) -> bool:
+    """Whether the values could put the rows in one order of time."""
+    if column.is_categorical or not np.isfinite(column.values).all():
+        return False
+    # Measurements crowd together somewhere, which a few of the rows already show.
+    closest = np.diff(np.sort(column.values[:2000])).min(initial=np.inf)
+    if closest <= (
+        0 if column.kind == "date" else 0.1 * np.ptp(column.values) / len(column.values)
+    ):
+        return False
+    steps = np.diff(np.sort(column.values))
+    return bool(steps.min() > 0 and (column.kind == "date" or _are_even(steps)))
+
+
+def _are_even(steps: Array) -> bool:
+    return bool(np.mean(np.abs(steps - np.median(steps)) <= 0.05 * np.median(steps)) > 0.7)
+
+
+def times_of(design: Design, unused: Mapping[str, Column]) -> dict[str, Column]:
+    """The declared time, and the other columns that say when a row happened."""
+    rows, response = design.rows, design.formula.response.names
+    columns = {name: c for name, c in {**design.columns, **unused}.items() if name not in response}
+    times = {name: c for name, c in columns.items() if _is_time(name, c)}
+    return times | ({rows.roles["time"]: rows.time} if rows.time else {})
+
+
+def _is_time(name: str, column: Column) -> bool:
+    key = re.sub(r"[\W_]", "", name).casefold()
+    is_named = bool(_TIME_NAME.fullmatch(key))
+    if column.kind != "number" or not (is_named or key in ("t", "time")):
+        return column.kind == "date" or (is_named and column.kind == "factor")
+    values, counts = np.unique(column.values[~column.missing], return_counts=True)
+    # A time may be a duration that was measured, and then its values occur unevenly.
+    is_even = len(values) > 2 and _are_even(np.diff(values)) and counts.max() <= 2 * counts.min()
+    return is_named or is_even
+
+
+def groupings_of(
+    design: Design, unused: Mapping[str, Column], times: Mapping[str, Column]
+) -> Iterator[Grouping]:
+    clusters = design.rows.clusters
+    for name, column in {**unused, **times}.items():
+        values = column.values
+        is_measured = (
+            column.kind == "number" and name not in times and (values[:1000] % 1 > 0).any()
+        )
+        if is_measured or column.missing.mean() > 0.2:
+            continue
+        codes = pd.factorize(values, sort=True, use_na_sentinel=False)[0]
+        count = codes.max() + 1
+        if not 2 <= count <= 0.7 * len(codes):
+            continue
+        kind: Literal["label", "period", "category"] = (
+            "label" if count >= MANY_GROUPS else "category"
+        )
+        if clusters:
+            cells = len(pd.unique(codes * len(clusters.levels) + clusters.codes))
+            if cells == count:  # it lies within the clusters, which allow for it already
+                continue
+            # Each cluster has each value once, as in the waves of a panel.
+            kind = "period" if cells == len(codes) > 0.6 * count * len(clusters.levels) else kind
+        yield Grouping(name, "period" if name in times else kind, codes, column.is_categorical)
+
+
+def is_measurement(grouping: Grouping, as_groups: Addition) -> bool:
+    """A count or a score goes smoothly with the response. The numbers of a label do not."""
+    if grouping.is_text or grouping.kind == "period" or grouping.count < 3:
+        return False
+    sizes = np.bincount(grouping.codes)
+    if grouping.kind == "label" and sizes.max() > sizes.sum() / 4:  # a heap, as of zeros in a count
+        return True
+    is_bell = 4 * max(sizes[0], sizes[-1]) < sizes.max()
+    if grouping.kind == "label" and is_bell and np.corrcoef(sizes[1:], sizes[:-1])[0, 1] > 0.7:
+        return True  # values thin out smoothly towards both ends, as no list of labels does
+    places = np.cumsum(sizes) - sizes / 2
+    curves = np.column_stack([np.arange(len(sizes)), places, places**2])
+    curves = curves[:, : 1 if grouping.count < 6 else 2 if grouping.kind == "category" else 3]
+    smooth = Addition.of_columns(as_groups.task, curves[grouping.codes]).outcome
+    rough, df = as_groups.outcome.explained - smooth.explained, as_groups.outcome.df - smooth.df
+    if df < 1 or smooth.df < 1:
+        return False
+    share, unused = as_groups.outcome.explained, as_groups.task.geometry.df - as_groups.outcome.df
+    if grouping.count < 6:  # too few values for a test
+        return rough < 0.15 * share
+    is_smooth = fdtrc(smooth.df, df, smooth.explained / smooth.df * df / max(rough, 1e-300)) < 0.02
+    # Labels may be numbered by region or by date, and still differ far beyond that trend.
+    is_rough = rough > 0.4 * share and fdtrc(df, unused, rough / df * unused / (1 - share)) < 1e-4
+    return bool(is_smooth and not is_rough)
+
+
+def time_terms(name: str, column: Column) -> list[Node]:
+    """The trends and seasons that a column of times could add to a formula."""
+    if column.is_categorical or column.missing.any():
+        return []
+    values = np.unique(column.values)
+    if len(values) < 3:
+        return []
+    step, span = np.median(np.diff(values)), np.ptp(values)
+    texts = ["t"] + ["ns(t, df = 4)"] * (len(values) >= 20)
+    if column.kind == "date":
+        texts += ["factor(round(24 * t) %% 24)"] * bool(step < 0.3 and span >= 2)
+        texts += ["weekday(t)"] * bool(step < 5 and span >= 14)
+        texts += ["month(t)"] * bool(step < 45 and span >= 540)
+        texts += ["quarter(t)"] * bool(step < 135 and span >= 540)
+    elif step == 1:
+        texts += [f"factor(t %% {cycle})" for cycle in CYCLES if span >= 3 * cycle]
+    elif 0.05 < step < 0.3 and span >= 2:  # years with their fractions
+        texts += [f"factor(round({1 / step:.0f} * t) %% {1 / step:.0f})"]
+    return [parse(text).with_nodes({Node("name", "t"): Node("name", name)}) for text in texts]

@@ -1,0 +1,132 @@
+"""The named tests of a model's assumptions, as R's packages define them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc, fdtrc
+from scipy.stats import shapiro
+
+from ...model.fit import Fit
+from .auxiliary import beyond_model, centred_regressors, fit_powers, standardised
+
+SHAPIRO_ROWS = 5000  # above this its p-value is miscalibrated
+FEWEST_DF = 2
+
+
+@dataclass(frozen=True)
+class Check:
+    statistic: float
+    p_value: float = np.nan
+    df: tuple[int, ...] = ()
+
+
+def chi_square(statistic: float, df: int = 1) -> Check:
+    return Check(float(statistic), float(chdtrc(df, statistic)), (df,))
+
+
+def shapiro_wilk(fit: Fit) -> Check | None:
+    if not 3 <= len(fit.residuals) <= SHAPIRO_ROWS or np.ptp(fit.residuals) < 1e-9 * fit.sigma:
+        return None
+    statistic, p_value = shapiro(fit.residuals / fit.sigma)
+    return Check(float(statistic), float(p_value))
+
+
+def breusch_pagan(fit: Fit) -> Check | None:
+    regressors, squares = centred_regressors(fit), standardised(fit.residuals**2)
+    if not regressors.shape[1]:
+        return None
+    return chi_square(np.sum((regressors.T @ squares) ** 2), regressors.shape[1])
+
+
+def ncv(fit: Fit) -> Check | None:
+    fitted, squares = standardised(fit.predictor), fit.residuals**2
+    if not fitted.any():
+        return None
+    return chi_square((fitted @ squares / squares.mean()) ** 2 / (2 * len(fitted)))
+
+
+def moments(fit: Fit) -> tuple[float, float]:
+    """Skewness and excess kurtosis of the residuals."""
+    scaled = fit.residuals / np.sqrt(np.mean(fit.residuals**2))
+    squares = scaled**2
+    return float(np.mean(squares * scaled)), float(np.mean(squares**2) - 3)
+
+
+def gvlma_skewness(fit: Fit) -> Check:
+    return chi_square(len(fit.q) * moments(fit)[0] ** 2 / 6)
+
+
+def gvlma_kurtosis(fit: Fit) -> Check:
+    return chi_square(len(fit.q) * moments(fit)[1] ** 2 / 24)
+
+
+def gvlma_link(fit: Fit) -> Check | None:
+    bend = beyond_model(fit, standardised(fit.predictor)[:, None] ** 2)
+    if not bend.size:
+        return None
+    return chi_square(np.sum((fit.residuals @ bend) ** 2) / np.mean(fit.residuals**2))
+
+
+def gvlma_heteroscedasticity(fit: Fit) -> Check:
+    order, squares = standardised(np.arange(len(fit.q), dtype=float)), fit.residuals**2
+    return chi_square((order @ squares / squares.mean()) ** 2 / (2 * len(order)))
+
+
+def reset(fit: Fit) -> Check | None:
+    bends = beyond_model(fit, fit_powers(fit, 2, 3))
+    df = bends.shape[1]
+    if not 0 < df < fit.df:
+        return None
+    gained = np.sum((fit.residuals @ bends) ** 2)
+    left = max(fit.residuals @ fit.residuals - gained, 1e-16 * gained)
+    statistic = float(gained / df / (left / (fit.df - df)))
+    return Check(statistic, float(fdtrc(df, fit.df - df, statistic)), (df, fit.df - df))
+
+
+def link(fit: Fit) -> Check | None:
+    """Pregibon's link test in its score form: does the squared log odds add anything?"""
+    bend = beyond_model(fit, fit_powers(fit, 2))
+    return chi_square(np.sum((fit.residuals @ bend) ** 2)) if bend.size else None
+
+
+def durbin_watson(fit: Fit) -> Check:
+    return Check(float(np.sum(np.diff(fit.residuals) ** 2) / np.sum(fit.residuals**2)))
+
+
+def breusch_godfrey(fit: Fit) -> Check:
+    lagged = beyond_model(fit, (np.r_[0, fit.residuals[:-1]] / fit.root_weights)[:, None])
+    return chi_square(np.sum((fit.residuals @ lagged) ** 2) / np.mean(fit.residuals**2))
+
+
+def _linear(fit: Fit) -> bool:
+    return not fit.is_logistic
+
+
+def _series(fit: Fit) -> bool:
+    return fit.design.rows.structure == "series"
+
+
+CHECKS: dict[str, tuple[Callable[[Fit], Check | None], Callable[[Fit], bool]]] = {
+    "shapiro_wilk": (shapiro_wilk, _linear),
+    "breusch_pagan": (breusch_pagan, _linear),
+    "ncv": (ncv, _linear),
+    "reset": (reset, _linear),
+    "gvlma_skewness": (gvlma_skewness, _linear),
+    "gvlma_kurtosis": (gvlma_kurtosis, _linear),
+    "gvlma_link": (gvlma_link, _linear),
+    "gvlma_heteroscedasticity": (gvlma_heteroscedasticity, _linear),
+    "link": (link, lambda fit: fit.is_logistic),
+    "durbin_watson": (durbin_watson, _series),
+    "breusch_godfrey": (breusch_godfrey, _series),
+}
+
+
+def run_checks(fit: Fit) -> dict[str, Check]:
+    if fit.is_perfect or fit.df < FEWEST_DF:
+        return {}
+    results = {name: check(fit) for name, (check, applies) in CHECKS.items() if applies(fit)}
+    checks = {name: result for name, result in results.items() if result}
+    if parts := [check.statistic for name, check in checks.items() if name.startswith("gvlma")]:
+        checks["gvlma_global"] = chi_square(sum(parts), len(parts))
+    return checks

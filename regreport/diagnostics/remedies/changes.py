@@ -1,0 +1,112 @@
+"""The changes worth trying for each concern, and the design that each leads to."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...core.column import Column, number_text
+from ...core.options import Options
+from ...formula.nodes import Node
+from ...formula.terms import Formula
+from ...model.design import Design, with_formula
+from ...model.sample import check_series, checked_clusters
+from ..verdict.concerns import Concern
+from ..verdict.evidence import Evidence
+from .shapes import better_shapes, logged_response
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: str  # "formula", or the name of the option that it sets
+    value: Any  # the formula's tree, or the option's value
+    bends: bool = False  # whether it gives the model more freedom to follow a curve
+
+    def on_options(self, options: Options) -> Options:
+        if self.kind == "missing":
+            return replace(options, missing=(*options.missing, *map(number_text, self.value)))
+        return options if self.kind == "formula" else replace(options, **{self.kind: self.value})
+
+
+def changes_for(concern: Concern, evidence: Evidence) -> Iterator[Change] | None:
+    """The most promising first. None where no change to the run could help."""
+    design = evidence.fit.design
+    if concern.key == "data_codes":
+        codes = sorted({code for found in design.codes.values() for code in found})
+        return iter([Change("missing", codes)])
+    if concern.key in ("independence_undeclared", "independence_pairs"):
+        return _for_structure(evidence) if concern.facts["found"].column else None
+    if concern.key == "omitted_period":
+        periods = (found for found in evidence.omissions if found.kind == "period")
+        return (_adding(design.formula, found.term) for found in periods)
+    if concern.topic == "linearity" or concern.key == "calibration_off":
+        return _for_shape(evidence)
+    if concern.topic == "normality" and (logged := logged_response(design)):
+        return iter([Change("formula", design.formula.tree_with(design.formula.terms, logged))])
+    return None
+
+
+def _adding(formula: Formula, term: Node) -> Change:
+    if not term.is_call("ns"):
+        return Change("formula", formula.tree_adding((term,)))
+    others = [other for other in formula.terms if other != term.parts[:1]]  # it holds the trend
+    return Change("formula", formula.tree_with([*others, (term,)]), bends=True)
+
+
+def _for_structure(evidence: Evidence) -> Iterator[Change]:
+    found = evidence.suspicion
+    assert found
+    yield Change("time" if found.kind == "series" else "cluster", found.column)
+    if found.kind != "series":
+        term = Node("call", "factor", (Node("name", found.column),), ("",))
+        yield Change("formula", evidence.fit.design.formula.tree_adding((term,)))
+
+
+def _for_shape(evidence: Evidence) -> Iterator[Change]:
+    fit = evidence.fit
+    if not fit.is_logistic and np.isin(fit.design.y, (0, 1)).all():
+        yield Change("family", "logistic")
+    yield from (
+        Change("formula", tree, bends=True) for tree in better_shapes(fit.design, evidence.form)
+    )
+
+
+def apply_change(
+    change: Change, design: Design, unused: Mapping[str, Column]
+) -> tuple[Design, dict[str, Column]]:
+    """What a rerun with the change would fit, and the columns that it would leave unused."""
+    columns, tree = {**unused, **design.columns}, design.formula.tree_with(design.formula.terms)
+    kept = np.arange(len(design.y))
+    if change.kind == "formula":
+        tree = change.value
+        added = [columns[name].missing for name in tree.names if name not in design.columns]
+        kept = kept[~np.any([kept < 0, *added], axis=0)]
+    elif change.kind == "missing":
+        kept = kept[~design.coded_rows(change.value)]
+    elif change.kind == "time":
+        kept = np.argsort(columns[change.value].values)
+    elif change.kind == "cluster":
+        kept = kept[~columns[change.value].missing]
+    if (lost := len(design.y) - len(kept)) or change.kind == "time":
+        design, columns = design.take(kept), {name: c.take(kept) for name, c in columns.items()}
+    rows = replace(design.rows, incomplete=design.rows.incomplete + lost)
+    if change.kind in ("cluster", "time"):
+        name, column = change.value, columns[change.value]
+        rows = replace(rows, roles={**rows.roles, change.kind: name})
+        if change.kind == "time":
+            check_series(name, column)
+            rows = replace(rows, time=column)
+        else:
+            if declared := design.rows.clusters:  # a rerun sees them as one more unused column
+                columns.setdefault(design.rows.roles["cluster"], declared)
+            rows = replace(rows, clusters=checked_clusters(name, column.as_factor()))
+    design = replace(
+        design,
+        rows=rows,
+        family=change.value if change.kind == "family" else design.family,
+        codes={} if change.kind == "missing" else design.codes,
+    )
+    design = with_formula(design, tree, columns)
+    taken = {*design.columns, rows.roles.get("cluster")}
+    return design, {name: column for name, column in columns.items() if name not in taken}

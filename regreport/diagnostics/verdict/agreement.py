@@ -1,0 +1,105 @@
+"""Whether the interval methods lead to the same conclusions, and what to say where they do not."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from ...inference.estimates import Interval, Target
+from ...inference.methods import METHODS
+from .evidence import Evidence
+from .statements import Claim, Statement
+
+# In half-widths. Sound methods differ by less on small samples, merely by how they count them.
+REAL_DIFFERENCE = 0.5
+NEARBY_P = 3  # p-values within this factor of the threshold are borderline
+
+
+@dataclass(frozen=True)
+class Agreement:
+    suited: list[str]  # the methods whose assumptions these data meet
+    dissent: list[tuple[Claim, list[str]]]  # suited methods that really differ
+    # For each statement: "", "picked", "borderline", "classical_near", "classical_far" or "odds".
+    remarks: list[str]
+
+
+def compare_methods(evidence: Evidence, concerns: Collection[str]) -> Agreement:
+    intervals = evidence.intervals
+    suited = [
+        name
+        for name in intervals.by_method
+        if evidence.task.geometry.structure in METHODS[name].structures
+        and not (METHODS[name].assumes_equal_spread and "spread_uneven" in concerns)
+        and not _misses_often(evidence, name)
+        and any(intervals.of(claim.target, name).exists for claim in evidence.claims)
+    ]
+    dissent, remarks, miss = [], [], 1 - evidence.task.level
+    for statement in evidence.answer.statements:
+        claim, remark = statement.claims[0], ""
+        if statement.p_value < miss and not statement.is_clear:
+            remark = "picked"
+        elif statement.groups:
+            remark = _on_groups(statement, miss)
+        elif (
+            claim.effect and statement.has_direction and (own := intervals.of(claim.target)).exists
+        ):
+            others = {name: intervals.of(claim.target, name) for name in (*suited, "classical")}
+            gaps = {
+                n: _gap(own, one)
+                for n, one in others.items()
+                if one.exists and one.sign != own.sign
+            }
+            if far := [name for name in suited if gaps.get(name, 0) > REAL_DIFFERENCE]:
+                dissent.append((claim, far))
+            if "classical" in gaps:
+                is_near = gaps["classical"] <= REAL_DIFFERENCE and _are_nearby(statement, miss)
+                remark = "classical_near" if is_near else "classical_far"
+            elif gaps and not far:
+                remark = "borderline"
+            elif _odds_disagree(evidence, claim):
+                remark = "odds"
+        remarks.append(remark)
+    return Agreement(suited, sorted(dissent, key=lambda pair: -len(pair[1])), remarks)
+
+
+def _gap(own: Interval, other: Interval) -> float:
+    """Between the ends that decide the conclusion, in half-widths of the recommended interval."""
+    gap = own.lower - other.lower if own.estimate > 0 else own.upper - other.upper
+    return 2 * abs(gap) / own.width
+
+
+def _on_groups(statement: Statement, miss: float) -> str:
+    low, high = sorted((statement.p_value, statement.classical_p))
+    if not low < miss <= high:
+        return ""
+    return "classical_near" if _are_nearby(statement, miss) else "classical_far"
+
+
+def _are_nearby(statement: Statement, miss: float) -> bool:
+    low, high = sorted((statement.p_value, statement.classical_p))
+    return low > miss / NEARBY_P and high < miss * NEARBY_P
+
+
+def _misses_often(evidence: Evidence, method: str) -> bool:
+    """A method that the audit discredits can neither confirm nor dispute the answer."""
+    return any(
+        evidence.coverage(claim.target, method)
+        < min(evidence.task.level - 0.10, evidence.coverage(claim.target) - 0.05)
+        for claim in evidence.claims
+    )
+
+
+def _odds_disagree(evidence: Evidence, claim: Claim) -> bool:
+    """Only where the effect is zero exactly if one coefficient is."""
+    fit, effect = evidence.fit, claim.effect
+    if not (fit.is_logistic and effect and len(effect.covariate.terms) == 1):
+        return False
+    own = [
+        i
+        for i, c in enumerate(fit.coefficients)
+        if c.term == effect.covariate.terms[0] and c.levels == (effect.level,)
+    ]
+    if not own or not fit.design.formula.intercept:
+        return False
+    odds, points = (
+        evidence.intervals.of(t) for t in (Target(fit.estimates[own[0]], own[0]), claim.target)
+    )
+    return odds.exists and points.exists and bool(odds.sign) != bool(points.sign)

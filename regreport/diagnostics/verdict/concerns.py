@@ -1,0 +1,187 @@
+"""The rows of the trust card. Each weighs the size of a problem as well as its p-value."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...core.arrays import evenly_spread
+from ...inference.estimates import interval_of
+from ...inference.methods import METHODS
+from ..checks.data_faults import FEW_VALUES, LARGE_PILE
+from ..checks.influence import tail_index
+from ..checks.tests import moments
+from .data_quality import data_quality
+from .evidence import FEW_DF, Evidence, Ruling, Status
+from .independence import independence, omitted
+from .influential_rows import influence
+from .linearity import linearity
+from .statements import Claim
+from .widths import against_recommended, widest_gap
+
+# The interval is widened to match, so few are a worry only where its own assumptions are shaky.
+FEW_EFFECTIVE_DF = {"rows": 4, "clusters": 5, "series": 3, "persistent": 5}
+EVENTS_PER_COEFFICIENT = 10
+NO_MEAN_IN_SIGHT = 1.5  # a tail index; a skewed amount of money seldom shows less
+
+
+@dataclass(frozen=True)
+class Concern:
+    topic: str
+    case: str
+    status: Status
+    facts: Mapping[str, Any]
+
+    @property
+    def key(self) -> str:
+        return f"{self.topic}_{self.case}"
+
+    @property
+    def is_raised(self) -> bool:
+        return self.status in ("caution", "problem")
+
+
+def _p_value(evidence: Evidence, check: str) -> float:
+    return evidence.checks[check].p_value if check in evidence.checks else np.nan
+
+
+def spread(evidence: Evidence) -> Ruling:
+    fit, model = evidence.fit, evidence.spread
+    assert model
+    if fit.design.rows.structure == "rows":
+        facts = against_recommended(evidence)
+    else:  # the recommended interval also allows for dependence, which is another row's matter
+        robust, of = METHODS["hc2"].compute(evidence.task), evidence.intervals.of
+        centres = evidence.task.estimates
+        facts = widest_gap(
+            evidence, lambda t: of(t, "classical").width / interval_of(t, robust, centres).width
+        )
+    tests = {name: _p_value(evidence, name) for name in ("breusch_pagan", "ncv")}
+    sizes, _ = model.on_fitted_rows()
+    low, high = np.quantile(sizes, [0.1, 0.9])
+    trend = np.corrcoef(np.log(sizes), fit.predictor)[0, 1] if high > low else 0
+    source = model.shapes[0].source if model.shapes else None
+    facts |= {"tests": tests, "factor": high / low, "source": source, "trend": trend}
+    is_off = abs(np.log(facts["ratio"])) > 0.1
+    if (tests["breusch_pagan"] < 0.01 and is_off) or (
+        high > 1.5 * low and (tests["breusch_pagan"] < 0.05 or high > 2.2 * low or is_off)
+    ):
+        return "uneven", "allowed", facts
+    if fit.df < FEW_DF or np.isnan(tests["breusch_pagan"]):
+        return "untested", "unchecked", facts
+    return ("slight" if tests["breusch_pagan"] < 0.05 else "fine"), "pass", facts
+
+
+def _tails(evidence: Evidence) -> tuple[float, float, bool]:
+    """Hill's index means nothing on a few-valued response, or across a heap of zeros."""
+    assert evidence.spread
+    y, residuals = evidence.fit.design.y, evidence.spread.on_fitted_rows()[1]
+    if len(np.unique(y[evenly_spread(len(y), 20_000)])) <= FEW_VALUES:
+        return np.inf, np.inf, True
+    is_heaped = bool(np.mean(y == 0) > LARGE_PILE)
+    return *tail_index(residuals[y != 0] if is_heaped else residuals), is_heaped
+
+
+def normality(evidence: Evidence) -> Ruling:
+    fit = evidence.fit
+    assert evidence.spread
+    skewness, kurtosis = moments(fit)
+    index, error, is_heaped = _tails(evidence)
+    p_value = _p_value(evidence, "shapiro_wilk")
+    claim = _least_covered(evidence)
+    facts = {"skewness": skewness, "kurtosis": kurtosis, "p_value": p_value, "index": index}
+    facts |= {"coverage": evidence.coverage(claim.target), "few": _effective_df(evidence) < 25}
+    if index + 1.3 * error < 2 and kurtosis > 8:
+        is_grave = index + 1.3 * error < NO_MEAN_IN_SIGHT and not is_heaped
+        return "wild", "problem" if is_grave else "caution", facts
+    is_marked = abs(skewness) > 0.5 or abs(kurtosis) > 1
+    if not p_value >= 0.05 and is_marked:
+        is_short = facts["few"] and (abs(skewness) > 1.5 or kurtosis > 5)
+        return ("short", "caution", facts) if is_short else ("harmless", "allowed", facts)
+    if fit.df < FEW_DF:
+        return "untested", "unchecked", facts
+    return ("slight" if p_value < 0.05 else "fine"), "pass", facts
+
+
+def calibration(evidence: Evidence) -> Ruling:
+    assert evidence.classification
+    bins = evidence.classification.bins
+    facts = {
+        "outside": bins.outside,
+        "bins": len(bins.observed),
+        "auc": evidence.classification.auc,
+    }
+    facts["gap"] = float(np.mean(np.abs(bins.observed - bins.predicted)))
+    is_off = bins.outside > max(0.2 * len(bins.observed), 2) and facts["gap"] > 0.02
+    return ("off", "caution", facts) if is_off else ("fine", "pass", facts)
+
+
+def collinearity(evidence: Evidence) -> Ruling:
+    if evidence.answer.lost:
+        return "exact", "caution", {"lost": evidence.answer.lost}
+    if not evidence.inflation:
+        return "single", "pass", {}
+    worst = max(evidence.inflation, key=lambda inflation: inflation.widening)
+    stated = {name for c in evidence.claims if c.effect for name in c.effect.covariate.node.names}
+    matters = any(i.widening**2 > 10 and stated & set(i.columns) for i in evidence.inflation)
+    if worst.widening**2 < 5:
+        return "fine", "pass", {"worst": worst}
+    return "high", "caution" if matters else "allowed", {"worst": worst}
+
+
+def _effective_df(evidence: Evidence) -> float:
+    values = [evidence.intervals.detail("df", claim.target) for claim in evidence.claims]
+    return min((value for value in values if np.isfinite(value)), default=np.nan)
+
+
+def _least_covered(evidence: Evidence) -> Claim:
+    return min(evidence.claims, key=lambda c: np.nan_to_num(evidence.coverage(c.target), nan=1))
+
+
+def sample_size(evidence: Evidence) -> Ruling:
+    claim, df = _least_covered(evidence), _effective_df(evidence)
+    coverage, miss = evidence.coverage(claim.target), 1 - evidence.task.level
+    events = evidence.classification
+    facts = {"df": df, "claim": claim, "coverage": coverage, "events": events}
+    withheld = [c for c in evidence.claims if not evidence.intervals.of(c.target).exists]
+    if withheld:
+        is_all = len(withheld) == len(evidence.claims)
+        return "withheld", "problem" if is_all else "caution", facts | {"claim": withheld[0]}
+    noise = 2 * np.sqrt(miss * (1 - miss) / evidence.audit.runs) if evidence.audit else 0
+    shortfall = evidence.task.level - coverage - noise
+    if shortfall > min(0.025, max(miss, 0.01)):
+        return "short", "problem" if shortfall > 0.07 else "caution", facts
+    if events and events.events_per_coefficient < EVENTS_PER_COEFFICIENT:
+        return "events", "caution", facts
+    is_persistent = evidence.durbin_watson < 0.8
+    if df < FEW_EFFECTIVE_DF["persistent" if is_persistent else evidence.task.geometry.structure]:
+        return "thin", "caution", facts
+    return "fine", "pass", facts
+
+
+Rule = Callable[[Evidence], Ruling | list[Ruling] | None]
+BOTH = ("linear", "logistic")
+TOPICS: dict[str, tuple[Rule, tuple[str, ...]]] = {
+    "data": (data_quality, BOTH),
+    "linearity": (linearity, BOTH),
+    "spread": (spread, ("linear",)),
+    "normality": (normality, ("linear",)),
+    "calibration": (calibration, ("logistic",)),
+    "independence": (independence, BOTH),
+    "omitted": (omitted, BOTH),
+    "influence": (influence, BOTH),
+    "collinearity": (collinearity, BOTH),
+    "sample_size": (sample_size, BOTH),
+}
+USE_THE_AUDIT = ("normality", "sample_size")
+
+
+def weigh_concerns(evidence: Evidence, topics: Iterable[str] = TOPICS) -> list[Concern]:
+    concerns = []
+    for topic in topics:
+        rule, families = TOPICS[topic]
+        if evidence.fit.design.family in families and (found := rule(evidence)):
+            rulings = found if isinstance(found, list) else [found]
+            concerns += [Concern(topic, *ruling) for ruling in rulings]
+    return concerns

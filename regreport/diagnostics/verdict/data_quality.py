@@ -1,0 +1,60 @@
+"""Whether the rows and their values can be taken as they stand."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ...core.arrays import Array
+from ...effects.refit import without_rows
+from ..checks.data_faults import find_copies, find_pile
+from .evidence import Evidence, Ruling
+
+HEAVY_LOSS = 0.15  # of the rows: if they differ by one standard deviation, means move by as much
+MOSTLY_COPIES = 0.35  # intervals are then a quarter too narrow or more
+
+
+def data_quality(evidence: Evidence) -> list[Ruling]:
+    return list(_faults(evidence)) or [("fine", "pass", {})]
+
+
+def _faults(evidence: Evidence) -> Iterator[Ruling]:
+    design = evidence.fit.design
+    if design.codes:
+        coded = np.flatnonzero(design.coded_rows())
+        facts = _without(evidence, coded)
+        refit, own = facts["refit"], facts["claim"].target.estimate
+        facts |= {"codes": design.codes, "count": len(coded)}
+        is_grave = abs(refit.estimate - own) > max(refit.width / 2, 0.1 * abs(refit.estimate))
+        yield "codes", "problem" if is_grave else "caution", facts
+    if len(copies := find_copies(design)):
+        facts = _without(evidence, copies) | {"count": len(copies)}
+        yield (
+            "copies",
+            "problem" if len(copies) > MOSTLY_COPIES * len(design.y) else "caution",
+            facts,
+        )
+    if design.formula.response.names[0] not in design.codes and (pile := find_pile(design)):
+        # Nobody spends less than nothing, and a group's mean counts its zeros rightly.
+        is_real = pile.value == 0 and not pile.is_top
+        effects = [claim.effect for claim in evidence.claims if claim.effect]
+        is_harmless = is_real and all(effect.covariate.has_groups for effect in effects)
+        case = "zeros_counted" if is_harmless else "zeros" if is_real else "pile"
+        yield case, "allowed" if is_harmless else "caution", {"pile": pile}
+    rows = design.rows
+    if (share := rows.incomplete / (rows.incomplete + len(rows))) > HEAVY_LOSS:
+        columns = sorted(rows.lost, key=rows.lost.__getitem__, reverse=True)
+        yield "missing", "caution", {"share": share, "columns": columns}
+
+
+def _without(evidence: Evidence, rows: Array) -> dict[str, Any]:
+    """The claim that changes most without the rows, and what it becomes."""
+    claims = evidence.claims
+    refits = without_rows(evidence.fit, [c.effect for c in claims], rows, evidence.task.level)
+    own = [evidence.intervals.of(claim.target) for claim in claims]
+    changes = [
+        (abs(refit.lower - before.lower) + abs(refit.upper - before.upper)) / refit.width
+        for refit, before in zip(refits, own, strict=True)
+    ]
+    at = int(np.nan_to_num(changes).argmax())
+    return {"claim": claims[at], "refit": refits[at]}

@@ -1,0 +1,69 @@
+"""Whether the rows depend on each other, or on an unused column, more than is allowed for."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from ...core.errors import InputError
+from ...effects.refit import with_term
+from ...inference.estimates import Interval, Target, interval_of
+from .evidence import Evidence, Ruling, Status
+from .widths import against_recommended
+
+FEWEST_RETURNS = 14  # times that a series comes back to its mean
+STRONG_CORRELATION = 0.65
+
+
+def independence(evidence: Evidence) -> Ruling:
+    rows, found = evidence.fit.design.rows, evidence.suspicion
+    if ruling := _lagged(evidence):
+        return ruling
+    if found:
+        claim = evidence.claims[found.contrast]
+        centres = np.array([[other.target.estimate] for other in evidence.claims])
+        wider = interval_of(Target(claim.target.estimate, found.contrast), found.bounds, centres)
+        facts = {"found": found, "claim": claim, "wider": wider}
+        if found.kind not in ("clusters", "series"):
+            return found.kind, "caution", facts
+        # Files are sorted in many ways, so their bare order must be strong evidence.
+        is_sure = found.column or found.correlation > STRONG_CORRELATION
+        return "undeclared", "problem" if is_sure else "caution", facts
+    if rows.structure == "rows":
+        return "assumed", "unchecked", {"columns": len(evidence.unused)}
+    facts = against_recommended(evidence) | {"checks": evidence.checks}
+    watson = evidence.durbin_watson
+    # Half the statistic is 1 − ρ, so this counts how often the residuals come back.
+    if watson < 0.5 and len(rows) * watson / 2 < FEWEST_RETURNS:
+        return "drifting", "problem", facts
+    return rows.structure, "allowed", facts
+
+
+def _lagged(evidence: Evidence) -> Ruling | None:
+    """With earlier values of the response as a predictor, serial errors bias every estimate."""
+    # The test has little power and a miss costs much, so weak evidence earns a caution.
+    if not (lagged := evidence.lagged) or lagged.outcome.p_value > 0.07:
+        return None
+    sizes = np.abs([claim.target.estimate for claim in evidence.claims])
+    shifts = np.abs(np.nan_to_num(lagged.outcome.shifts))
+    if not (shifts > 0.03 * sizes).any():
+        return None
+    is_grave = lagged.outcome.p_value < 0.01 and (shifts > 0.1 * sizes).any()
+    status: Status = "problem" if is_grave else "caution"
+    return "lagged", status, {"column": lagged.column, "p_value": lagged.outcome.p_value}
+
+
+def omitted(evidence: Evidence) -> Ruling | None:
+    if not evidence.omissions:
+        is_searched = evidence.unused and not evidence.suspicion
+        return ("fine", "pass", {"columns": len(evidence.unused)}) if is_searched else None
+    found = evidence.omissions[0]
+    claim = evidence.claims[found.contrast]
+    facts = {"found": found, "claim": claim}
+    if found.kind == "period":
+        return "period", "problem", facts
+    refit = Interval(claim.target.estimate + found.shift, np.nan, np.nan)
+    with suppress(InputError):  # too many levels, or they separate the outcomes
+        refit = with_term(
+            evidence.fit, claim.effect, found.term, evidence.unused, evidence.task.level
+        )
+    return "category", "caution", facts | {"refit": refit}

@@ -1,0 +1,57 @@
+"""Whether the model has the right shape."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from ...core.errors import InputError
+from ...inference.task import task_of
+from ...model.fit import Fit, fit_model
+from ..checks.auxiliary import standardised
+from ..checks.form import Form, MissingTerm, assess_form
+from .evidence import FEW_DF, Evidence, Ruling
+
+
+def linearity(evidence: Evidence) -> Ruling:
+    case, status, facts = _shape(evidence, evidence.fit, evidence.form)
+    measures = evidence.influence
+    far_out = measures.top_rows[:3][measures.cooks_distance[measures.top_rows[:3]] > 1]
+    if status in ("caution", "problem") and len(far_out):
+        # A curve that one or two rows make is a fault of those rows.
+        with suppress(InputError):
+            fit = fit_model(
+                evidence.fit.design.take(np.delete(np.arange(len(measures.standardised)), far_out))
+            )
+            geometry = task_of(fit, fit.basis.back, fit.estimates, 0.95, 0, 0).geometry
+            if fit.is_perfect or _shape(evidence, fit, assess_form(fit, geometry))[1] == "pass":
+                names = [evidence.fit.design.rows.name(row) for row in np.sort(far_out)]
+                return "far_rows", "unchecked", facts | {"names": names}
+    return case, status, facts
+
+
+def _shape(evidence: Evidence, fit: Fit, form: Form) -> Ruling:
+    sign = form.evidence
+    if sign is None:
+        parts = [part for term in fit.design.encoder.terms for part in term]
+        has_shape = fit.df < 4 or not all(part.categorical for part in parts)
+        means = np.unique(standardised(fit.predictor)[:5000].round(9))
+        is_free = not has_shape or len(means) <= fit.q.shape[1] < fit.df
+        return ("free", "pass", {}) if is_free else ("untested", "unchecked", {})
+    facts = {"sign": sign}
+
+    def size(addition: MissingTerm) -> float:
+        # A yes/no outcome is nearly all noise, so its share says little; its log odds do.
+        return addition.largest_shift / 7 if fit.is_logistic else addition.share
+
+    # Where the rows turn out to be related, the test has assumed too much to be sure.
+    is_sure = not evidence.suspicion or evidence.suspicion.kind == "pairs"
+    if sign.p_value < 0.01 and size(sign) >= 0.10 and is_sure:
+        return "wrong", "problem", facts
+    if sign.p_value < 0.03 and size(sign) >= 0.03:
+        return "likely", "caution", facts
+    for other in filter(None, (form.best, form.bend)):
+        if other.classical_p < 0.001 and size(other) >= 0.10:
+            return "doubtful", "caution", facts | {"sign": other}
+    if fit.df < FEW_DF:
+        return "untested", "unchecked", facts
+    return ("slight" if sign.p_value < 0.03 else "fine"), "pass", facts

@@ -1,0 +1,222 @@
+"""Chooses what page one says: one statement per variable, clear only if it survives the choice."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import stdtrit
+
+from ...core.errors import InputError, nearest, quoted
+from ...data.files.header import name_key
+from ...effects.covariates import Covariate
+from ...effects.group_gaps import Pairs
+from ...effects.marginal import Effect, Variation
+from ...formula.nodes import Node
+from ...inference.estimates import Estimates, Interval, Target
+from ...inference.task import IntervalTask
+from ...inference.term_tests import TermTest, joint_p_values
+from ...model.fit import Fit
+
+MOST_STATEMENTS = 6
+FEWEST_PICKED = 3  # the strongest are shown even if unclear, so that their size can be seen
+MOST_FOCUSED = 10
+FEW_GROUPS = 6  # among more, one gap shows the range and others add little
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A number on page one: an effect, or the mean where the model has no predictors."""
+
+    target: Target
+    effect: Effect | None = None
+    widening: float = 1.0  # makes its interval hold together with all that it was picked from
+
+    def interval(self, intervals: Estimates) -> Interval:
+        own = intervals.of(self.target)
+        half = self.widening * own.width / 2
+        return Interval(own.estimate, own.estimate - half, own.estimate + half)
+
+
+@dataclass(frozen=True)
+class Moderation:
+    variation: Variation
+    p_value: float = 0.0
+    classical_p: float = 0.0
+
+
+@dataclass(frozen=True)
+class Statement:
+    claims: tuple[Claim, ...]
+    p_value: float = np.nan  # of the effect, or of all a factor's levels together
+    classical_p: float = np.nan
+    groups: int = 0  # above zero for a factor with three levels or more
+    variations: tuple[Moderation, ...] = ()  # the clearest first
+    has_direction: bool = True  # false where a step up and a step down go the same way
+    threshold: float = 0.0  # a p-value must be below it to be a finding
+
+    @property
+    def covariate(self) -> Covariate | None:
+        return self.claims[0].effect.covariate if self.claims[0].effect else None
+
+    @property
+    def is_clear(self) -> bool:
+        return bool(self.p_value < self.threshold)
+
+    @property
+    def has_finding(self) -> bool:
+        return self.is_clear or any(one.p_value < self.threshold for one in self.variations)
+
+    @property
+    def lowest_p(self) -> float:
+        """A strong curve counts although its average slope is flat."""
+        p_values = np.nan_to_num(
+            [self.p_value, *(one.p_value for one in self.variations[:1])], nan=1
+        )
+        return float(p_values.min() * len(p_values))
+
+
+@dataclass(frozen=True)
+class Answer:
+    statements: tuple[Statement, ...]
+    unstated: tuple[Statement, ...] = ()  # those that the picking left out
+    lost: tuple[Node, ...] = ()  # variables whose effect cannot be told from the others'
+
+    @property
+    def examined(self) -> int:
+        return len(self.statements) + len(self.unstated)
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [claim for statement in self.statements for claim in statement.claims]
+
+
+def focused(covariates: list[Covariate], typed: Sequence[str]) -> list[Covariate]:
+    """The covariates that --focus names, or all of them."""
+    nodes = set()
+    for wanted in typed:
+        matches = [d for d in covariates if name_key(wanted) in map(name_key, _names(d))]
+        if not matches:
+            hint = nearest(wanted, [covariate.name for covariate in covariates])
+            raise InputError(f"--focus {quoted(wanted)} is not a predictor in the formula. {hint}")
+        exact = [covariate for covariate in matches if covariate.name == wanted]
+        nodes |= {covariate.node for covariate in exact or matches}
+    return [covariate for covariate in covariates if covariate.node in nodes or not typed]
+
+
+def _names(covariate: Covariate) -> list[str]:
+    made = [
+        column.text
+        for column, source in covariate.computed.items()
+        if covariate.node in source.walk()
+    ]
+    return [covariate.name, str(covariate.node), *covariate.node.names, *made]
+
+
+def choose_statements(
+    fit: Fit,
+    task: IntervalTask,
+    intervals: Estimates,
+    effects: Mapping[Node, list[Effect]],
+    pairs: Mapping[Node, Pairs],
+    terms: Sequence[TermTest],
+    is_focused: bool,
+) -> Answer:
+    """`effects` are by variable, and `pairs` holds those variables that have several."""
+    statements = []
+    lost = tuple(node for node, own in effects.items() if not own)
+    for node, own in ((node, own) for node, own in effects.items() if own):
+        if fit.is_perfect and max(abs(e.stated.estimate) for e in own) < 1e-9 * np.ptp(
+            fit.design.y
+        ):
+            continue
+        statement = _of_effect(own[0], intervals)
+        if node in pairs:
+            statement = _of_factor(pairs[node], task, intervals, terms)
+        variations = tuple(map(Moderation, own[0].variations))
+        if not fit.is_perfect:
+            variations = _tested_variations(own, task)
+        statements.append(replace(statement, variations=variations))
+    # A factor of single rows or clusters, such as the firms of a panel, is only adjusted for.
+    asked = [s for s in statements if is_focused or not s.groups or np.isfinite(s.p_value)]
+    statements = statements if fit.is_perfect else asked or statements
+    if not statements:
+        mean = Claim(Target(float(fit.estimates[-1]), len(fit.estimates) - 1))
+        return Answer((Statement((mean,)),), lost=lost)
+    miss = 1 - task.level
+    answer = Answer(tuple(replace(statement, threshold=miss) for statement in statements))
+    if len(statements) > (room := MOST_FOCUSED if is_focused else MOST_STATEMENTS):
+        answer = _picked(statements, miss, room)
+    most = 3 if len(answer.statements) <= 2 else 1
+    shown = [_with_clear_pairs(statement, intervals, most) for statement in answer.statements]
+    return replace(answer, statements=tuple(shown), lost=lost)
+
+
+def _of_effect(effect: Effect, intervals: Estimates) -> Statement:
+    own, classical = (intervals.p_value(effect.stated, method) for method in ("", "classical"))
+    claims, slope = (Claim(effect.stated, effect),), intervals.of(effect.target)
+    # Up the arms of a U every step rises more than it falls, which is no link in one direction.
+    is_curved = any(variation.by is effect.covariate for variation in effect.variations)
+    if is_curved and intervals.of(effect.stated).sign not in (0, slope.sign):
+        p_value = intervals.p_value(effect.target) if not slope.sign else 1.0
+        return Statement(claims, p_value, p_value, has_direction=False)
+    return Statement(claims, own, classical)
+
+
+def _of_factor(
+    pairs: Pairs, task: IntervalTask, intervals: Estimates, terms: Sequence[TermTest]
+) -> Statement:
+    claims = []
+    for effect in pairs.widest:
+        # Šidák's bound, with each pair's own degrees of freedom.
+        levels = (1 + task.level ** np.array([1 / pairs.count, 1])) / 2
+        together, alone = stdtrit(intervals.detail("df", effect.stated), levels)
+        claims.append(Claim(effect.stated, effect, together / alone))
+    covariate = pairs.widest[0].covariate
+    same = [t for t in terms if (t.index,) == covariate.terms and t.df == len(pairs.estimates)]
+    robust = classical = np.nan
+    if same:
+        robust, classical = same[0].p_robust, same[0].p_value
+    elif len(pairs.estimates) and intervals.by_method:
+        robust, classical = joint_p_values(task, pairs.directions, pairs.estimates)
+    if np.isnan(robust) and len(pairs.estimates):  # too many levels for a joint test
+        robust = np.minimum(pairs.count * intervals.p_value(claims[0].target), 1)
+    return Statement(tuple(claims), robust, classical, pairs.levels or len(covariate.column.levels))
+
+
+def _tested_variations(effects: list[Effect], task: IntervalTask) -> tuple[Moderation, ...]:
+    """One test per moderator, for all the levels together, corrected for the moderators tried."""
+    by_moderator: dict[Node, list[Variation]] = {}
+    for variation in (variation for effect in effects for variation in effect.variations):
+        by_moderator.setdefault(variation.by.node, []).append(variation)
+    tested = []
+    for own in by_moderator.values():
+        directions, gaps = np.vstack([v.directions for v in own]), np.hstack([v.gaps for v in own])
+        robust, classical = np.nan_to_num(joint_p_values(task, directions, gaps), nan=1)
+        tested.append(Moderation(own[0], robust * len(by_moderator), classical))
+    return tuple(sorted(tested, key=lambda one: one.p_value))
+
+
+def _picked(statements: list[Statement], miss: float, room: int) -> Answer:
+    """Holm's correction, over every variable that could have been picked."""
+    ranked, survivors = sorted(statements, key=_rank), 0
+    while survivors < len(ranked) and ranked[survivors].lowest_p < miss / (len(ranked) - survivors):
+        survivors += 1
+    threshold = miss / max(len(ranked) - survivors, 1)
+    # A variable that did not survive has no finding, whatever one of its tests says.
+    ranked = [replace(s, threshold=threshold * (at < survivors)) for at, s in enumerate(ranked)]
+    count = int(np.clip(survivors, FEWEST_PICKED, room))
+    return Answer(tuple(ranked[:count]), tuple(ranked[count:]))
+
+
+def _rank(statement: Statement) -> tuple[float, float]:
+    """Very small p-values all round to zero, and then the larger effect comes first."""
+    effect = statement.claims[0].effect
+    assert effect
+    spread = 1 if effect.step.is_fixed else 2 * np.std(effect.covariate.column.values)
+    return statement.lowest_p, -abs(effect.target.estimate) * spread
+
+
+def _with_clear_pairs(statement: Statement, intervals: Estimates, most: int) -> Statement:
+    clear = [claim for claim in statement.claims if claim.interval(intervals).sign]
+    shown = clear[: most if statement.groups <= FEW_GROUPS else 1] if statement.is_clear else []
+    return replace(statement, claims=tuple(shown) or statement.claims[:1])

@@ -1,0 +1,71 @@
+"""The model's prediction under a scenario, averaged over the rows, with its gradient.
+
+Rows count by their weights. `factors` multiplies each row's part in the average.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit
+
+from ..core.arrays import Array
+from ..formula.evaluator import Evaluator
+from ..model.encoder import offset_of
+from ..model.fit import Fit
+
+Average = tuple[float, Array]  # on the response's scale; the gradient is over the design's columns
+
+
+def all_estimates(fit: Fit) -> Array:
+    """One per column of the design, with zero for those that cannot be estimated."""
+    estimates = np.zeros(fit.design.x.shape[1])
+    estimates[fit.basis.kept] = fit.estimates
+    return estimates
+
+
+def _total(block: Array, shares: Array) -> Array:
+    """A block that is the same on every row has just one column."""
+    block = np.atleast_1d(block)
+    return block[..., 0] * shares.sum() if block.shape[-1] == 1 else block @ shares
+
+
+def average_prediction(
+    fit: Fit, terms: Sequence[int], scenario: Evaluator, factors: Array | float = 1.0
+) -> Average:
+    """`terms` are those that the scenario changes. `factors` apply to a logistic model only."""
+    design, estimates = fit.design, all_estimates(fit)
+    with np.errstate(all="ignore"):
+        blocks = list(design.encoder.blocks(scenario, terms))
+        offset = offset_of(design.formula, scenario)
+        if not fit.is_logistic:
+            gradient = design.column_means.copy()
+            for place, block in blocks:
+                gradient[place] = _total(block, design.shares)
+            return float(gradient @ estimates + _total(offset, design.shares)), gradient
+        others, shares = estimates.copy(), design.shares * factors
+        for place, _ in blocks:
+            others[place] = 0
+        own = sum(estimates[place] @ block for place, block in blocks)
+        chance = expit(design.x @ others + own + offset)
+        steepness = shares * chance * (1 - chance)
+        gradient = steepness @ design.x
+        for place, block in blocks:
+            gradient[place] = _total(block, steepness)
+        return float(shares @ chance), gradient
+
+
+def average_change(
+    fit: Fit, terms: Sequence[int], high: Evaluator, low: Evaluator, factors: Array | float = 1.0
+) -> Average:
+    if fit.is_logistic:
+        upper, lower = (average_prediction(fit, terms, side, factors) for side in (high, low))
+        return upper[0] - lower[0], upper[1] - lower[1]
+    # Differences come before means, which keeps the digits of a small nudge.
+    design, gradient = fit.design, np.zeros(fit.design.x.shape[1])
+    shares = design.shares if np.ndim(factors) == 0 and factors == 1 else design.shares * factors
+    with np.errstate(all="ignore"):
+        highs, lows = (design.encoder.blocks(side, terms) for side in (high, low))
+        for (place, above), (_, below) in zip(highs, lows, strict=True):
+            gradient[place] = _total(1.0 * above - below, shares)
+        shift = _total(offset_of(design.formula, high) - offset_of(design.formula, low), shares)
+        return float(all_estimates(fit) @ gradient + shift), gradient

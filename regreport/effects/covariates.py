@@ -1,0 +1,221 @@
+"""The things that a client can ask about: usually a column, however many terms it enters."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import permutations
+
+import numpy as np
+
+from ..core.arrays import Array
+from ..core.column import Column
+from ..formula.evaluator import Evaluator, is_stepwise
+from ..formula.functions import CATEGORICAL, LOGARITHMS
+from ..formula.nodes import Node
+from ..model.design import Design
+from .ties import Cutoffs, Nesting, computed_columns, find_cutoffs, find_nesting
+
+Held = Mapping[Node, Column]
+
+
+@dataclass(frozen=True)
+class Covariate:
+    node: Node  # a column's name, a ratio of columns, or a whole variable such as I(age > 65)
+    column: Column  # on the rows used; a factor has its reference level first
+    terms: tuple[int, ...]
+    uses: tuple[Node, ...]  # the variables and offsets that move with it
+    computed: Mapping[Node, Node]  # columns of the file that follow from others
+    pinned: tuple[Node, ...]  # ratios and jumps that contain it, and have effects of their own
+    cutoffs: Cutoffs | None = None
+    nesting: Nesting | None = None
+
+    @property
+    def name(self) -> str:
+        node = self.node.parts[0] if self.node.is_call(*CATEGORICAL) else self.node
+        return node.text if node.kind == "name" else str(node)
+
+    @cached_property
+    def has_groups(self) -> bool:
+        """Whether it is a factor, or a number with just two values."""
+        values = self.column.values
+        return self.column.is_categorical or bool(
+            np.isin(values, [values.min(), values.max()]).all()
+        )
+
+    @property
+    def is_straight(self) -> bool:
+        """Whether a number enters only as itself, though perhaps in interactions."""
+        uses = (use.bare for use in self.uses)
+        inner = (use.parts[0] if use.is_call("scale", "center") else use for use in uses)
+        return all(use.bare == self.node.bare for use in inner)
+
+    @property
+    def is_logged(self) -> bool:
+        """Whether it enters only through its logarithm."""
+        nodes = [node for use in self.uses for node in use.walk()]
+        return sum(map(self._is_logarithm, nodes)) == nodes.count(self.node)
+
+    @property
+    def is_straight_in_logs(self) -> bool:
+        return all(self._is_logarithm(use.bare) for use in self.uses)
+
+    def _is_logarithm(self, node: Node) -> bool:
+        return node.is_call(*LOGARITHMS) and node.parts[0].bare == self.node
+
+    def setting(self, values: Array | float) -> dict[Node, Column]:
+        if self.nesting and self.nesting.inner == self.node:
+            return self.nesting.setting(int(values))
+        return {self.node: self.column.with_values(np.atleast_1d(np.asarray(values, float)))}
+
+    def is_tied_to(self, other: "Covariate") -> bool:
+        """Whether one of the two is a function of the other."""
+        if self.nesting and self.nesting is other.nesting:
+            return True
+        pairs = ((self, other), (other, self))
+        return any(
+            (one.cutoffs and one.cutoffs.along == two.node) or one.node in two.node.walk()
+            for one, two in pairs
+        )
+
+
+def scenario(
+    design: Design,
+    covariate: Covariate,
+    setting: Held,
+    held: Held | None = None,
+    smooth: bool = False,
+) -> Evaluator:
+    """The rows as they are, but for the settings. With `smooth`, the first causes no jump."""
+    held = {node: design.evaluator()(node) for node in covariate.pinned} | dict(held or {})
+    steps_from = design.evaluator(fixed=held) if smooth else None
+    return design.evaluator(
+        fixed={**held, **setting}, steps_from=steps_from, computed=covariate.computed
+    )
+
+
+def moderators(covariate: Covariate, covariates: list[Covariate]) -> list[Covariate]:
+    """Those that share a term with the covariate, or jump along it."""
+    others = (other for other in covariates if other is not covariate)
+    return [
+        other
+        for other in others
+        if {*other.terms} & {*covariate.terms}
+        or (other.cutoffs and other.cutoffs.along == covariate.node)
+    ]
+
+
+def find_covariates(design: Design) -> list[Covariate]:
+    """In order of first appearance in the formula."""
+    formula, evaluate, computed = design.formula, design.evaluator(), computed_columns(design)
+    spelled = {v: v.with_nodes(computed) for v in (*formula.variables, *formula.offsets)}
+    variables = [spelled[variable] for variable in formula.variables]
+    ratios = _ratios(design, variables, list(spelled.values()))
+    nodes = dict.fromkeys(n for v in variables for n in _driving(design, v, variables, ratios))
+    covariates, wholes = [], [node for node in nodes if node.kind != "name"]
+    for node in nodes:
+        column = evaluate(node)
+        if column.is_categorical or _is_also_a_factor(node, variables):
+            factor = column if column.is_categorical else column.as_factor()
+            column = factor.with_levels(factor.present_levels())
+        pinned = tuple(whole for whole in wholes if whole != node and node in whole.walk())
+        inside = {v: use for v, use in spelled.items() if node in _outside(use, pinned)}
+        terms = tuple(index for index, term in enumerate(formula.terms) if inside.keys() & term)
+        if column.kind != "basis" and not column.missing.any() and np.ptp(column.values) > 0:
+            covariates.append(
+                Covariate(node, column, terms, tuple(inside.values()), computed, pinned)
+            )
+    return _with_ties(design, covariates)
+
+
+def _outside(node: Node, wholes: Collection[Node]) -> Iterator[Node]:
+    """The node and all its parts, but for those within the wholes."""
+    if node not in wholes:
+        yield node
+        for part in node.parts:
+            yield from _outside(part, wholes)
+
+
+def _ratios(design: Design, variables: list[Node], everything: list[Node]) -> list[Node]:
+    """Expressions of several numbers, such as students/teachers, that are variables themselves.
+
+    One is if it can move while the rest of the model stays, through a column that only it uses.
+    """
+    ratios = []
+    for variable in (variable for variable in variables if len(variable.names) > 1):
+        core = [node for node in variable.walk() if node.names == variable.names][-1]
+        columns = [design.columns[name] for name in core.names]
+        are_numbers = not any(c.is_categorical or np.isin(c.values, (0, 1)).all() for c in columns)
+        if not are_numbers or any(map(is_stepwise, variable.walk())):
+            continue
+        used = {n.text for use in everything for n in _outside(use, [core]) if n.kind == "name"}
+        # Beside one of its own factors, a product is an interaction.
+        if not used & {*core.names} or ("/" in core.tags and {*core.names} - used):
+            is_alone = sum(core in use.walk() for use in everything) == 1
+            ratios.append(variable if is_alone and variable.bare == core else core)
+    return list(dict.fromkeys(ratios))
+
+
+def _is_also_a_factor(node: Node, variables: list[Node]) -> bool:
+    uses = [variable for variable in variables if node in variable.walk()]
+    return len(uses) > 1 and any(v.is_call(*CATEGORICAL) and v.parts[0] == node for v in uses)
+
+
+def _driving(
+    design: Design, variable: Node, variables: list[Node], ratios: list[Node]
+) -> Iterator[Node]:
+    smooth = [node for node in _smooth_names(variable) if _is_number(design, node)]
+    if own := [ratio for ratio in ratios if ratio in variable.walk()]:
+        yield own[0]
+    elif len(variable.names) == 1 and not smooth and variable.kind != "name":
+        column = Node("name", variable.names[0])
+        is_shared = sum(column in other.walk() for other in variables) > 1
+        # A factor that enters twice can only change in both places at once.
+        is_factor = design.columns[column.text].is_categorical
+        yield (
+            column
+            if is_shared and (is_factor or _is_also_a_factor(column, variables))
+            else variable
+        )
+    elif smooth or variable.kind == "name":
+        names = (Node("name", name) for name in variable.names)
+        yield from (n for n in names if n in smooth or design.columns[n.text].is_categorical)
+    else:
+        yield variable
+
+
+def _is_number(design: Design, node: Node) -> bool:
+    column = design.columns[node.text]
+    return not column.is_categorical and not column.missing.any()
+
+
+def _smooth_names(node: Node) -> Iterator[Node]:
+    if node.kind == "name":
+        yield node
+    elif not is_stepwise(node):
+        branches = node.parts[1:] if node.is_call("ifelse", "where") else node.parts
+        for part in branches:
+            yield from _smooth_names(part)
+
+
+def _with_ties(design: Design, covariates: list[Covariate]) -> list[Covariate]:
+    """Marks jumps along a number, and factors within factors, where the formula joins the two."""
+    tied, terms = (
+        {covariate.node: covariate for covariate in covariates},
+        {d.node: {*d.terms} for d in covariates},
+    )
+    for one, other in permutations(covariates, 2):
+        is_joined = terms[one.node] & terms[other.node] or one.node in other.pinned
+        if not (is_joined and one.has_groups):
+            continue
+        if not other.has_groups:
+            if cutoffs := find_cutoffs(design, one.node, one.column.values, other.node):
+                tied[one.node] = replace(tied[one.node], cutoffs=cutoffs)
+        elif other.column.is_categorical and not (
+            tied[one.node].nesting or tied[other.node].nesting
+        ):
+            columns = {one.node: one.column, other.node: other.column}
+            if nesting := find_nesting(one.node, other.node, columns):
+                both = tuple(sorted({*one.terms, *other.terms}))
+                for node in columns:
+                    tied[node] = replace(tied[node], nesting=nesting, terms=both)
+    return list(tied.values())

@@ -1,0 +1,98 @@
+"""The fitted response along one variable, averaged over the others, with its interval."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Array, evenly_spread
+from ..inference.recommended import bounds_around_zero
+from ..inference.task import IntervalTask
+from ..model.fit import Fit
+from .covariates import Covariate, moderators
+from .marginal import MOST_LEVELS, round_values
+from .steps import prediction_at
+
+MOST_GROUPS = 4
+DENSE_CELLS = 200_000
+
+
+@dataclass(frozen=True)
+class Curve:
+    group: str  # the moderator's level or value, if there is one
+    x: Array
+    mean: Array
+    lower: Array
+    upper: Array
+    directions: Array
+    rows: Array  # those that belong to this curve
+
+
+def moderator_of(fit: Fit, covariate: Covariate, covariates: list[Covariate]) -> Covariate | None:
+    """Of two tied variables, the coarser can split the finer one's chart, but not the reverse."""
+    for other in moderators(covariate, covariates):
+        is_finer = covariate.cutoffs or (
+            covariate.nesting and covariate.nesting.inner == other.node
+        )
+        if len(other.column.levels) <= MOST_GROUPS and not (
+            is_finer and covariate.is_tied_to(other)
+        ):
+            return other
+    return None
+
+
+def curves_along(
+    fit: Fit, task: IntervalTask, covariate: Covariate, by: Covariate | None
+) -> list[Curve]:
+    everyone = np.arange(len(fit.q))
+    if by is None:
+        return [_curve(fit, task, covariate, None, 0, everyone)]
+    values = by.column.values
+    if len(settings := np.unique(values)) > MOST_GROUPS:
+        settings = np.unique(round_values(np.quantile(values, [0.15, 0.5, 0.85], method="nearest")))
+    nearest = np.abs(values[:, None] - settings).argmin(axis=1)
+    return [
+        _curve(fit, task, covariate, by, value, rows)
+        for index, value in enumerate(settings)
+        if len(rows := everyone[nearest == index])
+    ]
+
+
+def _grid(fit: Fit, covariate: Covariate, rows: Array) -> Array:
+    values = covariate.column.values[rows]
+    if covariate.column.is_categorical:
+        counts = np.bincount(values.astype(int))
+        return np.sort(np.argsort(-counts, kind="stable")[: min(MOST_LEVELS, (counts > 0).sum())])
+    if len(distinct := np.unique(values[:5000])) <= 2 and np.ptp(distinct) == np.ptp(values):
+        return distinct
+    even = np.linspace(values.min(), values.max(), 9 if fit.q.size > DENSE_CELLS else 19)
+    if covariate.is_straight and not fit.is_logistic:
+        return even
+    shares = [0.001, 0.01, *np.linspace(0.05, 0.95, len(even)), 0.99]  # where the rows lie
+    return np.unique([*even, *np.quantile(values, shares)])
+
+
+def _curve(
+    fit: Fit,
+    task: IntervalTask,
+    covariate: Covariate,
+    by: Covariate | None,
+    value: float,
+    rows: Array,
+) -> Curve:
+    group, held = (by.column.show(value), by.setting(value)) if by else ("", {})
+    grid, terms = _grid(fit, covariate, rows), sorted({*covariate.terms, *(by.terms if by else ())})
+    averages = [prediction_at(fit, covariate, x, terms, held) for x in grid]
+    means, gradients = map(np.array, zip(*averages, strict=True))
+    directions, estimable = fit.directions(gradients)
+    grid, means, directions = grid[estimable], means[estimable], directions[estimable]
+    half = np.full(len(grid), np.nan)
+    if len(grid) and not fit.is_perfect:
+        # With many rows the band is thin and smooth, and each of its points is a pass over them.
+        is_dense = fit.q.size > DENSE_CELLS and not covariate.column.is_categorical
+        at = evenly_spread(len(grid), 5 if is_dense else len(grid))
+        half = bounds_around_zero(task, directions[at]).upper[:, 0]
+        half = np.interp(grid, grid[at], half) if is_dense else half
+    lower, upper = means - half, means + half
+    if fit.is_logistic:
+        lower, upper = lower.clip(0, 1), upper.clip(0, 1)
+    return Curve(group, grid, means, lower, upper, directions, rows)

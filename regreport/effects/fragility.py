@@ -1,0 +1,145 @@
+"""What it would take to overturn an effect: fewer rows, another model, or a hidden variable."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import ndtri
+
+from ..core.arrays import GOLDEN, Array, ratio
+from ..core.errors import InputError
+from ..inference.estimates import Interval
+from ..inference.recommended import narrowed
+from ..inference.task import IntervalTask
+from ..model.fit import Fit, fit_model
+from .marginal import Effect
+from .refit import without_rows
+from .steps import change_for
+
+LARGEST_SHARE = 0.25
+SEARCH_CELLS = 100_000  # rows × coefficients
+MOST_OTHER_TERMS = 60
+
+
+@dataclass(frozen=True)
+class Removal:
+    units: Array  # rows or clusters; empty if a quarter of them is not enough
+    out_of: int
+    typical: int  # for an effect as clear as this one, with normal errors
+    refit: Interval | None
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """The effect without another term, and how strongly that term is tied to each side."""
+
+    term: int
+    estimate: float
+    response_share: float
+    variable_share: float
+
+
+@dataclass(frozen=True)
+class Fragility:
+    effect: Effect
+    removal: Removal | None  # None if the interval includes zero already, or the data are large
+    alternatives: list[Alternative]
+    robustness_value: float
+
+
+def robustness_value(t_statistic: Array | float, df: int) -> Array:
+    """(√(f⁴ + 4f²) − f²)/2, in a form that keeps its digits when f is large."""
+    f = np.abs(t_statistic) / np.sqrt(df)
+    return 2 * f / (np.sqrt(f**2 + 4) + f)
+
+
+def assess_fragility(fit: Fit, task: IntervalTask, effect: Effect, interval: Interval) -> Fragility:
+    task = narrowed(task, [effect.stated])
+    direction = task.geometry.directions[0]
+    t_statistic = effect.stated.estimate / (np.linalg.norm(direction) * fit.sigma)
+    searchable = interval.sign and fit.q.size <= SEARCH_CELLS
+    return Fragility(
+        effect,
+        _smallest_removal(fit, task, effect, interval) if searchable else None,
+        _alternatives(fit, effect, direction),
+        float(robustness_value(t_statistic, fit.df)),
+    )
+
+
+def _by_unit(task: IntervalTask, values: Array) -> Array:
+    geometry = task.geometry
+    return values if geometry.clusters is None else geometry.units.totals(values)
+
+
+def _smallest_removal(fit: Fit, task: IntervalTask, effect: Effect, interval: Interval) -> Removal:
+    """Remove the most helpful units first, and find by halving how many it takes."""
+    geometry = task.geometry
+    weights = geometry.leave_out.weights * interval.sign
+    support = _by_unit(task, weights * task.residuals)[:, 0]
+    order = np.argsort(-support, kind="stable")
+
+    def refit(count: int) -> Interval:
+        rows = units = order[:count]
+        if geometry.clusters is not None:
+            rows = np.flatnonzero(np.isin(geometry.clusters, units))
+        return without_rows(fit, [effect], rows, task.level)[0]
+
+    most = max(int(LARGEST_SHARE * len(order)), 1)
+    safe, count = 0, 1
+    while (result := refit(count)).sign == interval.sign and count < most:
+        safe, count = count, min(2 * count, most)
+    while result.sign != interval.sign and count - safe > 1:
+        middle = (safe + count) // 2
+        if (trial := refit(middle)).sign == interval.sign:
+            safe = middle
+        else:
+            count, result = middle, trial
+    if result.sign == interval.sign:
+        return Removal(order[:0], len(order), 0, None)
+    clarity = abs(interval.estimate) / (interval.width / 2)
+    # Evenly spread normal scores stand in for random errors, so that no seed is involved.
+    spacing = np.arange(1, len(weights) + 1)[:, None] * (GOLDEN + np.arange(9) * 2**0.5)
+    normal = _by_unit(task, weights * ndtri((spacing % 1).clip(1e-6, 1 - 1e-6)))
+    usual = np.median(_first_order_count(normal, clarity, task.level))
+    own = _first_order_count(support[:, None], clarity, task.level)[0]
+    return Removal(order[:count], len(order), max(round(count * usual / own), 1), result)
+
+
+def _first_order_count(support: Array, clarity: float, level: float) -> Array:
+    """Units to remove if their effects simply added up; `clarity` is estimate over half-width."""
+    support = -np.sort(support.mean(axis=0) - support, axis=0)
+    total, z = np.sum(support**2, axis=0), ndtri((1 + level) / 2)
+    left = z * np.sqrt(np.maximum(total - np.cumsum(support**2, axis=0), 0))
+    overturned = clarity * z * np.sqrt(total) - np.cumsum(support, axis=0) <= left
+    return np.where(overturned.any(axis=0), overturned.argmax(axis=0) + 1, len(support) // 2)
+
+
+def _alternatives(fit: Fit, effect: Effect, direction: Array) -> list[Alternative]:
+    terms = fit.design.formula.terms
+    others = [index for index in range(len(terms)) if index not in effect.covariate.terms]
+    if fit.is_logistic and fit.q.size * len(others) > 10 * SEARCH_CELLS:
+        return []
+    alternatives = []
+    for index in others[:MOST_OTHER_TERMS]:
+        # A main effect leaves together with its interactions.
+        leaving = [other for other, term in enumerate(terms) if set(terms[index]) <= set(term)]
+        lost = fit.lost_without(leaving)
+        explained, tied = lost @ fit.coordinates, lost @ direction
+        estimate = effect.stated.estimate - tied @ explained
+        if fit.is_logistic:
+            estimate = _refitted_effect(fit, effect, leaving)
+        shares = (
+            ratio(explained @ explained, explained @ explained + fit.df * fit.sigma**2),
+            tied @ tied / (direction @ direction),
+        )
+        alternatives.append(Alternative(index, float(estimate), *map(float, shares)))
+    return [alternative for alternative in alternatives if np.isfinite(alternative.estimate)]
+
+
+def _refitted_effect(fit: Fit, effect: Effect, leaving: list[int]) -> float:
+    design = fit.design
+    stays = ~np.isin([coefficient.term for coefficient in design.coefficients], leaving)
+    try:
+        smaller = fit_model(replace(design, x=design.x * stays))
+    except InputError:
+        return np.nan
+    return change_for(smaller, effect.covariate, effect.step)[0]

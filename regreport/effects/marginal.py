@@ -1,0 +1,137 @@
+"""One effect per variable, in the variable's own units, through whatever terms it enters."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Array
+from ..core.findings import Finding, caution
+from ..inference.estimates import Contrasts, Target
+from ..model.fit import Fit
+from .averages import Average
+from .covariates import Covariate, moderators
+from .steps import Step, average_slope, change_for, steps_for
+
+MOST_LEVELS = 12
+MOST_MODERATORS = 8
+
+
+@dataclass(frozen=True)
+class Variation:
+    """The stated effect at two values of a variable, with all else as it is."""
+
+    by: Covariate
+    settings: tuple[float, float]  # a low and a high value, or the two levels furthest apart
+    effects: tuple[float, float]
+    gaps: Array  # the differences that are all zero if the effect does not vary
+    directions: Array
+
+
+@dataclass(frozen=True)
+class Effect:
+    covariate: Covariate
+    target: Target  # per unit, or against the reference level
+    step: Step
+    stated: Target  # for the step
+    variations: tuple[Variation, ...] = ()
+
+    @property
+    def level(self) -> str:
+        return self.covariate.column.show(self.step.end) if self.step.kind == "level" else ""
+
+    @property
+    def reference(self) -> str:
+        return self.covariate.column.show(self.step.start) if self.step.kind == "level" else ""
+
+
+def estimate_effects(
+    fit: Fit, covariates: list[Covariate], contrasts: Contrasts
+) -> tuple[list[Effect], list[Finding]]:
+    effects, findings = [], []
+    for covariate in covariates:
+        lost = []
+        for step in steps_for(covariate):
+            if effect := _effect(fit, covariate, step, covariates, contrasts):
+                effects.append(effect)
+            else:
+                lost.append(covariate.column.show(step.end) if step.kind == "level" else "")
+        if lost:
+            findings.append(caution("effect_lost", column=covariate.name, levels=lost))
+    return effects, findings
+
+
+def _effect(
+    fit: Fit, covariate: Covariate, step: Step, covariates: list[Covariate], contrasts: Contrasts
+) -> Effect | None:
+    change, gradient = change_for(fit, covariate, step)
+    if (direction := fit.direction(gradient)) is None:
+        return None
+    stated = target = contrasts.add(direction, change)
+    if step.kind != "level":
+        target = stated.times(1 / step.size)
+        is_constant = covariate.is_straight and not fit.is_logistic
+        if not (is_constant or covariate.cutoffs or covariate.nesting):
+            slope, gradient = average_slope(fit, covariate)
+            # A square root has no slope at zero, and then the step's average stands in for it.
+            if (along := fit.direction(gradient)) is not None:
+                target = contrasts.add(along, slope)
+    variations = (
+        variation
+        for variation in _variations(fit, covariate, step, covariates)
+        if np.linalg.norm(variation.directions) > 1e-6 * np.linalg.norm(direction)
+    )
+    return Effect(covariate, target, step, stated, tuple(variations))
+
+
+def _variations(
+    fit: Fit, covariate: Covariate, step: Step, covariates: list[Covariate]
+) -> Iterator[Variation]:
+    """Along the variable's own range if its terms bend, and across each that it interacts with."""
+    if len(covariate.column.levels) > MOST_LEVELS:
+        return
+    is_curved = not (step.is_fixed or covariate.is_straight or covariate.is_straight_in_logs)
+    others = moderators(covariate, covariates)[:MOST_MODERATORS]
+    # No value could be given to all the rows, on both sides of a jump.
+    for by in [covariate] * (is_curved and not any(map(covariate.is_tied_to, others))) + others:
+        is_tied = by is not covariate and covariate.is_tied_to(by)
+        if len(by.column.levels) > MOST_LEVELS or (
+            is_tied and (step.is_fixed or not by.has_groups)
+        ):
+            continue
+        if by.nesting and by.nesting.outer == by.node:  # its inner factor speaks for both
+            continue
+        settings = _settings(by, 5 if by is covariate else 2)
+        changes = [_change_where(fit, covariate, step, by, value, is_tied) for value in settings]
+        effects, gradients = map(np.array, zip(*changes, strict=True))
+        directions, estimable = fit.directions(gradients[1:] - gradients[0])
+        if len(settings) > 1 and estimable.all():
+            gaps = effects[1:] - effects[0]
+            ends = [effects.argmin(), effects.argmax()]
+            ends = ends if by.column.is_categorical and len(settings) > 2 else sorted(ends)
+            yield Variation(by, tuple(settings[ends]), tuple(effects[ends]), gaps, directions)
+
+
+def _change_where(
+    fit: Fit, covariate: Covariate, step: Step, by: Covariate, value: float, is_tied: bool
+) -> Average:
+    if by is covariate:
+        return change_for(fit, covariate, step, start=np.array([value]))
+    if is_tied:  # only these rows could have that value
+        return change_for(fit, covariate, step, among=by.column.values == value)
+    return change_for(fit, covariate, step, by.setting(value))
+
+
+def _settings(covariate: Covariate, count: int) -> Array:
+    values = covariate.column.values
+    if covariate.has_groups:
+        return np.unique(values)
+    ends = np.quantile(values, np.linspace(0.15, 0.85, count), method="nearest")
+    ends = ends if ends[0] < ends[-1] else np.array([values.min(), values.max()])
+    return np.unique(round_values(ends).clip(values.min(), values.max()))
+
+
+def round_values(values: Array) -> Array:
+    """To about a tenth of their range, but never to zero, where a logarithm has no value."""
+    decimals = 1 - int(np.floor(np.log10(np.ptp(values) / 2 or 1)))
+    return np.where(values.round(decimals) == 0, values, values.round(decimals))

@@ -1,0 +1,114 @@
+"""Predictions for the scenarios in a file."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, ndtri, stdtrit
+
+from ..core.arrays import Array, row_squares
+from ..core.column import Column
+from ..core.errors import InputError
+from ..core.threads import slices
+from ..inference.recommended import bounds_around_zero
+from ..inference.task import IntervalTask
+from ..model.fit import Fit
+from ..model.new_rows import NewRows
+from ..model.spread import Spread
+from .averages import all_estimates
+from .scales import Scale
+
+MOST_SCENARIOS = 10_000
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """On the original scale. A chance has no interval for a single case."""
+
+    columns: dict[str, Column]
+    mean: Array
+    lower: Array
+    upper: Array
+    case_lower: Array
+    case_upper: Array
+    extrapolates: Array
+
+
+def refuse_too_many(scenarios: NewRows) -> None:
+    if len(scenarios.x) > MOST_SCENARIOS:
+        raise InputError(f"--predict takes at most {MOST_SCENARIOS:,} scenarios in one report.")
+
+
+def predict(
+    fit: Fit, task: IntervalTask, spread: Spread | None, scale: Scale, scenarios: NewRows
+) -> Predictions:
+    directions, estimable = fit.directions(scenarios.x)
+    if not estimable.all():
+        raise InputError(
+            f"Row {estimable.argmin() + 1} of the scenarios combines values that never vary apart "
+            "in the data, so the model cannot predict it."
+        )
+    centre = scenarios.x @ all_estimates(fit) + scenarios.offset
+    half, error = _uncertainty(fit, task, directions)
+    outside = _extrapolates(fit, scenarios, directions)
+    nothing = np.full(len(centre), np.nan)
+    if spread is None:
+        back = expit if fit.is_logistic else scale.original if scale.kind == "log" else np.asarray
+        ends = (back(centre), back(centre - half), back(centre + half), nothing, nothing)
+        return Predictions(scenarios.columns, *ends, outside)
+    sizes = spread.relative(scenarios.evaluate, centre) / np.sqrt(scenarios.weights)
+    pool = spread.on_fitted_rows()[1][fit.informative]
+    pool = np.sort(pool - pool.mean())
+    reach = np.sqrt(sizes**2 + np.nan_to_num(error, nan=0) ** 2 / pool.var())
+    low, high = (centre + end * reach for end in _tail_points(pool, task.level, fit.df, spread))
+    if scale.kind != "log":
+        return Predictions(
+            scenarios.columns, centre, centre - half, centre + half, low, high, outside
+        )
+    # Duan's smearing at each scenario's own spread, less the bias that exp() gives an estimate.
+    sample = pool if len(pool) <= 2000 else _thinned(pool)
+    factors = scale.original(sizes[:, None] * sample)
+    smearing = factors.mean(axis=1)
+    bias = 1 + (scale.per_unit * np.nan_to_num(error)) ** 2 / 2
+    log_mean = centre + np.log(smearing / bias) / scale.per_unit
+    excess = factors / smearing[:, None] / scale.per_unit - sizes[:, None] * sample
+    doubt = excess.var(axis=1) * len(spread.coefficients) / len(pool)
+    half = np.sqrt(half**2 + ndtri((1 + task.level) / 2) ** 2 * doubt)
+    values = (log_mean, log_mean - half, log_mean + half, low, high)
+    mean, lower, upper, case_lower, case_upper = map(scale.original, values)
+    return Predictions(scenarios.columns, mean, lower, upper, case_lower, case_upper, outside)
+
+
+def _thinned(pool: Array) -> Array:
+    return np.quantile(pool, (np.arange(2000) + 0.5) / 2000)
+
+
+def _uncertainty(fit: Fit, task: IntervalTask, directions: Array) -> tuple[Array, Array]:
+    half, error = np.full((2, len(directions)), np.nan)
+    for part in slices(0 if fit.is_perfect else len(directions), 20_000_000 // len(fit.q)):
+        bounds = bounds_around_zero(task, directions[part])
+        assert bounds.std_error is not None
+        half[part], error[part] = bounds.upper[:, 0], bounds.std_error[:, 0]
+    return half, error
+
+
+def _tail_points(pool: Array, level: float, df: int, spread: Spread) -> tuple[float, float]:
+    """The residuals' own quantiles; where a tail lies beyond the last of them, Student's."""
+    tail, count = (1 - level) / 2, len(pool)
+    # A fitted spread flatters its own residuals a little.
+    overfit = 1 + 2 * (len(spread.coefficients) - 1) / count
+    low, high = np.quantile(pool, [tail, 1 - tail], method="weibull") * overfit
+    if tail * (count + 1) < 1:
+        student = stdtrit(df, 1 - tail) * pool.std() * overfit
+        low, high = min(low, -student), max(high, student)
+    return low, high
+
+
+def _extrapolates(fit: Fit, scenarios: NewRows, directions: Array) -> Array:
+    """Beyond a column's range, or an unusual mix: more leverage than any fitted row."""
+    with np.errstate(over="ignore"):
+        outside = row_squares(directions) > 1.001 * (fit.leverage / fit.root_weights**2).max()
+    for name, column in scenarios.columns.items():
+        seen = fit.design.columns[name].values
+        if not column.is_categorical:
+            outside |= (column.values < np.nanmin(seen)) | (column.values > np.nanmax(seen))
+    return outside

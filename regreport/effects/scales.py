@@ -1,0 +1,42 @@
+"""The scale on which a model's response is reported."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Array
+from ..formula.functions import LOGARITHMS
+from ..formula.nodes import Node
+from ..model.design import Design
+
+
+@dataclass(frozen=True)
+class Scale:
+    kind: str  # "plain", "log" or "chance"
+    subject: Node  # the response, or what it is the logarithm of
+    per_unit: float = 1.0  # natural logs in one unit of the response
+
+    def change(self, value: Array | float) -> Array | float:
+        """A change in the response as it is worded: in percent, in points, or as it is."""
+        if self.kind == "log":
+            return 100 * np.expm1(np.minimum(self.per_unit * value, 700))
+        return 100 * value if self.kind == "chance" else value
+
+    def original(self, value: Array) -> Array:
+        if self.kind == "log":
+            return np.exp(np.minimum(self.per_unit * value, 700))
+        return 100 * value if self.kind == "chance" else value
+
+
+def scale_of(design: Design) -> Scale:
+    response = design.formula.response.bare
+    if np.isin(design.y, (0, 1)).all():
+        return Scale("chance", response)
+    if response.is_call("log1p"):
+        plus_one = Node("chain", parts=(response.parts[0], Node("number", "1")), tags=("+",))
+        return Scale("log", plus_one)
+    if response.is_call(*LOGARITHMS) and response.tags[0] in ("", "x"):
+        given = design.evaluator()(response.parts[1]).values if response.parts[1:] else None
+        base = LOGARITHMS[response.text] if given is None else float(given)
+        return Scale("log", response.parts[0], float(np.log(base)))
+    return Scale("plain", response)

@@ -1,0 +1,150 @@
+"""The change in a variable that a sentence is about, and what the model makes of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Array
+from ..model.fit import Fit
+from .averages import Average, average_change, average_prediction
+from .covariates import Covariate, Held, scenario
+
+NUDGE = 1e-4
+PROPORTION = 0.1
+PERIODS = {365.25: "year", 30: "month", 7: "week", 1: "day", 1 / 24: "hour"}
+
+
+@dataclass(frozen=True)
+class Step:
+    kind: str  # "units", "percent", "days", "between" two values, or between the codes of "level"s
+    size: float = 1.0
+    start: float = 0.0
+
+    @property
+    def end(self) -> float:
+        return self.start + self.size
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether every row moves between the same two values."""
+        return self.kind in ("level", "between")
+
+
+def between_levels(reference: float, level: float) -> Step:
+    return Step("level", level - reference, reference)
+
+
+def usual_spread(values: Array) -> float:
+    """The standard deviation, unless a few far-out values make it what it is."""
+    low, high = np.quantile(values, [0.1, 0.9])
+    return float(min(values.std(), (high - low) / 2 or np.inf))
+
+
+def steps_for(covariate: Covariate) -> list[Step]:
+    """One for each level but the reference, or a single one for a number."""
+    column = covariate.column
+    if column.is_categorical:
+        pairs = enumerate(_references(covariate))
+        return [between_levels(reference, code) for code, reference in pairs if code != reference]
+    values = column.values
+    low, high, spread = values.min(), values.max(), usual_spread(values)
+    if covariate.has_groups:
+        return [Step("between", high - low, low)]
+    if covariate.is_logged:
+        fits = 10 ** np.floor(np.log10(high / low - 1))
+        return [Step("percent", min(PROPORTION, fits))]
+    if column.kind == "date":
+        return [Step("days", next((days for days in PERIODS if spread >= days / 2), 1 / 24))]
+    is_count = (values[:1000] % 1 == 0).all()
+    is_sensible = (is_count or spread >= 0.4) and spread < 150 and high - low >= 1
+    return [Step("units", 1.0 if is_sensible else 10 ** np.floor(np.log10(spread)))]
+
+
+def _references(covariate: Covariate) -> list[float]:
+    """For each level, the one that it is set against."""
+    count = len(covariate.column.levels)
+    if covariate.nesting and covariate.nesting.inner == covariate.node:
+        groups = covariate.nesting.outer_value.tolist()
+        return [groups.index(group) for group in groups]
+    if covariate.cutoffs and count > 2:
+        before = {after: before for before, after, _ in covariate.cutoffs.changes}
+        return [before.get(code, code) for code in range(count)]
+    return [0] * count
+
+
+def prediction_at(
+    fit: Fit, covariate: Covariate, value: float, terms: Sequence[int], held: Held | None = None
+) -> Average:
+    """An outer variable takes with it the mix of inner levels that its own rows have."""
+    design, nesting = fit.design, covariate.nesting
+    if not nesting or nesting.outer != covariate.node:
+        return average_prediction(
+            fit, terms, scenario(design, covariate, covariate.setting(value), held)
+        )
+    inner = design.evaluator()(nesting.inner).as_factor()
+    codes = inner.with_levels(nesting.columns[nesting.inner].levels).codes
+    shares = np.bincount(codes, design.shares * (covariate.column.values == value))
+    estimate, gradient = 0.0, np.zeros(design.x.shape[1])
+    for level in np.flatnonzero(shares).tolist():
+        setting = scenario(design, covariate, nesting.setting(level), held)
+        own, along = average_prediction(fit, terms, setting)
+        estimate, gradient = estimate + shares[level] * own, gradient + shares[level] * along
+    with np.errstate(all="ignore"):
+        return estimate / shares.sum(), gradient / shares.sum()
+
+
+def at_cutoff(covariate: Covariate, step: Step) -> Held:
+    """A jump is measured where it happens."""
+    if not (cutoffs := covariate.cutoffs):
+        return {}
+    at = cutoffs.between(step.start, step.end)
+    return {cutoffs.along: cutoffs.column.with_values(np.array([at]))}
+
+
+def change_for(
+    fit: Fit,
+    covariate: Covariate,
+    step: Step,
+    held: Held | None = None,
+    start: Array | None = None,
+    among: Array | None = None,
+) -> Average:
+    """The mean difference between two predictions for each row, or for the rows `among`.
+
+    The step runs from the row's own value or from `start`, with other variables as they are or
+    `held`. One that would leave the range of the data ends at its edge instead.
+    """
+    design, values = fit.design, covariate.column.values
+    held = {**at_cutoff(covariate, step), **(held or {})}
+    if covariate.nesting:
+        high, low = (
+            prediction_at(fit, covariate, x, covariate.terms, held) for x in (step.end, step.start)
+        )
+        return high[0] - low[0], high[1] - low[1]
+    ends: tuple[Array | float, Array | float] = (step.end, step.start)
+    if step.kind == "percent":
+        below = np.minimum(values if start is None else start, values.max() / (1 + step.size))
+        ends = (below * (1 + step.size), below)
+    elif not step.is_fixed:
+        if covariate.is_straight and not fit.is_logistic:  # every start gives the same
+            start = np.zeros(1)
+        below = np.minimum(values if start is None else start, values.max() - step.size)
+        ends = (below + step.size, below)
+    above, under = (scenario(design, covariate, covariate.setting(x), held) for x in ends)
+    factors = 1.0 if among is None else among / (design.shares @ among)
+    return average_change(fit, covariate.terms, above, under, factors)
+
+
+def average_slope(fit: Fit, covariate: Covariate) -> Average:
+    x = covariate.column.values
+    reach: Array | float = usual_spread(x)
+    # Near zero a logarithm or root bends quickly, so the nudge shrinks with the value.
+    if x.min() >= 0:
+        reach = np.minimum(np.where(x > 0, x, x[x > 0].min()), reach)
+    nudge = np.maximum(NUDGE * reach, 1e-12 * np.abs(x))
+    above, below = x + nudge, x - nudge
+    high, low = (
+        scenario(fit.design, covariate, covariate.setting(v), None, True) for v in (above, below)
+    )
+    return average_change(fit, covariate.terms, high, low, 1 / (above - below))

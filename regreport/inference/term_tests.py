@@ -1,0 +1,101 @@
+"""Type II tests of each term: classical, robust and by permutation."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import chdtrc, fdtrc
+
+from ..core.arrays import Array, orthonormal_span
+from ..core.findings import Finding, note
+from ..formula.terms import term_name
+from ..model.fit import Fit
+from .fixed_design import random_signs
+from .joint import JointTest
+from .pairs_bootstrap import in_chunks
+from .task import IntervalTask
+
+PERMUTATION_CELLS = 30_000  # rows × coefficients
+
+
+@dataclass(frozen=True)
+class TermTest:
+    index: int
+    name: str
+    df: int
+    f_statistic: float
+    p_value: float
+    p_robust: float
+    p_permutation: float = np.nan
+
+
+def term_directions(fit: Fit, index: int) -> Array:
+    """Orthonormal directions that the term adds to all the terms that do not contain it."""
+    terms = fit.design.formula.terms
+    relatives = [other for other, term in enumerate(terms) if set(terms[index]) < set(term)]
+    outer, both = fit.lost_without(relatives), fit.lost_without([*relatives, index])
+    own = both - both @ outer.T @ outer
+    return orthonormal_span(own.T, 0.5).T if len(outer) else both
+
+
+def _classical_p(task: IntervalTask, estimates: Array) -> float:
+    """That estimates along orthonormal directions are all zero."""
+    df, wald = len(estimates), estimates @ estimates / task.dispersion[0]
+    geometry = task.geometry
+    return float(
+        chdtrc(df, wald) if geometry.known_dispersion else fdtrc(df, geometry.df, wald / df)
+    )
+
+
+def joint_p_values(task: IntervalTask, directions: Array, estimates: Array) -> tuple[float, float]:
+    """The robust and the classical test that some contrasts are all zero."""
+    left, sizes, right = np.linalg.svd(directions, full_matrices=False)
+    rank = np.count_nonzero(sizes > 1e-6 * sizes[0])
+    along = estimates @ left[:, :rank] / sizes[:rank]
+    test = JointTest(task.geometry.towards(right[:rank]))
+    return float(test.p_values(along[:, None], task.residuals)[0]), _classical_p(task, along)
+
+
+def test_terms(fit: Fit, task: IntervalTask, permute: bool) -> tuple[list[TermTest], list[Finding]]:
+    tests, joint_tests = [], {}
+    for index, term in enumerate(fit.design.formula.terms):
+        directions = term_directions(fit, index)
+        if not len(directions):  # the other terms already say all that it says
+            tests.append(TermTest(index, term_name(term), 0, np.nan, np.nan, np.nan))
+            continue
+        estimates, df = directions @ fit.coordinates, len(directions)
+        f_statistic = float(estimates @ estimates / df / fit.sigma**2)
+        p_value = _classical_p(task, estimates)
+        joint = JointTest(task.geometry.towards(directions))
+        p_robust = joint.p_values(estimates[:, None], task.residuals)[0]
+        tests.append(TermTest(index, term_name(term), df, f_statistic, p_value, p_robust))
+        if fit.q.size <= PERMUTATION_CELLS and np.isfinite(joint.df):
+            joint_tests[index] = joint
+    if not permute or not tests or fit.is_logistic or not task.resamples:
+        return tests, []
+    if task.geometry.structure == "series":
+        return tests, [note("permutation_skipped", reason="series")]
+    if fit.q.size > PERMUTATION_CELLS:
+        return tests, [note("permutation_skipped", reason="size")]
+    p_values = {index: _permuted(fit, task, joint) for index, joint in joint_tests.items()}
+    return [replace(test, p_permutation=p_values.get(test.index, np.nan)) for test in tests], []
+
+
+def _permuted(fit: Fit, task: IntervalTask, test: JointTest) -> float:
+    """Freedman and Lane: rearrange the residuals of the model without the term."""
+    geometry = test.geometry
+    estimates = geometry.directions @ fit.coordinates
+    reduced = fit.residuals + geometry.a @ estimates
+    observed = test.statistics(estimates[:, None], task.residuals)[0]
+    without = replace(task, geometry=geometry)
+
+    def draw(rng: np.random.Generator, size: int) -> Array:
+        if geometry.clusters is None:
+            errors = rng.permuted(np.tile(reduced, (size, 1)), axis=1).T
+        else:
+            errors = np.sign(random_signs(geometry, rng, size)) * reduced[:, None]
+        refit = without.with_errors(errors)
+        return test.statistics(refit.estimates, refit.residuals)
+
+    cells = len(reduced) * (1 if geometry.clusters is None else test.size)
+    statistics = in_chunks(task, "permutation", draw, cells)
+    return float((1 + np.sum(statistics >= observed * (1 - 1e-9))) / (1 + len(statistics)))

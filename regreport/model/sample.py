@@ -1,0 +1,205 @@
+"""Decides, once, which rows an analysis uses, and accounts for every other."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from ..core.arrays import Array
+from ..core.column import Column
+from ..core.errors import InputError, listed, quoted
+from ..core.findings import Finding, caution, note
+from ..data.dataset import Dataset
+from ..data.table import Reading, Source
+from ..formula.nodes import Node
+from ..formula.operators import numeric
+
+FEWEST_CLUSTERS = 3
+FEWEST_TIMES = 20
+LARGE_LOSS = 0.1
+
+
+@dataclass(frozen=True)
+class Record:
+    """What was done to the file, which the R code and --predict must do alike."""
+
+    readings: Mapping[str, Reading]  # by column, without the values
+    gone: tuple[int, ...]  # the places under the header that were left out, other than by --where
+    condition: Node | None
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The rows used, in time order if there is one, and how they depend on each other."""
+
+    source: Source
+    read: int
+    kept: Array  # positions in the dataset
+    numbers: Array  # each row's number in the file, from 1
+    lost: Mapping[str, int]  # by column; a row may count under several
+    incomplete: int  # rows with a missing value
+    roles: Mapping[str, str]  # the headers given as cluster, time, weights and id
+    findings: tuple[Finding, ...]
+    record: Record
+    clusters: Column | None = None
+    time: Column | None = None
+    weights: Array | None = None
+    ids: pa.Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.kept)
+
+    @property
+    def structure(self) -> str:
+        return "clusters" if self.clusters else "series" if self.time else "rows"
+
+    def take(self, rows: Array) -> "Sample":
+        clusters = self.clusters and self.clusters.take(rows)
+        return replace(
+            self,
+            kept=self.kept[rows],
+            numbers=self.numbers[rows],
+            clusters=clusters and clusters.with_levels(clusters.present_levels()),
+            time=self.time and self.time.take(rows),
+            weights=None if self.weights is None else self.weights[rows],
+            ids=None if self.ids is None else self.ids.take(rows),
+        )
+
+    def name(self, row: int) -> str:
+        label = self.ids[int(row)].as_py() if self.ids is not None else None
+        return label.strip() if label else str(self.numbers[row])
+
+
+def choose_sample(
+    data: Dataset, gaps: Mapping[str, Array], used: Sequence[tuple[str, bool]]
+) -> Sample:
+    """`gaps` marks the rows that each column costs; `used` says how each column was read."""
+    options = data.options
+    roles = {
+        role: data.resolve(name)
+        for role in ("cluster", "time", "weights", "id")
+        if (name := getattr(options, role))
+    }
+    structure = {role: _role_column(data, role, roles[role]) for role in roles if role != "id"}
+    gaps = dict(gaps)
+    for role, column in structure.items():
+        gaps[roles[role]] = gaps.get(roles[role], False) | column.missing
+    complete = ~np.any([np.zeros(len(data.rows), bool), *gaps.values()], axis=0)
+    lost = {name: int(gap.sum()) for name, gap in gaps.items() if gap.any()}
+    asked = dict.fromkeys([*used, *((roles[role], role == "cluster") for role in structure)])
+    condition, tested = data.condition or (None, {})
+    findings = [*data.table.findings]
+    readings: dict[str, Reading] = {}
+    for name, reading in [
+        *((name, data.reading(name, how)) for name, how in asked),
+        *tested.items(),
+    ]:
+        findings += [finding for finding in reading.findings if finding not in findings]
+        readings.setdefault(name, reading.without_values())
+    findings += _guessed_encoding(data, readings)
+    numbers = data.table.numbers[data.rows]
+    if incomplete := int(np.sum(~complete)):
+        share = incomplete / len(complete)
+        tell = caution if share > LARGE_LOSS else note
+        findings.append(tell("rows_dropped", count=incomplete, share=share, columns=lost))
+    if "weights" in structure:
+        weightless = complete & (structure["weights"].values == 0)
+        _refuse_bad_weights(roles["weights"], structure["weights"].values, complete, numbers)
+        if weightless.any():
+            findings.append(note("zero_weights", column=roles["weights"], count=weightless.sum()))
+        complete &= ~weightless
+    kept = np.flatnonzero(complete)
+    if not len(kept):
+        cause = f"Values are missing in {listed(lost)}." if lost else "Every weight is zero."
+        if data.source.kind == "workbook" and len(complete) in lost.values():
+            cause += (
+                " If the cells hold formulas, the workbook was never calculated: open it in a "
+                "spreadsheet and save it."
+            )
+        raise InputError(f"No row can be used. {cause}")
+    if "time" in structure:
+        keys = [structure[role].values[kept] for role in ("time", "cluster") if role in structure]
+        kept = kept[np.lexsort(keys)]
+    taken = {role: column.take(kept) for role, column in structure.items()}
+    if "cluster" in taken:
+        taken["cluster"] = checked_clusters(roles["cluster"], taken["cluster"])
+    elif "time" in taken:
+        check_series(roles["time"], taken["time"])
+    return Sample(
+        data.source,
+        len(data.rows) + data.passed_over,
+        kept,
+        numbers[kept],
+        lost,
+        incomplete,
+        roles,
+        tuple(findings),
+        Record(readings, data.table.gone, condition),
+        taken.get("cluster"),
+        taken.get("time"),
+        taken["weights"].values if "weights" in taken else None,
+        data.cell_texts(roles["id"], data.rows[kept]) if "id" in roles else None,
+    )
+
+
+def _guessed_encoding(data: Dataset, readings: Mapping[str, Reading]) -> list[Finding]:
+    """A few accented names are little to go on, so the analyst is shown one."""
+    encoding = data.source.encoding
+    if data.options.encoding or not encoding or encoding.lower().startswith("utf"):
+        return []
+    names = (
+        text for name, one in readings.items() for text in (*one.column.levels, one.unit, name)
+    )
+    example = next((name for name in names if not name.isascii()), None)
+    return [caution("encoding_guessed", encoding=encoding, example=example)] if example else []
+
+
+def _role_column(data: Dataset, role: str, name: str) -> Column:
+    if role == "cluster":
+        return data.categories(name)
+    column = data.column(name)
+    if column.kind == "factor" and not column.numbers:
+        wanted = "numbers or dates" if role == "time" else "numbers"
+        example = f" such as {quoted(column.levels[0])}" if column.levels else ""
+        raise InputError(f"--{role} needs {wanted}, and {quoted(name)} holds text{example}.")
+    if np.isinf(column.values).any():
+        raise InputError(f"The column {quoted(name)} given as --{role} has an infinite value.")
+    return (
+        column if column.kind == "date" else Column("number", numeric(column, Node("name", name)))
+    )
+
+
+def _refuse_bad_weights(name: str, weights: Array, complete: Array, numbers: Array) -> None:
+    if (negative := complete & (weights < 0)).any():
+        row = negative.argmax()
+        raise InputError(
+            f"Weights cannot be negative, and {quoted(name)} is {weights[row]:g} in row "
+            f"{numbers[row]}."
+        )
+
+
+def checked_clusters(name: str, clusters: Column) -> Column:
+    clusters = clusters.with_levels(clusters.present_levels())
+    if (count := len(clusters.levels)) < FEWEST_CLUSTERS:
+        raise InputError(
+            f"{quoted(name)} gives {count} cluster{'s' * (count > 1)}, and an interval needs at "
+            f"least {FEWEST_CLUSTERS}. Cluster by a finer column, or add this one to the formula "
+            "and draw conclusions about these groups only."
+        )
+    return clusters
+
+
+def check_series(name: str, time: Column) -> None:
+    if (repeats := np.diff(time.values) == 0).any():
+        raise InputError(
+            f"{quoted(name)} has {time.show(time.values[repeats.argmax()])} more than once, so the "
+            "rows are not one series. If they are several (firms, people), name that column "
+            "with --cluster."
+        )
+    if len(time.values) < FEWEST_TIMES:
+        raise InputError(
+            f"--time needs at least {FEWEST_TIMES} rows to measure serial correlation, and "
+            f"{quoted(name)} gives {len(time.values)}. Leave it out, and treat the intervals as "
+            "too narrow."
+        )

@@ -1,0 +1,1 @@
+"""The sections of a fit report, each as a list of blocks."""

@@ -1,0 +1,118 @@
+"""Page one: the effects in words, one chart, and the verdict."""
+
+from dataclasses import replace
+
+import numpy as np
+from markupsafe import Markup
+
+from ...diagnostics.verdict.statements import Claim
+from ..document import Block, Bullets, Callout, Paragraph, Text, plain
+from ..remedy import remedy_command, remedy_text
+from ..sentences import sentences
+from ..view import FitView
+from .headline_chart import headline_chart
+
+GRAVE_FINDINGS = ("total_kept", "removed_nothing", "weights_not_counts", "partly_labelled")
+LONGEST_COMMAND = 200  # on page one; the trust card gives any command in full
+
+
+def answer_section(v: FitView) -> list[Block]:
+    statements, scope, verdict = answer_text(v)
+    if 0 < len(command := remedy_command(v.analysis)) <= LONGEST_COMMAND:
+        *advice, closing = verdict.paragraphs
+        verdict = replace(verdict, paragraphs=[*advice, v.say("command", text=command), closing])
+    chart = headline_chart(v, _room_for_chart(v, statements, scope, verdict))
+    return [statements, scope, *([chart] if chart else []), verdict]
+
+
+def answer_text(v: FitView) -> tuple[Bullets, Paragraph, Callout]:
+    analysis, answer = v.analysis, v.analysis.answer
+    named = {s.covariate.node for s in (*answer.statements, *answer.unstated) if s.covariate}
+    facts = {
+        "picked": bool(answer.unstated),
+        "paired": any(claim.widening > 1 for claim in answer.claims),
+        "adjusted_for": [
+            v.name_of(d.node) for d in analysis.covariates if d.node not in {*named, *answer.lost}
+        ],
+    }
+    scope = v.say("answer_scope", **facts) if named else ""
+    return Bullets(sentences(v), "lead"), Paragraph(scope, "note"), _verdict(v)
+
+
+def _verdict(v: FitView) -> Callout:
+    analysis = v.analysis
+    verdict, remedy = analysis.verdict, analysis.remedy
+    if verdict is None:
+        return Callout("problem", v.words.label("grade.problem"), [v.say("perfect_fit")])
+    concerns = verdict.caveats
+    if remedy:  # it follows straight on from the concern that it is for
+        is_cured = remedy.run and remedy.run.verdict and remedy.run.verdict.clears(concerns[0])
+        is_symptom = is_cured and remedy.concern.topic == "normality"
+        last = concerns[0] if is_symptom else remedy.concern
+        concerns = [*[other for other in concerns if other.key != last.key][:1], last]
+    caveats = [v.say(f"caveat_{concern.key}", **concern.facts) for concern in concerns]
+    caveats += [remedy_text(v)] if remedy else []
+    if dissent := verdict.agreement.dissent:
+        is_cause = not any(concern.is_raised for concern in concerns)
+        disagreement = v.say("agreement", suited=len(verdict.agreement.suited), dissent=dissent)
+        caveats = [disagreement, *caveats] if is_cause else caveats
+    grave = [f for f in analysis.findings if f.key in GRAVE_FINDINGS and f.severity == "caution"]
+    if grave and len(caveats) < 2:
+        caveats.append(v.words.finding(grave[0]))
+    if any(concern.case == "untested" for concern in verdict.concerns) and len(caveats) < 2:
+        caveats.append(v.say("some_unchecked"))
+    classification = analysis.evidence and analysis.evidence.classification
+    support = [v.say("basis", summary=analysis.summary, classification=classification)]
+    # The audit takes the model and the declared structure for true, so it cannot vouch for them.
+    if all(c.topic in ("influence", "collinearity") for c in verdict.concerns if c.is_raised):
+        support += [_audit_sentence(v), _fragility_sentence(v)]
+    closing = v.words.say("joined", sentences=support)
+    title = v.words.label(f"grade.{verdict.grade}")
+    return Callout(verdict.grade, title, [*(caveats or [v.say("nothing_found")]), closing])
+
+
+def _audit_sentence(v: FitView) -> Markup:
+    evidence = v.analysis.evidence
+    assert evidence
+    audited = [claim for claim in evidence.claims if np.isfinite(evidence.coverage(claim.target))]
+    if not audited:
+        return Markup()
+    claim = min(audited, key=lambda one: evidence.coverage(one.target, "classical"))
+    recommended, classical = (evidence.coverage(claim.target, m) for m in ("", "classical"))
+    return v.say("audit_sentence", claim=claim, recommended=recommended, classical=classical)
+
+
+def _fragility_sentence(v: FitView) -> Markup:
+    """Only where a clear result hangs on one row or cluster, or on unusually few."""
+    clear = [s.covariate for s in v.analysis.answer.statements if s.is_clear and not s.groups]
+    for fragility in v.analysis.fragility:
+        removal, effect = fragility.removal, fragility.effect
+        if not any(effect.covariate is covariate for covariate in clear):
+            continue
+        if removal and removal.refit and len(removal.units) < max(removal.typical / 2, 2):
+            facts = {
+                "count": len(removal.units),
+                "out_of": removal.out_of,
+                "typical": removal.typical,
+            }
+            return v.say("fragility_sentence", claim=Claim(effect.stated, effect), **facts)
+    return Markup()
+
+
+def _room_for_chart(v: FitView, statements: Bullets, scope: Paragraph, verdict: Callout) -> float:
+    """Inches left on a Letter page, from a cautious count of the lines of text."""
+
+    def inches(text: Text, letters: int, line: float) -> float:
+        width = sum(1 if letter < "\u1100" else 2 for letter in plain(text))
+        return -(-width // letters) * line + 0.07
+
+    options = v.analysis.options
+    used = 3.35 + 0.35 * (len(options.title or "") > 42 or len(v.subject) > 14)
+    used += sum(inches(text, 84, 0.215) for text in statements.items) + inches(
+        scope.text, 120, 0.16
+    )
+    used += sum(inches(text, 98, 0.19) for text in verdict.paragraphs)
+    used += sum(
+        inches(text, 104, 0.19) for text in options.text.get("answer", "").split("\n\n") if text
+    )
+    return (9.4 if options.paper == "letter" else 10.1) - used

@@ -1,0 +1,81 @@
+"""The section on the data: which rows, how they were read, and the variables."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ...core.column import Column
+from ...core.findings import Finding
+from ...formula.nodes import Node
+from ...model.naming import Naming
+from ...model.sample import Sample
+from .. import digits
+from ..document import Block, Paragraph, Row, Table
+from ..house_style import findings_list
+from ..wording import Words, series
+
+MOST_LEVELS = 12
+MOST_VARIABLES = 80
+
+
+def data_section(
+    words: Words,
+    rows: Sample,
+    columns: Mapping[str, Column],
+    naming: Naming,
+    findings: Sequence[Finding],
+    group: str = "",
+) -> list[Block]:
+    opening = [words.say("rows_accounted", source=rows.source, rows=rows, group=group)]
+    opening += [words.finding(f) for f in findings if f.key.startswith("read_as")]
+    blocks: list[Block] = [Paragraph(words.say("joined", sentences=opening))]
+    # A guessed encoding is for the analyst to check, and for no client to read.
+    told = [f for f in findings if not f.key.startswith(("read_as", "encoding_guessed"))]
+    blocks += findings_list(words, told)
+    named = [(naming.axis(Node("name", name)), column) for name, column in columns.items()]
+    numbers = [Row([name, *_summary(c)]) for name, c in named if not c.is_categorical]
+    factors = [Row([name, _levels(c)]) for name, c in named if c.is_categorical]
+    for caption, keys, align, table in (
+        ("numbers_caption", ("mean", "sd", "minimum", "median", "maximum"), "lrrrrr", numbers),
+        ("levels_caption", ("levels",), "ll", factors),
+    ):
+        if table:
+            header = list(map(words.label, ("variable", *keys)))
+            blocks.append(
+                Table(words.say(caption), header, cut_short(words, table, MOST_VARIABLES), align)
+            )
+    return blocks
+
+
+def cut_short(words: Words, rows: list[Row], most: int) -> list[Row]:
+    if len(rows) <= most:
+        return rows
+    return [*rows[: most - 1], Row([words.say("more_rows", count=len(rows) - most + 1)], "muted")]
+
+
+def _summary(column: Column) -> list[str]:
+    values = column.values[np.isfinite(column.values)]
+    if len(values) < 2:
+        return [digits.NOTHING] * 5
+    spread = values.std(ddof=1)
+    order = np.quantile(values, [0, 0.5, 1])
+    if column.kind == "date":
+        mean, *rest = (column.show(value)[:10] for value in (values.mean(), *order))
+        return [mean, digits.count(round(spread), "day"), *rest]
+    is_whole = (order % 1 == 0).all() and (values[:1000] % 1 == 0).all()
+    places = [
+        digits.beside(value, min(spread / 10, 99)) for value in (values.mean(), spread, *order)
+    ]
+    if is_whole:
+        is_year = order[0] >= 1800 and order[2] <= 2100
+        places[2:] = [digits.to_place(value, 0) for value in order]
+        return [text.replace(",", "") for text in places] if is_year else places
+    return places
+
+
+def _levels(column: Column) -> str:
+    counts = np.bincount(column.values[~column.missing].astype(int), minlength=len(column.levels))
+    present = [
+        f"{level} ({count:,})" for level, count in zip(column.levels, counts, strict=True) if count
+    ]
+    return series(present, MOST_LEVELS)

@@ -1,0 +1,22 @@
+"""The section of diagnostic plots."""
+
+from ..charts.drawing import MOST_DOTS
+from ..charts.residuals import Diagnostics
+from ..document import Block, Figure, Panel
+from ..view import FitView
+
+
+def diagnostics_section(v: FitView) -> list[Block]:
+    evidence = v.analysis.evidence
+    if not evidence:
+        return []
+    charts = Diagnostics(evidence.fit, evidence.influence, evidence.classification, v.words.label)
+    names = ["binned", "calibration"] if v.is_logistic else ["residuals", "qq", "scale"]
+    names += ["leverage"] + ["time"] * bool(v.design.rows.time)
+    panels = []
+    for name in names:
+        is_alone = name == names[-1] and len(names) % 2
+        title, advice = v.words.label(f"panel.{name}"), v.say(f"look_{name}")
+        size = (1.0, 1.7) if is_alone else (0.5, 2.05)
+        panels.append(Panel(getattr(charts, name), title, *size, title, advice))
+    return [Figure(v.say("diagnostics_caption", thinned=MOST_DOTS * (v.rows > MOST_DOTS)), panels)]

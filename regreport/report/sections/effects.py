@@ -1,0 +1,159 @@
+"""The section on meaning: effects, their curves, predictions and fragility."""
+
+from functools import partial
+
+import numpy as np
+
+from ...diagnostics.verdict.statements import Claim
+from ...effects.fragility import Fragility
+from ...effects.predictions import Predictions
+from ...inference.estimates import Interval
+from .. import digits
+from ..charts import ranges
+from ..document import Block, Cell, Figure, Heading, Panel, Paragraph, Row, Table, Text
+from ..view import FitView, shown
+from .data import cut_short
+from .headline_chart import charted_on_page_one, curves_figure, worth_a_chart
+
+MOST_EFFECTS = 45
+MOST_CURVES = 6
+MOST_SCENARIOS = 100
+MOST_SCENARIO_COLUMNS = 4
+MOST_ALTERNATIVES = 8
+
+
+def effects_section(v: FitView) -> list[Block]:
+    analysis = v.analysis
+    blocks: list[Block] = []
+    # Where they are simply the coefficients, the results have them already.
+    coefficients = set(analysis.fit.estimates.round(12))
+    if v.scale != "plain" or any(
+        round(e.target.estimate, 12) not in coefficients for e in analysis.effects
+    ):
+        blocks += [_effects_table(v)] if analysis.effects else []
+    blocks += _curves(v)
+    if analysis.predictions:
+        blocks += [
+            Heading(v.words.label("heading.predictions")),
+            _predictions(v, analysis.predictions),
+        ]
+    if analysis.fragility:
+        blocks += [Heading(v.words.label("heading.fragility"))] if blocks else []
+        blocks.append(Paragraph(v.say("fragility_intro")))
+        blocks += [_fragility_table(v), *_alternatives(v)]
+    return blocks
+
+
+def _effects_table(v: FitView) -> Table:
+    rows, stated = [], {id(claim.effect) for claim in v.analysis.claims}
+    effects = v.analysis.effects
+    if len(effects) > MOST_EFFECTS:
+        effects = sorted(
+            effects, key=lambda e: (id(e) not in stated, len(e.covariate.column.levels))
+        )
+    for effect in effects:
+        said = v.said(Claim(effect.stated, effect))
+        cells = [v.plain_value(said.interval) + v.mark(), v.plain_span(said.interval)]
+        rows.append(Row([said.variable, v.say("short_step", s=said), *cells]))
+    header = [*v.labels("variable", "change", "effect"), v.say("interval_head")]
+    rows = cut_short(v.words, rows, MOST_EFFECTS)
+    return Table(v.say("effects_caption"), header, rows, "llrr", v.say("effects_note"))
+
+
+def _curves(v: FitView) -> list[Block]:
+    """For the variables that page one has no room to draw."""
+    drawn = {covariate.node for covariate in charted_on_page_one(v)}
+    waiting = [d for d in worth_a_chart(v, v.analysis.covariates) if d.node not in drawn]
+    ranked = dict.fromkeys(effect.covariate.node for effect in v.effects_by_rank)
+    chosen = [node for node in ranked if node in {d.node for d in waiting}][:MOST_CURVES]
+    covariates = [covariate for covariate in waiting if covariate.node in chosen]
+    return [curves_figure(v, covariates, 2.0, len(waiting) - len(covariates))] if covariates else []
+
+
+def _predictions(v: FitView, predictions: Predictions) -> Table:
+    has_cases = bool(np.isfinite(predictions.case_lower).any()) and v.scale != "chance"
+    varying = sorted(predictions.columns.items(), key=lambda pair: np.ptp(pair[1].values) == 0)
+    inputs = dict(varying[:MOST_SCENARIO_COLUMNS])
+    factor = 100 if v.scale == "chance" else 1
+    rows = []
+    for row, mean in enumerate(factor * predictions.mean):
+        interval = Interval(mean, factor * predictions.lower[row], factor * predictions.upper[row])
+        flag = v.words.label("extrapolation") if predictions.extrapolates[row] else ""
+        cells: list[Text | Cell] = [Cell(str(row + 1), flag, "caution")]
+        cells += [column.show(column.values[row]) for column in inputs.values()]
+        cells += [shown(mean, interval), v.plain_span(interval)]
+        case = Interval(mean, predictions.case_lower[row], predictions.case_upper[row])
+        rows.append(Row(cells + [v.plain_span(case)] * has_cases))
+        if row > MOST_SCENARIOS:
+            rows[-2:] = [
+                Row([v.say("more_in_json", count=len(predictions.mean) - row + 1)], "muted")
+            ]
+            break
+    header: list[Text] = [*v.labels("row"), *map(v.naming.column, inputs)]
+    header += [*v.labels("chance" if factor > 1 else "prediction"), v.say("interval_head")]
+    header += v.labels("case_interval") * has_cases
+    align = "l" + "".join("l" if c.is_categorical else "r" for c in inputs.values()) + "rrr"
+    note = v.say("predictions_note", cases=has_cases, flagged=predictions.extrapolates.any())
+    return Table(v.say("predictions_caption"), header, rows, align[: len(header)], note)
+
+
+def _fragility_table(v: FitView) -> Table:
+    found = v.analysis.fragility
+    has_others = any(fragility.alternatives for fragility in found)
+    removal = "overturned_by_clusters" if v.cluster_count else "overturned_by"
+    keys = ["effect", "estimate", removal, "hidden"] + ["strongest"] * has_others
+    rows = [Row(_fragility_cells(v, fragility)[: len(keys)]) for fragility in found]
+    is_large = any(f.removal is None and v.is_clear(Claim(f.effect.stated)) for f in found)
+    has_removal = any(f.removal and f.removal.refit for f in found)
+    note = v.say("fragility_note", large=is_large, found=has_removal, alternatives=has_others)
+    return Table(v.say("fragility_caption"), v.labels(*keys), rows, "lrrrr"[: len(keys)], note)
+
+
+def _fragility_cells(v: FitView, fragility: Fragility) -> list[Text | Cell]:
+    claim, removal = Claim(fragility.effect.stated, fragility.effect), fragility.removal
+    detail: Text = ""
+    if removal and removal.refit:
+        detail = v.say("removal_detail", removal=removal, names=v.units(removal.units[:4]))
+    cells: list[Text | Cell] = [
+        v.name_and_step(fragility.effect, 70),
+        v.value(claim.target.estimate, claim),
+        Cell(v.say("removal", removal=removal, clear=v.is_clear(claim)), detail),
+        digits.percent(fragility.robustness_value) if v.is_clear(claim) else digits.NOTHING,
+    ]
+    if not fragility.alternatives or not v.is_clear(claim):
+        return [*cells, digits.NOTHING]
+    strongest = max(fragility.alternatives, key=lambda a: a.response_share * a.variable_share)
+    name = v.naming.term(v.design.formula.terms[strongest.term])
+    return [*cells, Cell(v.say("strongest_term", alternative=strongest), name)]
+
+
+def _alternatives(v: FitView) -> list[Block]:
+    panels = []
+    found = [fragility for fragility in v.analysis.fragility if fragility.alternatives][:4]
+    most = min(
+        max((len(fragility.alternatives) for fragility in found), default=0), MOST_ALTERNATIVES
+    )
+    for fragility in found:
+        effect = fragility.effect
+        full = v.interval(Claim(effect.stated, effect))
+        lines = [ranges.Line(v.words.label("full_model"), full.estimate, full.lower, full.upper)]
+        by_shift = sorted(
+            fragility.alternatives, key=lambda a: -abs(a.estimate - effect.stated.estimate)
+        )
+        for alternative in by_shift[:most]:
+            name = v.say(
+                "without_term", term=v.naming.term(v.design.formula.terms[alternative.term])
+            )
+            lines.append(
+                ranges.Line(
+                    name, float(v.analysis.scale.change(alternative.estimate)), is_marked=False
+                )
+            )
+        draw = partial(ranges.against_band, lines=lines, name=v.say("change_axis"))
+        alt = v.say("forest_alt", names=[line.label for line in lines])
+        width = 1 if len(found) == 1 else 0.5
+        panels.append(
+            Panel(draw, alt, width, ranges.height_for(most + 1, 0.16), v.name_and_step(effect, 70))
+        )
+    is_cut = any(len(fragility.alternatives) > most for fragility in found)
+    return [Figure(v.say("alternatives_caption", most=most * is_cut), panels)] if panels else []

@@ -1,0 +1,140 @@
+"""The one chart on page one."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ...effects.covariates import Covariate
+from ...effects.curves import curves_along, moderator_of
+from ..charts import ranges
+from ..charts.drawing import FEWEST_TO_SMOOTH, text_width
+from ..charts.fitted import WIDE_RANGE, FitChart
+from ..document import Figure, Panel
+from ..view import FitView
+
+FAN_LINES = 120
+LOWEST, HIGHEST = 1.5, 4.5  # inches
+
+
+def worth_a_chart(v: FitView, covariates: list[Covariate]) -> list[Covariate]:
+    """Two variables that interact share one chart, along whichever has more values."""
+    estimable = {effect.covariate.node for effect in v.analysis.effects}
+    covariates = [covariate for covariate in covariates if covariate.node in estimable]
+    kept: list[Covariate] = []
+    for covariate in sorted(covariates, key=lambda one: -(len(one.column.levels) or np.inf)):
+        moderators = (moderator_of(v.analysis.fit, other, v.analysis.covariates) for other in kept)
+        if not any(moderator is covariate for moderator in moderators):
+            kept.append(covariate)
+    return [covariate for covariate in covariates if any(covariate is other for other in kept)]
+
+
+def charted_on_page_one(v: FitView) -> list[Covariate]:
+    """The variables that are drawn over the data, where a few pictures can hold them all."""
+    analysis = v.analysis
+    wanted = {claim.effect.covariate.node for claim in analysis.claims if claim.effect}
+    covariates = [
+        d
+        for d in analysis.covariates
+        if d.node in wanted or (wanted and not analysis.options.focus)
+    ]
+    charted = worth_a_chart(v, covariates)
+    if len(charted) > 1 and any(map(_needs_full_width, charted)):
+        return []
+    is_crowded = any(
+        len(d.column.levels) > 3 or moderator_of(analysis.fit, d, analysis.covariates)
+        for d in charted
+    )
+    return charted if len(charted) <= (2 if is_crowded else 3) else []
+
+
+def _needs_full_width(covariate: Covariate) -> bool:
+    levels = covariate.column.levels
+    words = [word for level in levels for word in (level, *level.split())[len(level) > 12 :]]
+    return len(levels) * (max(map(text_width, words), default=0) + 0.06) > 2.5
+
+
+def curves_figure(
+    v: FitView, covariates: list[Covariate], height: float, left_out: int = 0
+) -> Figure:
+    charts = [replace(fit_chart(v, covariate), follow_dots=True) for covariate in covariates]
+    panels = []
+    narrow = [chart for chart in charts if not _needs_full_width(chart.covariate)]
+    is_crowded = any(chart.legend or len(chart.covariate.column.levels) > 3 for chart in narrow)
+    share = 1 if len(narrow) == 1 else 1 / 3 if len(narrow) in (3, 5, 6) and not is_crowded else 0.5
+    for chart in sorted(charts, key=lambda one: _needs_full_width(one.covariate)):
+        width = 1 if _needs_full_width(chart.covariate) else share
+        alt = v.say("curve_alt", variable=chart.x_name)
+        panels.append(Panel(chart.draw, alt, width, min(height, 1.3 + 4.4 * width)))
+    is_traced = v.rows >= FEWEST_TO_SMOOTH and any(
+        not chart.covariate.column.is_categorical and not chart.legend for chart in charts
+    )
+    return Figure(v.say("curves_caption", left_out=left_out, traced=is_traced), panels)
+
+
+def fit_chart(v: FitView, covariate: Covariate) -> FitChart:
+    analysis = v.analysis
+    fit = analysis.fit
+    by, values = moderator_of(fit, covariate, analysis.covariates), covariate.column.values
+    is_logged = any(e.covariate is covariate and e.step.kind == "percent" for e in analysis.effects)
+    return FitChart(
+        covariate,
+        curves_along(fit, analysis.task, covariate, by),
+        analysis.scale,
+        fit.design.y - fit.fitted,
+        v.naming.axis(covariate.node),
+        v.response_axis,
+        v.name_of(by.node) if by else "",
+        log_x=is_logged and values.max() > WIDE_RANGE * values.min(),
+    )
+
+
+def headline_chart(v: FitView, room: float) -> Figure | None:
+    height = float(np.clip(room, LOWEST, HIGHEST))
+    charted = charted_on_page_one(v)
+    if len(charted) == len(worth_a_chart(v, v.analysis.covariates)) == 1:
+        return _over_the_data(v, charted[0], height)
+    if charted:
+        return curves_figure(v, charted, height)
+    if v.analysis.claims[0].effect:
+        return _forest(v, height)
+    if v.is_logistic or v.analysis.covariates:
+        return None
+    mean = v.interval(v.analysis.claims[0])
+    line = ranges.Line(v.modelled, mean.estimate, mean.lower, mean.upper)
+    caption = v.say("histogram_caption")
+    return Figure(
+        caption, [Panel(partial(ranges.histogram, values=v.design.y, line=line), caption, 1, 2.6)]
+    )
+
+
+def _over_the_data(v: FitView, covariate: Covariate, height: float) -> Figure:
+    chart, fit = fit_chart(v, covariate), v.analysis.fit
+    draws = v.analysis.task.shared.get("pairs")
+    if covariate.column.is_categorical:
+        shown = len(np.unique(np.concatenate([curve.x for curve in chart.curves])))
+        caption = v.say("groups_caption", shown=shown, total=len(covariate.column.levels))
+    else:
+        if draws and len(chart.curves) == 1 and not fit.is_logistic:
+            curve = chart.curves[0]
+            moves = fit.basis.r @ draws.moves[: len(fit.estimates), 0, :FAN_LINES]
+            chart = replace(chart, fan=curve.mean[:, None] + curve.directions @ moves)
+        caption = v.say("fan_caption", fan=chart.fan is not None, by=chart.legend)
+    alt = v.say("curve_alt", variable=v.name_of(covariate.node))
+    return Figure(caption, [Panel(chart.draw, alt, 1, height)])
+
+
+def _forest(v: FitView, height: float) -> Figure:
+    lines = []
+    for statement in v.analysis.answer.statements:
+        for claim in statement.claims:
+            assert claim.effect
+            said, name = v.said(claim, statement), v.name_and_step(claim.effect, 45)
+            ends = (said.interval.estimate, said.interval.lower, said.interval.upper)
+            lines.append(
+                ranges.Line(name, *ends, is_open=said.interval.exists and not said.is_clear)
+            )
+    draw = partial(ranges.forest, lines=lines, name=v.say("change_axis"))
+    alt = v.say("forest_alt", names=[line.label for line in lines])
+    panel = Panel(draw, alt, 1, min(height, ranges.height_for(len(lines), 0.42)))
+    return Figure(v.say("forest_caption"), [panel])

@@ -1,0 +1,140 @@
+"""Loads the templates, in which every sentence is a macro."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from math import isfinite
+from pathlib import Path
+from typing import Any
+
+from jinja2 import FileSystemLoader, StrictUndefined, Undefined
+from jinja2.sandbox import SandboxedEnvironment
+from markupsafe import Markup
+
+from ..core.errors import InputError, nearest, quoted
+from ..core.findings import Finding
+from . import digits
+from .document import plain
+
+BUILT_IN = Path(str(files("regreport_templates")))
+WORDING = ("labels", "findings", "trust", "answer", "sections", "commands")
+# A level such as Female, which needs no variable's name beside it, unlike yes or B.
+_SELF_EXPLAINING = re.compile(r"(?i)(?!(yes|true|false|none|low|high|medium|other)$)[^\W\d]{3,}.*")
+
+
+def series(items: Iterable[Any], most: int = 6, last: str = "and") -> Markup:
+    """As in: a, b and c."""
+    items = list(items)
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} others"]
+    start = [Markup(", ").join(items[:-1])] if len(items) > 1 else []
+    return Markup(f" {last} ").join(start + items[-1:])
+
+
+def _code(text: object) -> Markup:
+    """A short piece, such as an option, is never broken across lines."""
+    tag = '<code class="short">{}</code>' if len(str(text)) <= 40 else "<code>{}</code>"
+    return Markup(tag).format(text)
+
+
+def _on_one_line(value: Any) -> Any:
+    """A blank line parts a macro's paragraphs, so no value may bring its own."""
+    return type(value)(value.replace("\n", " ")) if type(value) in (str, Markup) else value
+
+
+class Words:
+    """A file in `folder` replaces the built-in page or style, or those macros that it defines."""
+
+    def __init__(self, folder: str | None) -> None:
+        self.folders = [Path(folder), BUILT_IN] if folder else [BUILT_IN]
+        self.pages = _environment(self.folders)
+        self.macros: dict[str, Any] = {}
+        self.labels: dict[str, str] = {}
+        for place in reversed(self.folders):
+            environment = _environment([place], finalize=_on_one_line)
+            environment.globals.update(label=self.label, say=self.say)
+            for name in (f"{stem}.j2" for stem in WORDING if (place / f"{stem}.j2").exists()):
+                exported = vars(self.guarded(lambda: environment.get_template(name).module))  # noqa: B023
+                self.labels |= exported.get("labels", {})
+                self.macros |= exported
+
+    def guarded(self, render: Any) -> Any:
+        try:
+            return render()
+        except Exception as error:  # a template can divide by zero, or call itself
+            if len(self.folders) == 1:
+                raise
+            where = f" (line {error.lineno})" if hasattr(error, "lineno") else ""
+            raise InputError(f"A file in --templates has an error{where}: {error}") from None
+
+    def label(self, key: str) -> str:
+        return self.labels[key]
+
+    def paragraphs(self, macro_name: str, /, **facts: Any) -> list[Markup]:
+        macro = self.macros[macro_name]
+        text = self.guarded(lambda: macro(**{k: facts[k] for k in macro.arguments if k in facts}))
+        parts = (
+            " ".join(filter(None, part.replace("\n", " ").split(" ")))
+            for part in str(text).split("\n\n")
+        )
+        return [Markup(part) for part in parts if part]
+
+    def say(self, macro_name: str, /, **facts: Any) -> Markup:
+        return Markup(" ").join(self.paragraphs(macro_name, **facts))
+
+    def finding(self, finding: Finding, **context: Any) -> Markup:
+        return self.say(finding.key, **finding.facts, **context)
+
+    def finding_as_json(self, finding: Finding, **context: Any) -> dict[str, str]:
+        key = finding.facts["concern"].key if finding.key == "concern" else finding.key
+        text = plain(self.finding(finding, **context)).replace("\u00a0", " ")
+        return {"key": key, "severity": finding.severity, "text": text}
+
+
+def _environment(folders: list[Path], **settings: Any) -> SandboxedEnvironment:
+    environment = SandboxedEnvironment(
+        loader=FileSystemLoader(folders),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        **settings,
+    )
+    environment.filters.update(
+        series=series,
+        code=_code,
+        quote="“{}”".format,
+        significant=digits.significant,
+        trimmed=digits.trimmed,
+        percent=digits.percent,
+        chance=lambda share: digits.percent(share, 1 if min(share, 1 - share) < 0.2 else 0),
+        level=digits.level,
+        count=digits.count,
+        p=digits.p_equals,
+        in_money=digits.in_money,
+        singular=lambda unit: re.sub(r"^([a-z]{3,}?)(?<![su])(?:(?<=ch)e)?s$", r"\1", unit),
+        upper_first=lambda text: text[:1].upper() + text[1:],
+    )
+    environment.tests["known"] = lambda value: not isinstance(value, Undefined) and isfinite(value)
+    environment.tests["self_explaining"] = _SELF_EXPLAINING.fullmatch
+    return environment
+
+
+@cache
+def _built_in_words() -> Words:
+    return Words(None)
+
+
+def load_words(folder: str | None) -> Words:
+    if folder is None:
+        return _built_in_words()
+    if not Path(folder).is_dir():
+        raise InputError(f"--templates {quoted(folder, 200)} is not a folder.")
+    known = [path.name for pattern in ("*.j2", "*.css") for path in BUILT_IN.glob(pattern)]
+    paths = list(Path(folder).iterdir())
+    is_unused = not any(path.name in known for path in paths)
+    for path in paths:
+        if (is_unused or path.suffix in (".j2", ".css")) and path.name not in known:
+            raise InputError(f"{quoted(path.name)} overrides nothing. {nearest(path.name, known)}")
+    return Words(folder)

@@ -1,1 +1,0 @@
-"""The bootstrap of any statistic."""

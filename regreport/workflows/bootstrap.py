@@ -1,0 +1,153 @@
+"""The pipeline of `bootstrap`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Array, ratio
+from ..core.errors import InputError
+from ..core.findings import Finding, caution, note
+from ..core.options import Options
+from ..core.streams import stream
+from ..core.threads import in_threads, reported, slices
+from ..inference.estimates import Interval
+from ..resampling import rules
+from ..resampling.rules import MOST_FAILED, Draws
+from ..resampling.units import Units, block_length
+from .statistic import Statistic
+
+FEWEST_ROWS = 5
+FEWEST_DISTINCT = 8
+FEW_UNITS = 30
+CHUNK_CELLS = 1_000_000
+JACKKNIFE_CELLS = 20_000_000
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    options: Options
+    statistic: Statistic
+    units: Units
+    estimate: float
+    draws: Draws
+    intervals: dict[str, Interval]  # empty where the bootstrap is known to fail
+    findings: list[Finding]
+
+    @property
+    def recommended(self) -> str | None:
+        return next((name for name in ("bca", "percentile") if name in self.intervals), None)
+
+
+def run_bootstrap(statistic: Statistic, options: Options) -> Bootstrap:
+    rows = len(statistic.rows)
+    if not options.resamples:
+        raise InputError("bootstrap needs resamples. Leave out --resamples 0.")
+    if rows < FEWEST_ROWS:
+        raise InputError(f"The bootstrap needs at least {FEWEST_ROWS} rows, and has {rows}.")
+    estimate = float(statistic.compute(np.arange(rows)[None])[0])
+    if not np.isfinite(estimate):
+        raise InputError(f"{statistic.text} has no finite value on these data.")
+    units, groups = _units(statistic)
+
+    def resampled(chunk: slice) -> list[Array]:
+        rng, size = stream(options.seed, "statistic", chunk.start), chunk.stop - chunk.start
+        return _positions(statistic, units, rng.integers(units.count, size=(size, units.draws)))
+
+    values = _evaluated(statistic, resampled, options.resamples)
+    draws = Draws(np.where(np.isfinite(values), values - estimate, np.nan))
+    findings = [*statistic.rows.findings, *_warnings(statistic, units, draws, estimate)]
+    ends = {}
+    if not any(finding.severity == "problem" for finding in findings):
+        if statistic.rows.structure != "series":
+            groups = stream(options.seed, "jackknife").permutation(units.count)[groups]
+        ends = {rule.__name__: rule(draws, options.level) for rule in _RULES}
+        ends["bca"] = rules.bca(draws, options.level, _acceleration(statistic, groups))
+    intervals = {
+        name: Interval(estimate, estimate + float(low), estimate + float(high))
+        for name, (low, high) in ends.items()
+        if high > low
+    }
+    return Bootstrap(options, statistic, units, estimate, draws, intervals, findings)
+
+
+_RULES = (rules.normal, rules.pivotal, rules.percentile)
+
+
+def _units(statistic: Statistic) -> tuple[Units, Array]:
+    """What is drawn, and each row's group for the jackknife."""
+    rows, count = statistic.rows, len(statistic.rows)
+    if rows.clusters:
+        return Units.of_clusters(rows.clusters.codes), rows.clusters.codes
+    if not rows.time:
+        return Units.of_rows(count), np.arange(count)
+    series = [column.values for column in statistic.columns.values()]
+    # A spread can persist where the level does not.
+    lengths = [block_length(s) for x in series for s in (x, np.abs(x - x.mean()))]
+    length = max(lengths, default=round(count ** (1 / 3) * 2))
+    return Units.of_series(count, length), np.arange(count) // length
+
+
+def _positions(statistic: Statistic, units: Units, picks: Array) -> list[Array]:
+    if units.membership is None:
+        return list(picks)
+    if statistic.rows.clusters:
+        return [units.membership[drawn].indices for drawn in picks]
+    # Whole blocks rarely add up to the number of rows, on which a sum depends.
+    blocks = units.membership.indices.reshape(units.count, -1)[picks]
+    return [np.resize(drawn, units.count) for drawn in blocks]
+
+
+def _evaluated(statistic: Statistic, sets_of: Callable[[slice], list[Array]], count: int) -> Array:
+    def run(chunk: slice) -> Array:
+        sets = sets_of(chunk)
+        lengths, values = np.array([len(rows) for rows in sets]), np.empty(len(sets))
+        for length in np.unique(lengths):
+            same = np.flatnonzero(lengths == length)
+            values[same] = statistic.compute(np.array([sets[index] for index in same]))
+        return values
+
+    chunks = slices(count, min(CHUNK_CELLS // len(statistic.rows), 500))
+    if statistic.is_vectorised:
+        return np.concatenate(list(in_threads("Resampling", run, chunks)))
+    # A user's function may not be safe to call from several threads.
+    return np.concatenate(list(reported("Resampling", map(run, chunks), len(chunks))))
+
+
+def _acceleration(statistic: Statistic, groups: Array) -> Array:
+    """By the jackknife; on large data whole sets of rows are left out at a time."""
+    most = int(np.clip(JACKKNIFE_CELLS // len(groups), 50, 1000))
+    total = int(groups.max()) + 1
+    count = min(total, most)
+    groups = groups * count // total
+
+    def others(chunk: slice) -> list[Array]:
+        return [np.flatnonzero(groups != group) for group in range(chunk.start, chunk.stop)]
+
+    values = _evaluated(statistic, others, count)
+    values = values[np.isfinite(values)]
+    return np.nan_to_num(rules.acceleration(-values, len(values)) if len(values) else 0)
+
+
+def _warnings(statistic: Statistic, units: Units, draws: Draws, estimate: float) -> list[Finding]:
+    moves = draws.moves[np.isfinite(draws.moves)]
+    failed = float(draws.failed_share)
+    if failed > MOST_FAILED:
+        return [Finding("bootstrap_fails", "problem", {"reason": "undefined", "share": failed})]
+    grain = 1e-11 * max(abs(estimate), np.abs(moves).max(), 1e-300)
+    distinct, counts = np.unique(np.round(moves / grain), return_counts=True)
+    reasons = {
+        "extreme": statistic.rests_on_extremes,
+        "few_values": len(distinct) < FEWEST_DISTINCT,
+        "one_value": counts.max() > 0.5 * len(moves),
+    }
+    if reason := next((name for name, holds in reasons.items() if holds), None):
+        facts = {"reason": reason, "count": len(distinct), "share": counts.max() / len(moves)}
+        return [Finding("bootstrap_fails", "problem", facts)]
+    findings = [note("statistic_undefined", share=failed)] if failed else []
+    if units.draws < FEW_UNITS:
+        findings.append(caution("few_units", count=units.draws, structure=statistic.rows.structure))
+    low, high = np.quantile(moves, [0.025, 0.975])
+    if ratio(3.92 * draws.std_error, high - low) > 1.5:
+        findings.append(caution("wild_draws"))
+    return findings

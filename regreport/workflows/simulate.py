@@ -1,0 +1,100 @@
+"""A coverage study of the slope's intervals on a made-up truth."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ..core.errors import InputError, nearest, quoted
+from ..core.findings import Finding
+from ..core.options import Options
+from ..core.processes import in_processes
+from ..core.streams import stream
+from ..core.threads import serial_algebra, slices
+from ..inference.coverage.scenarios import SCENARIOS, Samples
+from ..inference.coverage.tally import Coverage, tally
+from ..inference.methods import METHODS, PAIRS, choose_methods, recommended_method
+from ..inference.task import Bounds, Geometry, IntervalTask
+from ..model.sample import FEWEST_TIMES
+from ..resampling.units import block_length
+
+BATCH = 50
+WORTH_PROCESSES = 2e9  # runs × resamples × rows
+DEFAULT_METHODS = {"rows": ("hc3",), "clusters": ("cr1", "cr2"), "series": ("newey_west",)}
+
+
+@dataclass(frozen=True)
+class Size:
+    rows: int
+    coverage: Mapping[str, Coverage]
+    bias: float
+
+
+@dataclass(frozen=True)
+class Study:
+    scenario: str
+    options: Options
+    recommended: str
+    sizes: list[Size]
+    example: Samples
+    findings: list[Finding]
+
+
+def run_study(scenario: str, options: Options) -> Study:
+    if scenario not in SCENARIOS:
+        raise InputError(f"There is no scenario {quoted(scenario)}. {nearest(scenario, SCENARIOS)}")
+    if scenario == "autocorrelated" and min(options.rows) < FEWEST_TIMES:
+        raise InputError(f"A series needs at least {FEWEST_TIMES} rows. Raise --rows.")
+    rng = stream(options.seed, "example")
+    example = SCENARIOS[scenario](rng, (options.rows[-1], 1), options.correlation)
+    first = sample_task(example, 0, options, 0)
+    usual = (*DEFAULT_METHODS[first.geometry.structure], *PAIRS)
+    methods, findings = choose_methods(first, options.methods or usual)
+    tasks = [(rows, batch) for rows in options.rows for batch in slices(options.runs, BATCH)]
+    is_large = options.runs * (options.resamples + 500) * sum(options.rows) > WORTH_PROCESSES
+    work = partial(_run_batch, scenario, options, methods)
+    results = list(in_processes("Simulating", work, tasks, options, is_large))
+    sizes = []
+    for rows in options.rows:
+        batches = [result for task, result in zip(tasks, results, strict=True) if task[0] == rows]
+        ends = np.hstack([batch["classical"].lower + batch["classical"].upper for batch in batches])
+        sizes.append(Size(rows, tally(batches), float(np.median(ends) / 2)))
+    return Study(scenario, options, recommended_method(first.geometry), sizes, example, findings)
+
+
+def sample_task(samples: Samples, run: int, options: Options, seed: int) -> IntervalTask:
+    """The slope of one sample, less its true value."""
+    centred = samples.x[:, run] - samples.x[:, run].mean()
+    rows, length = len(centred), np.linalg.norm(centred)
+    q = np.column_stack([np.full(rows, rows**-0.5), centred / length])
+    errors = samples.errors[:, run, None]
+    residuals = errors - q @ (q.T @ errors)
+    block = block_length(centred * residuals[:, 0]) if samples.is_series else 0
+    geometry = Geometry(q, np.array([[0, 1 / length]]), np.ones(rows), samples.clusters, block)
+    return IntervalTask(
+        geometry, geometry.a.T @ errors, residuals, options.level, options.resamples, seed
+    )
+
+
+def _run_batch(
+    scenario: str, options: Options, methods: Sequence[str], task: tuple[int, slice]
+) -> dict[str, Bounds]:
+    rows, batch = task
+    rng = stream(options.seed, "simulate", rows, batch.start)
+    samples = SCENARIOS[scenario](rng, (rows, batch.stop - batch.start), options.correlation)
+    return intervals_for(samples, options, methods, rng)
+
+
+def intervals_for(
+    samples: Samples, options: Options, methods: Sequence[str], rng: np.random.Generator
+) -> dict[str, Bounds]:
+    runs, seed = samples.x.shape[1], int(rng.integers(2**62))
+    ends = np.empty((len(methods), 2, 1, runs))
+    with serial_algebra():
+        for run in range(runs):
+            task = sample_task(samples, run, options, seed)
+            for index, name in enumerate(methods):
+                bounds = METHODS[name].compute(task)
+                ends[index, :, 0, run] = bounds.lower[0, 0], bounds.upper[0, 0]
+    return {name: Bounds(*pair) for name, pair in zip(methods, ends, strict=True)}
