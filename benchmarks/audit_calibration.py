@@ -10,7 +10,7 @@ from joblib import Parallel, delayed
 import regreport
 from regreport.core.options import Options
 from regreport.inference.coverage.scenarios import Samples
-from regreport.inference.methods import METHODS, recommended_method
+from regreport.inference.methods import METHODS
 from regreport.workflows.simulate import sample_task
 
 SAMPLES, TRUE_RUNS = 100, 5000
@@ -36,7 +36,7 @@ def one_sample(truth, rows, seed):
     report = regreport.analyze(frame, "y ~ x", methods="classical", seed=seed, **truth.options)
     audited = report.to_dict()["coefficients"][1]["intervals"]
     result = []
-    for method in ("classical", recommended_method(task.geometry)):
+    for method in ("classical", samples.dependence.recommended):
         bounds = METHODS[method].compute(task)
         result += [np.mean((bounds.lower < 0) & (bounds.upper > 0)), audited[method]["coverage"]]
     return result

@@ -15,6 +15,7 @@ from .core.threads import serial_algebra
 from .formula.syntax import parse, typed_names
 from .formula.terms import sides
 from .model.opening import open_data
+from .model.spec import ModelSpec
 from .render.html import render_html
 from .render.outputs import check_outputs, render, write_all
 from .render.terminal import render_text
@@ -143,9 +144,9 @@ def analyze(data: Data, formula: str, **options: Any) -> Report:
     sides(tree)
     style, inputs = HouseStyle.of(settings), input_files(data, settings)
     with serial_algebra():
-        dataset = open_data(data, settings, typed_names(tree))
+        spec, dataset = ModelSpec.of(tree, settings), open_data(data, settings, typed_names(tree))
         if settings.by:
-            analyses, findings = analyse_groups(tree, dataset, settings)
+            analyses, findings = analyse_groups(spec, dataset, settings)
             reports = {group: FitReport(one, style, group) for group, one in analyses.items()}
             column = next(iter(analyses.values())).fit.design.naming.column(
                 dataset.resolve(settings.by)
@@ -153,7 +154,7 @@ def analyze(data: Data, formula: str, **options: Any) -> Report:
             return GroupedReport(
                 IndexReport(column, reports, file_names(reports), findings, style), inputs
             )
-        job = prepare(tree, dataset, settings)
+        (job,) = prepare([spec], dataset, settings)
         del dataset  # its cells, as text, are the largest thing in memory
         return Report(FitReport(analyse_with_remedy(job), style), inputs)
 
@@ -163,7 +164,8 @@ def select(data: Data, formula: str, **options: Any) -> Report:
     settings, tree = make_options("select", options), parse(formula)
     style = HouseStyle.of(settings)
     with serial_algebra():
-        selection = run_selection(tree, open_data(data, settings, typed_names(tree)), settings)
+        spec, dataset = ModelSpec.of(tree, settings), open_data(data, settings, typed_names(tree))
+        selection = run_selection(spec, dataset, settings)
     return Report(SelectReport(selection, style), input_files(data, settings))
 
 

@@ -13,7 +13,11 @@ from regreport.core.options import METHOD_NAMES
 from regreport.inference.coverage.scenarios import stationary_series
 from regreport.inference.joint import JointTest
 from regreport.inference.methods import METHODS
-from regreport.inference.task import Geometry, IntervalTask
+from regreport.inference.task import IntervalTask
+from regreport.model.dependence.clusters import Clusters
+from regreport.model.dependence.independent import Independent
+from regreport.model.dependence.series import Series
+from regreport.model.geometry import Geometry
 
 
 def slow_jackknife(x, y, groups, column):
@@ -96,7 +100,9 @@ def test_options_name_every_method():
 def test_hac_covers_a_trend_and_a_step(step):
     x = np.arange(100.0) > 70 if step else np.arange(100.0)
     q, r = np.linalg.qr(np.column_stack([np.ones(100), x]))
-    task = IntervalTask(Geometry(q, np.linalg.inv(r)[1:], np.ones(100), None, 1), None, None, 0.95)
+    task = IntervalTask(
+        Geometry.of_least_squares(q, np.linalg.inv(r)[1:], Series(100)), None, None, 0.95
+    )
     errors = stationary_series(np.random.default_rng(0), (100, 3000))
     assert np.mean(METHODS["hac"].compute(task.with_errors(errors)).p_value > 0.05) > 0.93
 
@@ -106,8 +112,8 @@ def test_joint_test_keeps_its_size_where_the_f_test_does_not(rows_per_cluster):
     groups = np.repeat([0] * 16 + [1] * 6 + [2] * 6, rows_per_cluster)
     clusters = np.arange(len(groups)) // rows_per_cluster
     q = np.linalg.qr(np.column_stack([np.ones(len(groups)), groups == 1, groups == 2]))[0]
-    geometry = Geometry(
-        q, np.eye(3)[1:], np.ones(len(q)), clusters if rows_per_cluster > 1 else None
+    geometry = Geometry.of_least_squares(
+        q, np.eye(3)[1:], Clusters.of(clusters) if rows_per_cluster > 1 else Independent(28)
     )
     errors = (
         np.random.default_rng(0).standard_normal((28, 4000))[clusters]

@@ -11,6 +11,7 @@ from typing import Any
 
 from .errors import InputError, nearest, quoted
 
+FAMILIES = ("linear", "logistic")  # each is a file in model/families
 METHOD_NAMES = (
     "classical", "jackknife", "hac", "hc1", "hc2", "hc3", "cr1", "cr2", "newey_west", "profile",
     "pairs_normal", "pairs_pivotal", "pairs_percentile", "pairs_bca", "pairs_studentized",
@@ -54,7 +55,7 @@ def option(default: Any, *about: Any, **details: Any) -> Any:
 @dataclass(frozen=True)
 class Options:
     # The model
-    family: str = option("linear", "the model", FIT, choices=("linear", "logistic"))
+    family: str = option("linear", "the model", FIT, choices=FAMILIES)
     cluster: str | None = option(None, "rows that share a value are related", ON_DATA, "COLUMN")
     time: str | None = option(None, "rows form a series in this order", ON_DATA, "COLUMN")
     weights: str | None = option(None, "precision weights", MODELS, "COLUMN")
@@ -140,10 +141,14 @@ class Options:
     scheduler: str | None = option(None, "a Dask scheduler", ("fit", "simulate"), "ADDRESS")
 
     @property
+    def roles(self) -> dict[str, str]:
+        given = {role: getattr(self, role) for role in ("cluster", "time", "weights", "id")}
+        return {role: name for role, name in given.items() if name}
+
+    @property
     def role_columns(self) -> list[str]:
         """Those named by an option and not by the formula."""
-        roles = (self.cluster, self.time, self.weights, self.id, self.by, *self.ignore)
-        return [name for name in roles if name]
+        return [*self.roles.values(), *filter(None, (self.by, *self.ignore))]
 
 
 def at_home(path: str | os.PathLike[str]) -> Path:

@@ -6,7 +6,6 @@ Rows count by their weights. `factors` multiplies each row's part in the average
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit
 
 from ..core.arrays import Array
 from ..formula.evaluator import Evaluator
@@ -32,12 +31,12 @@ def _total(block: Array, shares: Array) -> Array:
 def average_prediction(
     fit: Fit, terms: Sequence[int], scenario: Evaluator, factors: Array | float = 1.0
 ) -> Average:
-    """`terms` are those that the scenario changes. `factors` apply to a logistic model only."""
+    """`terms` are those that the scenario changes. Under the identity link, no `factors`."""
     design, estimates = fit.design, all_estimates(fit)
     with np.errstate(all="ignore"):
         blocks = list(design.encoder.blocks(scenario, terms))
         offset = offset_of(design.formula, scenario)
-        if not fit.is_logistic:
+        if fit.family.has_identity_link:
             gradient = design.column_means.copy()
             for place, block in blocks:
                 gradient[place] = _total(block, design.shares)
@@ -46,18 +45,18 @@ def average_prediction(
         for place, _ in blocks:
             others[place] = 0
         own = sum(estimates[place] @ block for place, block in blocks)
-        chance = expit(design.x @ others + own + offset)
-        steepness = shares * chance * (1 - chance)
+        mean = fit.family.mean(design.x @ others + own + offset)
+        steepness = shares * fit.family.variance(mean)
         gradient = steepness @ design.x
         for place, block in blocks:
             gradient[place] = _total(block, steepness)
-        return float(shares @ chance), gradient
+        return float(shares @ mean), gradient
 
 
 def average_change(
     fit: Fit, terms: Sequence[int], high: Evaluator, low: Evaluator, factors: Array | float = 1.0
 ) -> Average:
-    if fit.is_logistic:
+    if not fit.family.has_identity_link:
         upper, lower = (average_prediction(fit, terms, side, factors) for side in (high, low))
         return upper[0] - lower[0], upper[1] - lower[1]
     # Differences come before means, which keeps the digits of a small nudge.

@@ -43,7 +43,7 @@ def moderator_of(fit: Fit, covariate: Covariate, covariates: list[Covariate]) ->
 def curves_along(
     fit: Fit, task: IntervalTask, covariate: Covariate, by: Covariate | None
 ) -> list[Curve]:
-    everyone = np.arange(len(fit.q))
+    everyone = np.arange(fit.rows)
     if by is None:
         return [_curve(fit, task, covariate, None, 0, everyone)]
     values = by.column.values
@@ -65,7 +65,7 @@ def _grid(fit: Fit, covariate: Covariate, rows: Array) -> Array:
     if len(distinct := np.unique(values[:5000])) <= 2 and np.ptp(distinct) == np.ptp(values):
         return distinct
     even = np.linspace(values.min(), values.max(), 9 if fit.q.size > DENSE_CELLS else 19)
-    if covariate.is_straight and not fit.is_logistic:
+    if covariate.is_straight and fit.family.has_identity_link:
         return even
     shares = [0.001, 0.01, *np.linspace(0.05, 0.95, len(even)), 0.99]  # where the rows lie
     return np.unique([*even, *np.quantile(values, shares)])
@@ -92,7 +92,5 @@ def _curve(
         at = evenly_spread(len(grid), 5 if is_dense else len(grid))
         half = bounds_around_zero(task, directions[at]).upper[:, 0]
         half = np.interp(grid, grid[at], half) if is_dense else half
-    lower, upper = means - half, means + half
-    if fit.is_logistic:
-        lower, upper = lower.clip(0, 1), upper.clip(0, 1)
+    lower, upper = np.clip([means - half, means + half], *fit.family.response_range)
     return Curve(group, grid, means, lower, upper, directions, rows)

@@ -65,22 +65,15 @@ def assess_fragility(fit: Fit, task: IntervalTask, effect: Effect, interval: Int
     )
 
 
-def _by_unit(task: IntervalTask, values: Array) -> Array:
-    geometry = task.geometry
-    return values if geometry.clusters is None else geometry.units.totals(values)
-
-
 def _smallest_removal(fit: Fit, task: IntervalTask, effect: Effect, interval: Interval) -> Removal:
     """Remove the most helpful units first, and find by halving how many it takes."""
     geometry = task.geometry
     weights = geometry.leave_out.weights * interval.sign
-    support = _by_unit(task, weights * task.residuals)[:, 0]
+    support = geometry.dependence.totals(weights * task.residuals)[:, 0]
     order = np.argsort(-support, kind="stable")
 
     def refit(count: int) -> Interval:
-        rows = units = order[:count]
-        if geometry.clusters is not None:
-            rows = np.flatnonzero(np.isin(geometry.clusters, units))
+        rows = np.flatnonzero(np.isin(geometry.dependence.unit_of_row, order[:count]))
         return without_rows(fit, [effect], rows, task.level)[0]
 
     most = max(int(LARGEST_SHARE * len(order)), 1)
@@ -98,7 +91,7 @@ def _smallest_removal(fit: Fit, task: IntervalTask, effect: Effect, interval: In
     clarity = abs(interval.estimate) / (interval.width / 2)
     # Evenly spread normal scores stand in for random errors, so that no seed is involved.
     spacing = np.arange(1, len(weights) + 1)[:, None] * (GOLDEN + np.arange(9) * 2**0.5)
-    normal = _by_unit(task, weights * ndtri((spacing % 1).clip(1e-6, 1 - 1e-6)))
+    normal = geometry.dependence.totals(weights * ndtri((spacing % 1).clip(1e-6, 1 - 1e-6)))
     usual = np.median(_first_order_count(normal, clarity, task.level))
     own = _first_order_count(support[:, None], clarity, task.level)[0]
     return Removal(order[:count], len(order), max(round(count * usual / own), 1), result)
@@ -116,7 +109,8 @@ def _first_order_count(support: Array, clarity: float, level: float) -> Array:
 def _alternatives(fit: Fit, effect: Effect, direction: Array) -> list[Alternative]:
     terms = fit.design.formula.terms
     others = [index for index in range(len(terms)) if index not in effect.covariate.terms]
-    if fit.is_logistic and fit.q.size * len(others) > 10 * SEARCH_CELLS:
+    needs_refits = not fit.family.has_identity_link
+    if needs_refits and fit.q.size * len(others) > 10 * SEARCH_CELLS:
         return []
     alternatives = []
     for index in others[:MOST_OTHER_TERMS]:
@@ -125,7 +119,7 @@ def _alternatives(fit: Fit, effect: Effect, direction: Array) -> list[Alternativ
         lost = fit.lost_without(leaving)
         explained, tied = lost @ fit.coordinates, lost @ direction
         estimate = effect.stated.estimate - tied @ explained
-        if fit.is_logistic:
+        if needs_refits:
             estimate = _refitted_effect(fit, effect, leaving)
         shares = (
             ratio(explained @ explained, explained @ explained + fit.df * fit.sigma**2),
@@ -139,7 +133,7 @@ def _refitted_effect(fit: Fit, effect: Effect, leaving: list[int]) -> float:
     design = fit.design
     stays = ~np.isin([coefficient.term for coefficient in design.coefficients], leaving)
     try:
-        smaller = fit_model(replace(design, x=design.x * stays))
+        smaller = fit_model(replace(design, x=design.x * stays), is_refit=True)
     except InputError:
         return np.nan
     return change_for(smaller, effect.covariate, effect.step)[0]

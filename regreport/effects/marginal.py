@@ -70,7 +70,7 @@ def _effect(
     stated = target = contrasts.add(direction, change)
     if step.kind != "level":
         target = stated.times(1 / step.size)
-        is_constant = covariate.is_straight and not fit.is_logistic
+        is_constant = covariate.is_straight and fit.family.has_identity_link
         if not (is_constant or covariate.cutoffs or covariate.nesting):
             slope, gradient = average_slope(fit, covariate)
             # A square root has no slope at zero, and then the step's average stands in for it.

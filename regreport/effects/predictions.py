@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, ndtri, stdtrit
+from scipy.special import ndtri, stdtrit
 
 from ..core.arrays import Array, row_squares
 from ..core.column import Column
@@ -52,7 +52,7 @@ def predict(
     outside = _extrapolates(fit, scenarios, directions)
     nothing = np.full(len(centre), np.nan)
     if spread is None:
-        back = expit if fit.is_logistic else scale.original if scale.kind == "log" else np.asarray
+        back = scale.original if scale.kind == "log" else fit.family.mean
         ends = (back(centre), back(centre - half), back(centre + half), nothing, nothing)
         return Predictions(scenarios.columns, *ends, outside)
     sizes = spread.relative(scenarios.evaluate, centre) / np.sqrt(scenarios.weights)
@@ -84,7 +84,7 @@ def _thinned(pool: Array) -> Array:
 
 def _uncertainty(fit: Fit, task: IntervalTask, directions: Array) -> tuple[Array, Array]:
     half, error = np.full((2, len(directions)), np.nan)
-    for part in slices(0 if fit.is_perfect else len(directions), 20_000_000 // len(fit.q)):
+    for part in slices(0 if fit.is_perfect else len(directions), 20_000_000 // fit.rows):
         bounds = bounds_around_zero(task, directions[part])
         assert bounds.std_error is not None
         half[part], error[part] = bounds.upper[:, 0], bounds.std_error[:, 0]

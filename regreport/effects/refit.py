@@ -24,9 +24,9 @@ def without_rows(
     fit: Fit, effects: Sequence[Effect | None], dropped: Array, level: float | None
 ) -> list[Interval]:
     """None stands for the last coefficient. Without a level, only the estimates are given."""
-    kept = np.delete(np.arange(len(fit.q)), dropped)
+    kept = np.delete(np.arange(fit.rows), dropped)
     try:
-        refit = fit_model(fit.design.take(kept))
+        refit = fit_model(fit.design.take(kept), is_refit=True)
     except InputError:  # too few rows are left, or they separate
         return [_NONE] * len(effects)
     return _on_refit(refit, effects, kept, level)
@@ -45,7 +45,7 @@ def with_term(
             design.formula.terms.index(fit.design.formula.terms[t]) for t in effect.covariate.terms
         ]
         effect = replace(effect, covariate=replace(effect.covariate, terms=tuple(places)))
-    return _on_refit(fit_model(design), [effect], kept, level)[0]
+    return _on_refit(fit_model(design, is_refit=True), [effect], kept, level)[0]
 
 
 def _on_refit(

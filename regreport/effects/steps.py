@@ -127,7 +127,7 @@ def change_for(
         below = np.minimum(values if start is None else start, values.max() / (1 + step.size))
         ends = (below * (1 + step.size), below)
     elif not step.is_fixed:
-        if covariate.is_straight and not fit.is_logistic:  # every start gives the same
+        if covariate.is_straight and fit.family.has_identity_link:  # every start gives the same
             start = np.zeros(1)
         below = np.minimum(values if start is None else start, values.max() - step.size)
         ends = (below + step.size, below)

@@ -28,6 +28,10 @@ class Formula:
         return str(self.tree)
 
     @property
+    def nodes(self) -> tuple[Node, ...]:
+        return (self.response, *self.variables, *self.offsets)
+
+    @property
     def names(self) -> tuple[str, ...]:
         """The columns used, the response's first."""
         nodes = (self.response, *self.variables, *self.offsets)

@@ -8,12 +8,8 @@ from ..resampling import rules
 from ..resampling.rules import Draws
 from .likelihood import refit_outcomes
 from .pairs_bootstrap import around, in_chunks
-from .sandwiches import jackknife_variance
-from .serial import hac_variance
-from .task import Bounds, Geometry, IntervalTask
-
-FEW_CLUSTERS = 12
-SIX_POINTS = np.sqrt([0.5, 1, 1.5, 0.5, 1, 1.5]) * [1, 1, 1, -1, -1, -1]
+from .sandwiches import robust_variance
+from .task import Bounds, IntervalTask
 
 
 def residual(task: IntervalTask) -> Bounds:
@@ -34,8 +30,7 @@ def parametric(task: IntervalTask) -> Bounds:
 
     def draw(rng: np.random.Generator, size: int) -> Array:
         if outcomes:
-            noise = rng.logistic(size=(size, len(geometry.q)))
-            return refit_outcomes(task, y=(noise < outcomes.predictor).astype(float))
+            return refit_outcomes(task, y=outcomes.family.draw(outcomes.predictor, rng, size))
         moves = geometry.directions @ rng.standard_normal((geometry.q.shape[1], size))
         return moves[:, None, :] * np.sqrt(task.dispersion)[:, None]
 
@@ -48,26 +43,15 @@ def _percentile(task: IntervalTask, moves: Array) -> Bounds:
     return around(task, rules.percentile(draws, task.level), draws.std_error)
 
 
-def random_signs(geometry: Geometry, rng: np.random.Generator, size: int) -> Array:
-    """Rows × resamples; the rows of a cluster or block share a sign."""
-    groups = geometry.clusters
-    if groups is None:
-        groups = np.arange(len(geometry.q)) // max(geometry.block_length, 1)
-    count = int(groups.max()) + 1
-    choices = SIX_POINTS if count < FEW_CLUSTERS else np.array([1.0, -1.0])
-    return choices[rng.integers(len(choices), size=(count, size), dtype=np.uint8)][groups]
-
-
 def wild(task: IntervalTask) -> Bounds:
     geometry = task.geometry
-    variance = hac_variance if geometry.structure == "series" else jackknife_variance
-    errors = np.sqrt(variance(task))
+    errors = np.sqrt(robust_variance(task))
     pool = task.residuals * inverse_power(1 - geometry.leverage, 0.5)[:, None]
 
     def draw(rng: np.random.Generator, size: int) -> Array:
-        signs = random_signs(geometry, rng, size)
+        signs = geometry.dependence.random_signs(rng, size)
         refits = (task.with_errors(signs * residuals[:, None]) for residuals in pool.T)
-        return np.stack([ratio(r.estimates, np.sqrt(variance(r))) for r in refits], axis=1)
+        return np.stack([ratio(r.estimates, np.sqrt(robust_variance(r))) for r in refits], axis=1)
 
     t_values = Draws(in_chunks(task, "wild", draw, len(geometry.q)))
     low, high = rules.pivotal(t_values, task.level)

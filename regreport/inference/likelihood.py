@@ -1,10 +1,10 @@
-"""Refits of a logistic model: on resamples, and along its profile likelihood."""
+"""Refits of a model fitted by likelihood: on resamples, and along its profile likelihood."""
 
 import numpy as np
 from scipy.special import ndtri
 
 from ..core.arrays import Array
-from ..model.logistic import Newton, log_likelihood
+from ..model.families.newton import Newton
 from ..resampling.kernel import solved
 from .task import Bounds, IntervalTask
 
@@ -19,7 +19,7 @@ def refit_outcomes(
     outcomes, directions = task.outcomes, task.geometry.directions
     weights = outcomes.weights if counts is None else outcomes.weights * counts
     # Newton's error after a step is about the square of that step.
-    refits = Newton(outcomes.z).fit(
+    refits = Newton(outcomes.family, outcomes.z).fit(
         outcomes.y if y is None else y, weights, outcomes.predictor, 1e-2
     )
     moves = refits.shifts @ directions.T
@@ -38,10 +38,11 @@ def _profile_ends(task: IntervalTask, direction: Array, target: float) -> Array:
     """Where the root of the rise in deviance reaches the target, on either side."""
     assert task.outcomes
     outcomes = task.outcomes
-    y, weights = outcomes.y, outcomes.weights
+    y, weights, log_likelihood = outcomes.y, outcomes.weights, outcomes.family.log_likelihood
     length = np.linalg.norm(direction)
     along = outcomes.z @ direction / length
-    others = Newton(outcomes.z @ np.linalg.qr(direction[:, None], mode="complete")[0][:, 1:])
+    across = np.linalg.qr(direction[:, None], mode="complete")[0][:, 1:]
+    others = Newton(outcomes.family, outcomes.z @ across)
     best = log_likelihood(y, outcomes.predictor, weights)
     steps, last_steps, last_roots = np.array([-target, target]), np.zeros(2), np.zeros(2)
     for _ in range(MOST_PROFILE_STEPS):

@@ -36,7 +36,7 @@ def pairs_draws(task: IntervalTask) -> Draws:
 
 def _pairs_moves(task: IntervalTask) -> Array:
     geometry = task.geometry
-    units = geometry.units
+    units = geometry.dependence.units
     if task.outcomes:
 
         def draw(rng: np.random.Generator, size: int) -> Array:
@@ -74,7 +74,7 @@ def pairs_percentile(task: IntervalTask) -> Bounds:
 
 
 def pairs_bca(task: IntervalTask) -> Bounds:
-    units = task.geometry.units
+    units = task.geometry.dependence.units
     acceleration = [
         rules.acceleration(units.totals(u[:, None] * task.residuals), units.draws)
         for u in task.geometry.leave_out.weights.T
@@ -85,7 +85,7 @@ def pairs_bca(task: IntervalTask) -> Bounds:
 def pairs_studentized(task: IntervalTask) -> Bounds:
     """Each resample's move is measured in its own sandwich standard error."""
     geometry = task.geometry
-    q, units = geometry.q, geometry.units
+    q, units = geometry.q, geometry.dependence.units
 
     def error(weights: Array, residuals: Array, counts: Array) -> Array:
         scores = units.totals(weights * residuals)

@@ -6,17 +6,13 @@ import numpy as np
 
 from ..core.arrays import Array
 from .estimates import Interval, Target
-from .methods import METHODS, recommended_method
+from .sandwiches import robust
 from .task import Bounds, IntervalTask
-
-
-def recommended_bounds(task: IntervalTask) -> Bounds:
-    return METHODS[recommended_method(task.geometry)].compute(task)
 
 
 def bounds_around_zero(task: IntervalTask, directions: Array) -> Bounds:
     geometry, zeros = task.geometry.towards(directions), np.zeros((len(directions), 1))
-    return recommended_bounds(replace(task, geometry=geometry, estimates=zeros))
+    return robust(replace(task, geometry=geometry, estimates=zeros))
 
 
 def interval_around(task: IntervalTask, estimate: float, direction: Array | None) -> Interval:

@@ -1,37 +1,28 @@
-"""Closed-form intervals for independent and for clustered rows."""
+"""Closed-form intervals."""
 
 import numpy as np
 
-from ..core.arrays import Array, ratio, row_squares
+from ..core.arrays import Array
+from ..model.dependence.clusters import squared_totals
 from ..model.dependence.leave_out import ClusterSpectra, inverse_power
 from .task import Bounds, IntervalTask, t_bounds
-
-
-def squared_scores(task: IntervalTask, weights: Array) -> Array:
-    """Σ_g (u_g'e_g)² over clusters, or over rows where there are none."""
-    geometry, residuals = task.geometry, task.residuals
-    if geometry.clusters is None:
-        return (weights**2).T @ task.squares
-    if residuals.shape[1] == 1:
-        return row_squares(geometry.units.totals(weights * residuals).T)[:, None]
-    return np.array(
-        [row_squares(geometry.units.totals(u[:, None] * residuals).T) for u in weights.T]
-    )
 
 
 def classical(task: IntervalTask) -> Bounds:
     return t_bounds(task, task.classical_variance, task.geometry.test_df, robust=False)
 
 
-def jackknife_variance(task: IntervalTask) -> Array:
-    adjusted = task.geometry.leave_out
-    unbiasing = ratio(row_squares(task.geometry.directions), adjusted.trace)
-    usable = np.where(adjusted.rests_on < 0, unbiasing, np.nan)
-    return squared_scores(task, adjusted.weights) * usable[:, None]
+def robust_variance(task: IntervalTask) -> Array:
+    geometry = task.geometry
+    return (
+        geometry.dependence.squared_scores(geometry, task.residuals)
+        * geometry.correction[0][:, None]
+    )
 
 
-def jackknife(task: IntervalTask) -> Bounds:
-    return t_bounds(task, jackknife_variance(task), task.geometry.leave_out.df[:, None])
+def robust(task: IntervalTask) -> Bounds:
+    """The recommended interval: the jackknife, or for a series the cosine estimator."""
+    return t_bounds(task, robust_variance(task), task.geometry.correction[1][:, None])
 
 
 def _heteroscedastic(task: IntervalTask, inflation: Array) -> Bounds:
@@ -52,25 +43,35 @@ def hc3(task: IntervalTask) -> Bounds:
 
 
 def cr1(task: IntervalTask) -> Bounds:
-    geometry = task.geometry
-    count = geometry.units.count
-    correction = count / (count - 1) * (len(geometry.q) - 1) / geometry.df
-    return t_bounds(task, correction * squared_scores(task, geometry.a), count - 1)
+    geometry, units = task.geometry, task.geometry.dependence.units
+    correction = units.count / (units.count - 1) * (len(task.residuals) - 1) / geometry.df
+    variance = squared_totals(units, geometry.a, task.residuals)
+    return t_bounds(task, correction * variance, units.count - 1)
 
 
 def cr2(task: IntervalTask) -> Bounds:
-    geometry = task.geometry
+    geometry, clusters = task.geometry, task.geometry.dependence
     root = geometry.root_weights[:, None] / geometry.root_weights.mean()
-    if np.ptp(root) == 0 or geometry.known_dispersion:
-        adjusted = geometry.spectra.adjust(geometry.a, 0.5)
-        return t_bounds(task, squared_scores(task, adjusted.weights), adjusted.df[:, None])
-    # clubSandwich's default takes the unweighted errors to have equal variances.
-    assert geometry.clusters is not None
-    plain, weighted = geometry.q / root, geometry.q * root
-    identity = np.eye(plain.shape[1])
-    middle = np.block([[-weighted.T @ weighted, identity], [identity, 0 * identity]])
-    spectra = ClusterSpectra(
-        np.hstack([plain, weighted]), geometry.clusters, geometry.units, middle
-    )
+    if np.ptp(root) == 0 or not geometry.family.has_dispersion:
+        spectra, root = geometry.spectra, np.ones(1)
+    else:  # clubSandwich's default takes the unweighted errors to have equal variances
+        plain, weighted = geometry.q / root, geometry.q * root
+        identity = np.eye(plain.shape[1])
+        middle = np.block([[-weighted.T @ weighted, identity], [identity, 0 * identity]])
+        both = np.hstack([plain, weighted])
+        spectra = ClusterSpectra(both, clusters.unit_of_row, clusters.units, middle)
     adjusted = spectra.adjust(geometry.a * root, 0.5)
-    return t_bounds(task, squared_scores(task, adjusted.weights / root), adjusted.df[:, None])
+    variance = squared_totals(clusters.units, adjusted.weights / root, task.residuals)
+    return t_bounds(task, variance, adjusted.df[:, None])
+
+
+def newey_west(task: IntervalTask) -> Bounds:
+    geometry = task.geometry
+    rows = len(geometry.q)
+    lags = int(4 * (rows / 100) ** (2 / 9))
+    a, residuals = geometry.a, task.residuals
+    variance = (a**2).T @ task.squares
+    for lag in range(1, lags + 1):
+        covariance = (a[lag:] * a[:-lag]).T @ (residuals[lag:] * residuals[:-lag])
+        variance += 2 * (1 - lag / (lags + 1)) * covariance
+    return t_bounds(task, variance * rows / geometry.df, geometry.test_df)

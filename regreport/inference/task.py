@@ -11,87 +11,17 @@ import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from ..core.arrays import Array, ratio, row_squares
-from ..model.dependence.cosines import design_correction
-from ..model.dependence.leave_out import Adjusted, ClusterSpectra, adjust_rows
+from ..model.families.likelihood import LikelihoodFamily
 from ..model.fit import Fit
-from ..resampling.products import WIDE, SparseBasis
-from ..resampling.units import Units, block_length
-
-
-@dataclass(frozen=True)
-class Geometry:
-    """All that does not depend on the response."""
-
-    q: Array
-    directions: Array  # one row per contrast, in coordinates on q
-    root_weights: Array
-    clusters: Array | None = None
-    block_length: int = 0  # above zero for a series
-    known_dispersion: bool = False
-    large_factor: Array | None = None
-
-    @property
-    def structure(self) -> str:
-        return (
-            "clusters" if self.clusters is not None else "series" if self.block_length else "rows"
-        )
-
-    @property
-    def df(self) -> int:
-        return self.q.shape[0] - self.q.shape[1]
-
-    @property
-    def test_df(self) -> float:
-        return np.inf if self.known_dispersion else self.df
-
-    @cached_property
-    def a(self) -> Array:
-        """Each row's weight in each contrast."""
-        return self.q @ self.directions.T
-
-    @cached_property
-    def leverage(self) -> Array:
-        return row_squares(self.q)
-
-    @cached_property
-    def units(self) -> Units:
-        if self.clusters is not None:
-            return Units.of_clusters(self.clusters)
-        if self.block_length:
-            return Units.of_series(len(self.q), self.block_length)
-        return Units.of_rows(len(self.q))
-
-    @cached_property
-    def sparse_basis(self) -> SparseBasis:
-        return SparseBasis.of(self.q, self.root_weights, self.large_factor)
-
-    @cached_property
-    def spectra(self) -> ClusterSpectra:
-        assert self.clusters is not None
-        return ClusterSpectra(self.q, self.clusters, self.units)
-
-    @cached_property
-    def leave_out(self) -> Adjusted:
-        if self.clusters is not None:
-            return self.spectra.adjust(self.a, 1)
-        return adjust_rows(self.a, self.leverage, self.sparse_basis)
-
-    @cached_property
-    def cosine_correction(self) -> tuple[Array, Array]:
-        return design_correction(self.q, self.a)
-
-    def towards(self, directions: Array) -> "Geometry":
-        """The same design with other contrasts; its factorisations carry over."""
-        other = replace(self, directions=directions)
-        shared = ("leverage", "units", "sparse_basis", "spectra")
-        vars(other).update({name: vars(self)[name] for name in shared if name in vars(self)})
-        return other
+from ..model.geometry import Geometry
+from ..resampling.products import WIDE
 
 
 @dataclass(frozen=True)
 class Outcomes:
-    """What a logistic model needs for a refit."""
+    """What a model that was fitted by likelihood needs for a refit."""
 
+    family: LikelihoodFamily
     z: Array  # the basis without its weights
     y: Array
     weights: Array
@@ -115,7 +45,7 @@ class IntervalTask:
 
     @cached_property
     def dispersion(self) -> Array:
-        if self.geometry.known_dispersion:
+        if not self.geometry.family.has_dispersion:
             return np.ones(self.residuals.shape[1])
         return self.squares.sum(axis=0) / self.geometry.df
 
@@ -162,24 +92,14 @@ def t_bounds(task: IntervalTask, variance: Array, df: Array | float, robust: boo
 def task_of(
     fit: Fit, directions: Array, estimates: Array, level: float, resamples: int, seed: int
 ) -> IntervalTask:
-    design, rows = fit.design, fit.design.rows
-    length = 0
-    if rows.structure == "series":
-        scores = fit.q @ fit.basis.back[:12].T * fit.residuals[:, None]
-        length = max(map(block_length, scores.T))
-    geometry = Geometry(
-        fit.q,
-        directions,
-        fit.root_weights,
-        rows.clusters.codes if rows.clusters else None,
-        length,
-        fit.is_logistic,
-        _large_factor(fit),
-    )
-    outcomes = None
-    if fit.is_logistic:
+    design, outcomes = fit.design, None
+    # A dozen coefficients show well enough how persistent the scores are.
+    scores = (fit.q @ direction * fit.residuals for direction in fit.basis.back[:12])
+    own = (fit.root_weights, fit.leverage, fit.df, design.rows.dependence.tuned_to(scores))
+    geometry = Geometry(fit.q, directions, *own, fit.family, _large_factor(fit))
+    if isinstance(fit.family, LikelihoodFamily):
         z = design.x[:, fit.basis.kept] @ fit.basis.back
-        outcomes = Outcomes(z, design.y, fit.prior_weights, fit.predictor)
+        outcomes = Outcomes(fit.family, z, design.y, design.weights, fit.predictor)
     return IntervalTask(
         geometry, estimates[:, None], fit.residuals[:, None], level, resamples, seed, outcomes
     )

@@ -9,7 +9,6 @@ from ..core.arrays import Array, orthonormal_span
 from ..core.findings import Finding, note
 from ..formula.terms import term_name
 from ..model.fit import Fit
-from .fixed_design import random_signs
 from .joint import JointTest
 from .pairs_bootstrap import in_chunks
 from .task import IntervalTask
@@ -42,7 +41,7 @@ def _classical_p(task: IntervalTask, estimates: Array) -> float:
     df, wald = len(estimates), estimates @ estimates / task.dispersion[0]
     geometry = task.geometry
     return float(
-        chdtrc(df, wald) if geometry.known_dispersion else fdtrc(df, geometry.df, wald / df)
+        fdtrc(df, geometry.df, wald / df) if geometry.family.has_dispersion else chdtrc(df, wald)
     )
 
 
@@ -70,9 +69,9 @@ def test_terms(fit: Fit, task: IntervalTask, permute: bool) -> tuple[list[TermTe
         tests.append(TermTest(index, term_name(term), df, f_statistic, p_value, p_robust))
         if fit.q.size <= PERMUTATION_CELLS and np.isfinite(joint.df):
             joint_tests[index] = joint
-    if not permute or not tests or fit.is_logistic or not task.resamples:
+    if not permute or not tests or task.outcomes or not task.resamples:
         return tests, []
-    if task.geometry.structure == "series":
+    if task.geometry.dependence.is_ordered:
         return tests, [note("permutation_skipped", reason="series")]
     if fit.q.size > PERMUTATION_CELLS:
         return tests, [note("permutation_skipped", reason="size")]
@@ -89,13 +88,10 @@ def _permuted(fit: Fit, task: IntervalTask, test: JointTest) -> float:
     without = replace(task, geometry=geometry)
 
     def draw(rng: np.random.Generator, size: int) -> Array:
-        if geometry.clusters is None:
-            errors = rng.permuted(np.tile(reduced, (size, 1)), axis=1).T
-        else:
-            errors = np.sign(random_signs(geometry, rng, size)) * reduced[:, None]
+        errors = geometry.dependence.rearranged(reduced, rng, size)
         refit = without.with_errors(errors)
         return test.statistics(refit.estimates, refit.residuals)
 
-    cells = len(reduced) * (1 if geometry.clusters is None else test.size)
+    cells = len(reduced) * (1 if geometry.dependence.is_independent else test.size)
     statistics = in_chunks(task, "permutation", draw, cells)
     return float((1 + np.sum(statistics >= observed * (1 - 1e-9))) / (1 + len(statistics)))

@@ -36,7 +36,7 @@ def withheld_findings(fit: Fit, task: IntervalTask, intervals: Estimates) -> lis
     explained = rests_on >= 0
     if explained.any():
         units = np.unique(rests_on[explained])
-        names = [rows.clusters.levels[u] if rows.clusters else rows.name(u) for u in units]
+        names = rows.unit_names(units)
         facts = {"coefficients": list(labels[explained]), "units": names}
         findings.append(caution("rests_on_one", clustered=bool(rows.clusters), **facts))
     is_given = {
@@ -52,7 +52,7 @@ def withheld_findings(fit: Fit, task: IntervalTask, intervals: Estimates) -> lis
         for chosen, key in ((failing, "draws_withheld"), (~failing & (shares > 0), "draws_failed")):
             if chosen.any():
                 facts = {"coefficients": list(labels[chosen]), "share": shares[chosen].max()}
-                findings.append(note(key, logistic=fit.is_logistic, **facts))
+                findings.append(note(key, logistic=bool(task.outcomes), **facts))
     lacking = {
         name: list(labels[gaps])
         for name, given in is_given.items()

@@ -1,6 +1,7 @@
 """A formula and a dataset become a response, a design matrix and the rows behind them."""
 
-from collections.abc import Collection, Mapping
+from collections import ChainMap
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -20,9 +21,11 @@ from ..formula.terms import Formula, expand
 from . import validity
 from .date_constants import with_date_constants
 from .encoder import Coefficient, Encoder, offset_of
+from .families.base import Family
 from .missing_codes import likely_codes
 from .naming import Naming
-from .sample import Sample, choose_sample
+from .sample import Sample, choose_sample, role_gaps
+from .spec import ModelSpec
 
 _ROW_NAME_HEADERS = ("", "Unnamed: 0", "rownames", "...1")
 
@@ -30,7 +33,7 @@ _ROW_NAME_HEADERS = ("", "Unnamed: 0", "rownames", "...1")
 @dataclass(frozen=True)
 class Design:
     formula: Formula
-    family: str
+    family: Family
     rows: Sample
     columns: Mapping[str, Column]  # as read, on the rows used
     learned: dict[Node, Any]
@@ -45,10 +48,13 @@ class Design:
     codes: Mapping[str, tuple[float, ...]]  # values that probably stand for no value, by column
 
     @cached_property
+    def weights(self) -> Array:
+        return np.ones(len(self.y)) if self.rows.weights is None else self.rows.weights
+
+    @cached_property
     def shares(self) -> Array:
         """Each row's part in an average."""
-        weights = np.ones(len(self.y)) if self.rows.weights is None else self.rows.weights
-        return weights / weights.sum()
+        return self.weights / self.weights.sum()
 
     @cached_property
     def column_means(self) -> Array:
@@ -80,6 +86,11 @@ class ColumnLog:
         self.data = data
         self.columns: dict[str, Column] = {}
         self.asked: dict[tuple[str, bool], None] = {}
+        self.learned: dict[Node, Any] = {}
+
+    def values(self, formula: Formula) -> dict[Node, Column]:
+        evaluate = Evaluator(self.column, self.learned, self.categories)
+        return {node: evaluate(node) for node in formula.nodes}
 
     def column(self, name: str) -> Column:
         if (name, False) not in self.asked:
@@ -93,24 +104,37 @@ class ColumnLog:
         self.columns.setdefault(name, categories)
         return categories
 
-    def usable_rows(self, gaps: Mapping[str, Array]) -> Sample:
-        return choose_sample(self.data, gaps, list(self.asked))
+    def sample(self, roles: Mapping[str, str], gaps: Iterable[Mapping[str, Array]]) -> Sample:
+        return choose_sample(self.data, roles, gaps, list(self.asked))
 
     def naming(self) -> Naming:
         units = {name: self.data.reading(name, how).unit for name, how in self.asked}
         return Naming.of(self.data, {name: unit for name, unit in units.items() if unit})
 
 
-def build_design(tree: Node, data: Dataset) -> Design:
-    formula, findings = _formula(with_date_constants(bind(tree, data.resolve), data), data)
-    nodes = (formula.response, *formula.variables, *formula.offsets)
-    log = ColumnLog(data)
-    learned: dict[Node, Any] = {}
-    evaluate = Evaluator(log.column, learned, log.categories)
-    values = {node: evaluate(node) for node in nodes}
-    rows = log.usable_rows(gaps := _gaps(values, log.columns))
+def build_designs(specs: Sequence[ModelSpec], data: Dataset) -> list[Design]:
+    """All on one sample: a row that any of the models cannot use is left out of each."""
+    gaps, drafts = [], []
+    for spec in specs:
+        tree = with_date_constants(bind(spec.formula, data.resolve), data)
+        (formula, findings), log = _formula(tree, data), ColumnLog(data)
+        values = log.values(formula)
+        gaps += [_gaps(values, log.columns), role_gaps(data, spec.roles)]
+        drafts.append((spec, formula, findings, log, values))
+    return [_design(*draft, gaps) for draft in drafts]
+
+
+def _design(
+    spec: ModelSpec,
+    formula: Formula,
+    findings: list[Finding],
+    log: ColumnLog,
+    values: dict[Node, Column],
+    gaps: list[dict[str, Array]],
+) -> Design:
+    rows = log.sample(spec.roles, gaps)
     for node in (formula.response, *formula.variables):
-        validity.refuse_lost_variation(node, values[node], rows.kept, gaps)
+        validity.refuse_lost_variation(node, values[node], rows.kept, ChainMap(*gaps))
     everything, columns = values, {name: c.take(rows.kept) for name, c in log.columns.items()}
     values = {}
     for node, value in everything.items():
@@ -129,8 +153,8 @@ def build_design(tree: Node, data: Dataset) -> Design:
         )
         for name, found in codes.items()
     ]
-    known = {"learned": learned, "naming": log.naming()}
-    design = _encoded(formula, data.options.family, rows, columns, values, codes=codes, **known)
+    known = {"learned": log.learned, "naming": log.naming()}
+    design = _encoded(formula, spec.family, rows, columns, values, codes=codes, **known)
     return replace(design, findings=(*rows.findings, *findings, *design.findings, *said))
 
 
@@ -139,8 +163,7 @@ def with_formula(design: Design, tree: Node, more: Mapping[str, Column]) -> Desi
     formula = expand(tree, [])
     columns = {name: design.columns.get(name) or more[name] for name in formula.names}
     evaluate = Evaluator(columns.__getitem__, learned := dict(design.learned))
-    nodes = (formula.response, *formula.variables, *formula.offsets)
-    values = {node: evaluate(node) for node in nodes}
+    values = {node: evaluate(node) for node in formula.nodes}
     codes = {name: found for name, found in design.codes.items() if name in columns}
     known = {"learned": learned, "naming": design.naming, "codes": codes}
     return _encoded(formula, design.family, design.rows, columns, values, **known)
@@ -148,7 +171,7 @@ def with_formula(design: Design, tree: Node, more: Mapping[str, Column]) -> Desi
 
 def _encoded(
     formula: Formula,
-    family: str,
+    family: Family,
     rows: Sample,
     columns: Mapping[str, Column],
     values: Mapping[Node, Column],
@@ -158,7 +181,8 @@ def _encoded(
         validity.refuse_undefined(node, value, columns, rows.numbers)
     if len(rows) < 2:
         raise InputError("Only 1 row can be used, and a model needs more.")
-    y, event, said = validity.response_values(formula.response, values[formula.response], family)
+    validity.refuse_unusable_response(formula.response, values[formula.response])
+    y, event, said = family.response(formula.response, values[formula.response])
     for node in formula.variables:
         validity.refuse_unusable_predictor(node, values[node])
     encoder = Encoder.of(formula, {node: values[node] for node in formula.variables}, len(rows))
@@ -229,7 +253,7 @@ def _about(node: Node, before: Column, after: Column) -> list[Finding]:
 
 def _likely_codes(columns: Mapping[str, Column], formula: Formula) -> dict[str, tuple[float, ...]]:
     """A formula that names the code, or makes a level of it, is taken to deal with it."""
-    nodes = [n for v in (formula.response, *formula.variables, *formula.offsets) for n in v.walk()]
+    nodes = [n for v in formula.nodes for n in v.walk()]
     named = {float(node.text) for node in nodes if node.kind == "number"}
     as_levels = {name for node in nodes if node.is_call(*CATEGORICAL) for name in node.names}
     found = {name: likely_codes(columns[name]) for name in formula.names if name not in as_levels}

@@ -1,20 +1,18 @@
-"""A fitted model, linear or logistic, held as coordinates on an orthonormal basis."""
+"""A fitted model, held as coordinates on an orthonormal basis."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit
-from statsmodels.regression.linear_model import OLS
 
 from ..core.arrays import Array, row_squares, unit_columns
 from ..core.errors import InputError
-from ..core.findings import Finding, caution, note
+from ..core.findings import Finding, caution
 from .design import Design
 from .encoder import Coefficient
 from .factorise import Basis, factorise
-from .logistic import Newton, log_likelihood, maximum_likelihood
+from .families.base import Family
 
 PERFECT = 1e-10  # of the response's spread: anything smaller is rounding
 
@@ -26,24 +24,34 @@ class Fit:
     coordinates: Array
     estimates: Array
     predictor: Array  # the linear predictor, with the offset
-    residuals: Array  # times √w; Pearson's for a logistic model
-    root_weights: Array  # of the working weights for a logistic model
+    residuals: Array  # times √w; Pearson's where the mean sets the variance
+    root_weights: Array  # of the working weights
 
     @property
     def q(self) -> Array:
         return self.basis.q
 
     @property
-    def is_logistic(self) -> bool:
-        return self.design.family == "logistic"
+    def family(self) -> Family:
+        return self.design.family
+
+    @property
+    def rows(self) -> int:
+        return len(self.residuals)
+
+    @property
+    def rank(self) -> int:
+        """How many parameters were estimated."""
+        return len(self.estimates)
 
     @property
     def df(self) -> int:
-        return self.q.shape[0] - self.q.shape[1]
+        return self.rows - self.rank
 
     @cached_property
     def sigma(self) -> float:
-        return 1.0 if self.is_logistic else float(np.linalg.norm(self.residuals) / self.df**0.5)
+        spread = float(np.linalg.norm(self.residuals) / self.df**0.5)
+        return spread if self.family.has_dispersion else 1.0
 
     @cached_property
     def coefficients(self) -> tuple[Coefficient, ...]:
@@ -64,12 +72,7 @@ class Fit:
 
     @cached_property
     def fitted(self) -> Array:
-        return expit(self.predictor) if self.is_logistic else self.predictor
-
-    @cached_property
-    def prior_weights(self) -> Array:
-        weights = self.design.rows.weights
-        return np.ones(len(self.q)) if weights is None else weights
+        return self.family.mean(self.predictor)
 
     @cached_property
     def spans_constant(self) -> bool:
@@ -81,7 +84,7 @@ class Fit:
         y = self.design.y
         noise = PERFECT * np.linalg.norm((y - y.mean()) * self.root_weights)
         noise += 1e-15 * np.linalg.norm(y * self.root_weights)
-        return not self.is_logistic and bool(np.linalg.norm(self.residuals) <= noise)
+        return self.family.has_dispersion and bool(np.linalg.norm(self.residuals) <= noise)
 
     def directions(self, contrasts: Array) -> tuple[Array, Array]:
         """Rows over all the design's columns as directions on q, and which can be estimated."""
@@ -115,21 +118,7 @@ class Fit:
         return np.linalg.qr(unit_columns(contrasts.T))[0].T
 
 
-@dataclass(frozen=True)
-class Summary:
-    """R's conventions. For a logistic model, r_squared is McFadden's."""
-
-    r_squared: float
-    aic: float
-    bic: float
-    sigma: float = np.nan
-    adj_r_squared: float = np.nan
-    f_statistic: float = np.nan
-    deviance: float = np.nan
-    null_deviance: float = np.nan
-
-
-def fit_model(design: Design) -> Fit:
+def fit_model(design: Design, is_refit: bool = False) -> Fit:
     basis = factorise(design, design.rows.weights)
     rows, rank = basis.q.shape
     if rank == 0:
@@ -141,66 +130,7 @@ def fit_model(design: Design) -> Fit:
             f"{rows:,} rows{cause} are too few for {design.x.shape[1]:,} coefficients: nothing is "
             "left to measure the uncertainty. Use more rows or fewer terms."
         )
-    return _logistic(design, basis) if design.family == "logistic" else _linear(design, basis)
-
-
-def _linear(design: Design, basis: Basis) -> Fit:
-    weights = design.rows.weights
-    root = np.ones(len(design.y)) if weights is None else np.sqrt(weights)
-    target = design.y - design.offset
-    level = float(np.median(target)) if design.formula.intercept else 0.0
-    centred = (target - level) * root
-    model = OLS(centred, basis.q, hasconst=False)
-    # On an orthonormal basis these are known, which spares statsmodels a second factorisation.
-    model.pinv_wexog, model.rank = basis.q.T, basis.q.shape[1]
-    model.normalized_cov_params = np.eye(model.rank)
-    coordinates = np.asarray(model.fit().params)
-    residuals = centred - basis.q @ coordinates
-    estimates = basis.back @ coordinates
-    estimates[0] += level
-    coordinates = coordinates + level * basis.r[:, 0]
-    return Fit(design, basis, coordinates, estimates, design.y - residuals / root, residuals, root)
-
-
-def _logistic(design: Design, basis: Basis) -> Fit:
-    prior = np.ones(len(design.y)) if design.rows.weights is None else design.rows.weights
-    predictor = maximum_likelihood(design, basis, prior)
-    variance = np.maximum(expit(predictor) * expit(-predictor), 1e-30)
-    basis = factorise(design, prior * variance)
-    root = np.sqrt(prior * variance)
-    coordinates = basis.q.T @ (root * (predictor - design.offset))
-    residuals = (design.y - expit(predictor)) * np.sqrt(prior / variance)
-    return Fit(design, basis, coordinates, basis.back @ coordinates, predictor, residuals, root)
-
-
-def summarise(fit: Fit) -> Summary:
-    design, weights = fit.design, fit.prior_weights
-    rows, rank = fit.q.shape
-    has_intercept = design.formula.intercept
-    if fit.is_logistic:
-        empty = design.offset + np.zeros(rows)
-        if has_intercept:
-            empty = Newton(np.ones((rows, 1))).fit(design.y, weights, empty, 1e-8).predictor[0]
-        deviance, null = (
-            float(-2 * log_likelihood(design.y, predictor, weights))
-            for predictor in (fit.predictor, empty)
-        )
-        aic, bic = deviance + 2 * rank, deviance + np.log(rows) * rank
-        return Summary(1 - deviance / null, aic, bic, deviance=deviance, null_deviance=null)
-    unexplained = float(fit.residuals @ fit.residuals)
-    explained = float(np.sum(fit.coordinates[int(has_intercept) :] ** 2))
-    if fit.is_perfect:
-        return Summary(1.0, np.nan, np.nan, 0.0, 1.0)
-    r_squared = explained / (explained + unexplained)
-    deviance = rows * (np.log(2 * np.pi * unexplained / rows) + 1) - np.log(weights).sum()
-    return Summary(
-        r_squared,
-        deviance + 2 * (rank + 1),
-        deviance + np.log(rows) * (rank + 1),
-        fit.sigma,
-        1 - (1 - r_squared) * (rows - has_intercept) / fit.df,
-        explained / (rank - has_intercept) / fit.sigma**2 if rank > has_intercept else np.nan,
-    )
+    return design.family.fit(design, basis, is_refit)
 
 
 def findings_of(fit: Fit, nested_terms: Collection[int]) -> list[Finding]:
@@ -215,10 +145,5 @@ def findings_of(fit: Fit, nested_terms: Collection[int]) -> list[Finding]:
         partners = [fit.coefficients[i].label for i in np.flatnonzero(shares > 1e-5 * shares.max())]
         label = design.coefficients[index].label
         findings.append(caution("aliased", coefficient=label, partners=partners))
-    if fit.is_logistic and design.rows.weights is not None:
-        findings.append(caution("weights_not_counts", column=design.rows.roles["weights"]))
-    if fit.is_perfect:
-        findings.append(Finding("perfect_fit", "problem", {}))
-    elif not fit.is_logistic and np.isin(design.y, [design.y.min(), design.y.max()]).all():
-        findings.append(note("two_valued_response", column=str(design.formula.response)))
-    return findings
+    findings += fit.family.findings(fit)
+    return [*findings, Finding("perfect_fit", "problem", {})] if fit.is_perfect else findings

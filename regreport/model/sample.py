@@ -1,7 +1,8 @@
 """Decides, once, which rows an analysis uses, and accounts for every other."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,10 @@ from ..data.dataset import Dataset
 from ..data.table import Reading, Source
 from ..formula.nodes import Node
 from ..formula.operators import numeric
+from .dependence.base import Dependence
+from .dependence.clusters import Clusters
+from .dependence.independent import Independent
+from .dependence.series import Series
 
 FEWEST_CLUSTERS = 3
 FEWEST_TIMES = 20
@@ -50,9 +55,12 @@ class Sample:
     def __len__(self) -> int:
         return len(self.kept)
 
-    @property
-    def structure(self) -> str:
-        return "clusters" if self.clusters else "series" if self.time else "rows"
+    @cached_property
+    def dependence(self) -> Dependence:
+        """Clusters come first: they allow for any dependence over time within them."""
+        if self.clusters:
+            return Clusters.of(self.clusters.codes)
+        return Series(len(self)) if self.time else Independent(len(self))
 
     def take(self, rows: Array) -> "Sample":
         clusters = self.clusters and self.clusters.take(rows)
@@ -70,21 +78,27 @@ class Sample:
         label = self.ids[int(row)].as_py() if self.ids is not None else None
         return label.strip() if label else str(self.numbers[row])
 
+    def unit_names(self, units: Array) -> list[str]:
+        return [self.clusters.levels[unit] if self.clusters else self.name(unit) for unit in units]
+
+
+def role_gaps(data: Dataset, roles: Mapping[str, str]) -> dict[str, Array]:
+    names = {role: data.resolve(name) for role, name in roles.items() if role != "id"}
+    return {name: _role_column(data, role, name).missing for role, name in names.items()}
+
 
 def choose_sample(
-    data: Dataset, gaps: Mapping[str, Array], used: Sequence[tuple[str, bool]]
+    data: Dataset,
+    typed_roles: Mapping[str, str],
+    all_gaps: Iterable[Mapping[str, Array]],
+    used: Sequence[tuple[str, bool]],
 ) -> Sample:
-    """`gaps` marks the rows that each column costs; `used` says how each column was read."""
-    options = data.options
-    roles = {
-        role: data.resolve(name)
-        for role in ("cluster", "time", "weights", "id")
-        if (name := getattr(options, role))
-    }
+    """`all_gaps` marks the rows that each column costs; `used` says how each column was read."""
+    roles = {role: data.resolve(name) for role, name in typed_roles.items()}
     structure = {role: _role_column(data, role, roles[role]) for role in roles if role != "id"}
-    gaps = dict(gaps)
-    for role, column in structure.items():
-        gaps[roles[role]] = gaps.get(roles[role], False) | column.missing
+    gaps: dict[str, Array] = {}
+    for some in (*all_gaps, {roles[role]: column.missing for role, column in structure.items()}):
+        gaps |= {name: gaps.get(name, False) | gap for name, gap in some.items()}
     complete = ~np.any([np.zeros(len(data.rows), bool), *gaps.values()], axis=0)
     lost = {name: int(gap.sum()) for name, gap in gaps.items() if gap.any()}
     asked = dict.fromkeys([*used, *((roles[role], role == "cluster") for role in structure)])

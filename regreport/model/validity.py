@@ -6,18 +6,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.column import Column, number_text
+from ..core.column import Column
 from ..core.errors import InputError, listed, quoted
-from ..core.findings import Finding, note
 from ..formula.functions import LOGARITHMS
 from ..formula.nodes import Node
-from ..formula.operators import numeric
 
 IDENTIFIER_SHARE = 0.9
 LARGEST_VALUE = 1e100  # squares and their sums must stay finite
 SMALLEST_SPREAD = 1e-100
-_NOT_EVENTS = ("no", "n", "false", "0", "absent", "negative", "failure", "fail", "failed")
-_EVENTS = ("yes", "y", "true", "1", "ja", "oui", "sí", "si", "예")
 
 
 def refuse_undefined(
@@ -93,8 +89,7 @@ def refuse_unusable_predictor(node: Node, value: Column) -> None:
         )
 
 
-def response_values(node: Node, value: Column, family: str) -> tuple[Array, str, list[Finding]]:
-    """The response as numbers, the name of the event if it has two values, and what to say."""
+def refuse_unusable_response(node: Node, value: Column) -> None:
     if value.kind == "basis":
         raise InputError(f"The response {node} has several columns. Fit one at a time.")
     if np.ptp(value.values) <= max(SMALLEST_SPREAD, 1e-15 * np.abs(value.values).max()):
@@ -102,36 +97,3 @@ def response_values(node: Node, value: Column, family: str) -> tuple[Array, str,
             f"The response {node} is {quoted(value.show(value.values[0]))} in every row used, so "
             "there is nothing to explain."
         )
-    if family == "logistic":
-        return _events(node, value)
-    if value.kind == "factor" and (not value.numbers or node.kind != "name"):
-        levels = value.present_levels()
-        advice = "Give --family logistic." if len(levels) == 2 else "It must be a number."
-        raise InputError(f"The response {node} holds categories ({listed(levels, 4)}). {advice}")
-    findings = []
-    if value.kind in ("logical", "factor"):
-        findings.append(note("response_coded", column=str(node), kind=value.kind))
-    return numeric(value, node), "", findings
-
-
-def _events(node: Node, value: Column) -> tuple[Array, str, list[Finding]]:
-    factor = value.as_factor()
-    levels = factor.present_levels()
-    if len(levels) != 2 or (value.kind == "number" and levels != ("0", "1")):
-        if no_values := [level for level in factor.no_values if level in levels]:
-            raise InputError(
-                f"{node} has the levels {listed(levels, 4)}, and --family logistic needs two. Give "
-                f"--missing {quoted(no_values[0])} if it stands for no answer."
-            )
-        last = number_text(value.values.max()) if value.kind == "number" else quoted(levels[-1])
-        raise InputError(
-            f"--family logistic needs a response that is 0 or 1, TRUE or FALSE, or has two "
-            f"levels, and {node} has {listed(levels, 4)}. Name the event, as in "
-            f"I({node} == {last}), and give --missing for any level that is no answer."
-        )
-    other, event = levels
-    # R takes the second level, which for No and Ja, or Absent and Attended, is the wrong one.
-    if node.kind == "name" and (event.casefold() in _NOT_EVENTS or other.casefold() in _EVENTS):
-        other, event = event, other
-    y = (factor.values == factor.levels.index(event)).astype(float)
-    return y, event, [note("event", column=str(node), event=event, other=other, count=y.sum())]

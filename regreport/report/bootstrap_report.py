@@ -135,7 +135,7 @@ class BootstrapReport:
             "bootstrap_methods",
             statistic=result.statistic.text,
             resamples=result.options.resamples,
-            structure=rows.structure,
+            structure=rows.dependence.name,
             block=round(len(rows) / result.units.draws),
         )
         return [

@@ -20,7 +20,7 @@ from .view import FitView
 def fit_json(v: FitView) -> dict[str, Any]:
     analysis, design = v.analysis, v.design
     fit, evidence = analysis.fit, analysis.evidence
-    model = {"formula": design.formula.text, "family": design.family, "df_residual": fit.df}
+    model = {"formula": design.formula.text, "family": fit.family.name, "df_residual": fit.df}
     result = json_head("fit", analysis.options, design.rows) | {
         "model": model
         | known(**asdict(analysis.summary))
@@ -76,7 +76,7 @@ def _coefficient(analysis: Analysis, index: int) -> dict[str, Any]:
     return {
         "name": fit.coefficients[index].name,
         "estimate": target.estimate,
-        **({"odds_ratio": np.exp(min(target.estimate, 700))} if fit.is_logistic else {}),
+        **({fit.family.ratio: np.exp(min(target.estimate, 700))} if fit.family.ratio else {}),
         "recommended": intervals.recommended if intervals.of(target).exists else None,
         "robustness_value": float(robustness_value(t_statistic, fit.df)),
         "intervals": by_method,
@@ -114,7 +114,7 @@ def _fragility(v: FitView, fragility: Fragility) -> dict[str, Any]:
             "count": len(units),
             "typical_count": removal.typical,
             **(
-                {"clusters": v.unit_names(units)}
+                {"clusters": v.design.rows.unit_names(units)}
                 if v.cluster_count
                 else {"rows": v.design.rows.numbers[units]}
             ),

@@ -73,13 +73,8 @@ class FitReport:
             "diagnostics": partial(diagnostics_section, v),
             "appendix": partial(appendix_section, v, self.group),
         }
-        kind = (
-            "logistic"
-            if v.is_logistic
-            else "groups"
-            if v.compares_groups and v.variables
-            else "fit"
-        )
+        kind = "groups" if v.compares_groups and v.variables else "fit"
+        kind = v.family.name if f"kind.{v.family.name}" in words.labels else kind
         return self.style.document(words, kind, self._title(v), design.rows, sections, self.group)
 
     def summary(self) -> list[Block]:

@@ -27,14 +27,14 @@ def r_blocks(design: Design, options: Options, words: Words, group: str) -> list
     is_frame = design.rows.source.kind == "frame"
     formula, record = design.formula, design.rows.record
     lines = [f"# {plain(words.say('r_frame'))}" if is_frame else reading(design, options.header)]
-    trees = [formula.response, *formula.variables, *formula.offsets, record.condition]
+    trees = [*formula.nodes, record.condition]
     called = {node.text for tree in trees if tree for node in tree.walk() if node.kind == "call"}
     lines += ["library(splines)"] * bool(called & {"bs", "ns"})
     lines += [f"{name} <- function(d) {body}" for name, body in _CALENDAR.items() if name in called]
     tests = [_written(record.condition, design)] if record.condition else []
     tests += [f"{r_name(options.by or '')} %in% {r_text(group)}"] if group else []
     lines += conversions(design, " & ".join(f"({test})" if tests[1:] else test for test in tests))
-    interval = f"confint{'.default' if design.event else ''}(fit, level = {options.level})"
+    interval = f"{design.family.r_intervals}(fit, level = {options.level})"
     lines += [f"fit <- {_model_call(design)}", f"summary(fit); {interval}"]
     return [Paragraph(words.say("r_intro", untidy=needs_tidying(design))), Code("\n".join(lines))]
 
@@ -60,7 +60,7 @@ def _model_call(design: Design) -> str:
     if design.event:
         response = f"I({response} == {r_text(design.event)})"
     model = f"{response} ~ {' + '.join(right) or '1'}{'' if formula.intercept else ' - 1'}"
-    arguments = [model, "data = d", *["family = binomial"] * bool(design.event)]
+    arguments = [model, "data = d", *design.family.r_call[1:]]
     known = [
         f"!is.na({r_name(roles[role])})"
         for role in ("cluster", "time")
@@ -68,7 +68,7 @@ def _model_call(design: Design) -> str:
     ]
     arguments += [f"weights = {r_name(roles['weights'])}"] if "weights" in roles else []
     arguments += [f"subset = {' & '.join(known)}"] if known else []
-    return f"{'glm' if design.event else 'lm'}({', '.join(arguments)})"
+    return f"{design.family.r_call[0]}({', '.join(arguments)})"
 
 
 def _call(name: str, *parts: Node) -> Node:

@@ -149,7 +149,7 @@ class SelectReport:
 
     def _results(self, words: Words) -> list[Block]:
         selection = self.selection
-        structure = selection.design.rows.structure
+        structure = selection.design.rows.dependence.name
         intro = words.say(
             "select_intro",
             criterion=selection.criterion,

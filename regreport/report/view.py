@@ -89,10 +89,11 @@ class FitView:
         self.analysis, self.words = analysis, words
         fit = analysis.fit
         self.design, self.naming = fit.design, fit.design.naming
-        self.is_logistic, self.scale = fit.is_logistic, analysis.scale.kind
+        self.family, self.scale = fit.family, analysis.scale.kind
+        self.is_logistic = fit.family.name == "logistic"  # for the sentences about odds
         self.level, self.miss = digits.level(analysis.options.level), 1 - analysis.options.level
-        self.rows, self.coefficients = fit.q.shape
-        self.structure, clusters = self.design.rows.structure, self.design.rows.clusters
+        self.rows, self.coefficients = fit.rows, fit.rank
+        self.structure, clusters = self.design.rows.dependence.name, self.design.rows.clusters
         self.cluster_count = len(clusters.levels) if clusters else 0
         self.variables, self.several = len(analysis.covariates), len(analysis.claims) > 1
         self.compares_groups = all(
@@ -177,14 +178,10 @@ class FitView:
             f"{said.variable}{':' if said.level else ','} {plain(self.say('short_step', s=said))}"
         )
 
-    def unit_names(self, units: Array) -> list[str]:
-        rows = self.design.rows
-        return [rows.clusters.levels[unit] if rows.clusters else rows.name(unit) for unit in units]
-
     def units(self, units: Array) -> Markup:
         rows = self.design.rows
         noun = self.role("cluster") if rows.clusters else "" if rows.ids is not None else "row"
-        return self.say("named_units", noun=noun, names=self.unit_names(units))
+        return self.say("named_units", noun=noun, names=rows.unit_names(units))
 
     def is_clear(self, claim: Claim) -> bool:
         return bool(self.analysis.intervals.of(claim.target).sign)

@@ -14,7 +14,7 @@ from ..core.threads import in_threads, reported, slices
 from ..inference.estimates import Interval
 from ..resampling import rules
 from ..resampling.rules import MOST_FAILED, Draws
-from ..resampling.units import Units, block_length
+from ..resampling.units import Units
 from .statistic import Statistic
 
 FEWEST_ROWS = 5
@@ -48,18 +48,22 @@ def run_bootstrap(statistic: Statistic, options: Options) -> Bootstrap:
     estimate = float(statistic.compute(np.arange(rows)[None])[0])
     if not np.isfinite(estimate):
         raise InputError(f"{statistic.text} has no finite value on these data.")
-    units, groups = _units(statistic)
+    # A spread can persist where the level does not.
+    values = (column.values for column in statistic.columns.values())
+    series = (one for x in values for one in (x, np.abs(x - x.mean())))
+    dependence = statistic.rows.dependence.tuned_to(series)
+    units, groups = dependence.units, dependence.group_of_row
 
     def resampled(chunk: slice) -> list[Array]:
         rng, size = stream(options.seed, "statistic", chunk.start), chunk.stop - chunk.start
-        return _positions(statistic, units, rng.integers(units.count, size=(size, units.draws)))
+        return dependence.positions(rng.integers(units.count, size=(size, units.draws)))
 
-    values = _evaluated(statistic, resampled, options.resamples)
-    draws = Draws(np.where(np.isfinite(values), values - estimate, np.nan))
+    found = _evaluated(statistic, resampled, options.resamples)
+    draws = Draws(np.where(np.isfinite(found), found - estimate, np.nan))
     findings = [*statistic.rows.findings, *_warnings(statistic, units, draws, estimate)]
     ends = {}
     if not any(finding.severity == "problem" for finding in findings):
-        if statistic.rows.structure != "series":
+        if not dependence.is_ordered:
             groups = stream(options.seed, "jackknife").permutation(units.count)[groups]
         ends = {rule.__name__: rule(draws, options.level) for rule in _RULES}
         ends["bca"] = rules.bca(draws, options.level, _acceleration(statistic, groups))
@@ -72,30 +76,6 @@ def run_bootstrap(statistic: Statistic, options: Options) -> Bootstrap:
 
 
 _RULES = (rules.normal, rules.pivotal, rules.percentile)
-
-
-def _units(statistic: Statistic) -> tuple[Units, Array]:
-    """What is drawn, and each row's group for the jackknife."""
-    rows, count = statistic.rows, len(statistic.rows)
-    if rows.clusters:
-        return Units.of_clusters(rows.clusters.codes), rows.clusters.codes
-    if not rows.time:
-        return Units.of_rows(count), np.arange(count)
-    series = [column.values for column in statistic.columns.values()]
-    # A spread can persist where the level does not.
-    lengths = [block_length(s) for x in series for s in (x, np.abs(x - x.mean()))]
-    length = max(lengths, default=round(count ** (1 / 3) * 2))
-    return Units.of_series(count, length), np.arange(count) // length
-
-
-def _positions(statistic: Statistic, units: Units, picks: Array) -> list[Array]:
-    if units.membership is None:
-        return list(picks)
-    if statistic.rows.clusters:
-        return [units.membership[drawn].indices for drawn in picks]
-    # Whole blocks rarely add up to the number of rows, on which a sum depends.
-    blocks = units.membership.indices.reshape(units.count, -1)[picks]
-    return [np.resize(drawn, units.count) for drawn in blocks]
 
 
 def _evaluated(statistic: Statistic, sets_of: Callable[[slice], list[Array]], count: int) -> Array:
@@ -146,7 +126,9 @@ def _warnings(statistic: Statistic, units: Units, draws: Draws, estimate: float)
         return [Finding("bootstrap_fails", "problem", facts)]
     findings = [note("statistic_undefined", share=failed)] if failed else []
     if units.draws < FEW_UNITS:
-        findings.append(caution("few_units", count=units.draws, structure=statistic.rows.structure))
+        findings.append(
+            caution("few_units", count=units.draws, structure=statistic.rows.dependence.name)
+        )
     low, high = np.quantile(moves, [0.025, 0.975])
     if ratio(3.92 * draws.std_error, high - low) > 1.5:
         findings.append(caution("wild_draws"))

@@ -28,18 +28,18 @@ from ..effects.group_gaps import widest_pairs
 from ..effects.marginal import Effect, estimate_effects
 from ..effects.predictions import Predictions, predict, refuse_too_many
 from ..effects.scales import Scale, scale_of
-from ..formula.nodes import Node
 from ..inference.coverage.audit import planned_runs, run_audit
-from ..inference.coverage.simulators import rows_per_independent_row
 from ..inference.estimates import Contrasts, Estimates
-from ..inference.methods import METHODS, choose_methods, recommended_method
+from ..inference.methods import METHODS, choose_methods
 from ..inference.recommended import narrowed
 from ..inference.task import IntervalTask, task_of
 from ..inference.term_tests import TermTest, test_terms
 from ..inference.withheld import withheld_findings, without_blown_up
-from ..model.design import Design, build_design
-from ..model.fit import Fit, Summary, findings_of, fit_model, summarise
+from ..model.design import Design, build_designs
+from ..model.families.base import Summary
+from ..model.fit import Fit, findings_of, fit_model
 from ..model.new_rows import NewRows, read_new_rows
+from ..model.spec import ModelSpec
 from ..model.spread import fit_spread
 from ..model.unused_columns import ignored_columns, unused_columns
 
@@ -85,8 +85,12 @@ class Analysis:
         return self.answer.claims
 
 
-def prepare(tree: Node, data: Dataset, options: Options) -> Job:
-    design, scenarios = build_design(tree, data), None
+def prepare(specs: Sequence[ModelSpec], data: Dataset, options: Options) -> list[Job]:
+    return [_job(design, data, options) for design in build_designs(specs, data)]
+
+
+def _job(design: Design, data: Dataset, options: Options) -> Job:
+    scenarios = None
     if ignored := ignored_columns(data, design):
         design = replace(design, findings=(*design.findings, note("ignored", columns=ignored)))
     if options.predict is not None:
@@ -125,7 +129,7 @@ def examine(
     pairs = {node: widest_pairs(fit, own, contrasts) for node, own in asked.items() if own[1:]}
     targets = np.array(contrasts.directions), np.array(contrasts.estimates)
     task = task_of(fit, *targets, options.level, options.resamples, options.seed)
-    intervals = Estimates(task.estimates, {}, recommended_method(task.geometry))
+    intervals = Estimates(task.estimates, {}, task.geometry.dependence.recommended)
     nested = {term for covariate in covariates if covariate.nesting for term in covariate.terms}
     findings, terms = [*design.findings, *findings_of(fit, nested), *lost], list[TermTest]()
     if not fit.is_perfect:
@@ -136,7 +140,15 @@ def examine(
             terms, unpermuted = test_terms(fit, task, permute=not options.methods)
             findings += [*skipped, *withheld_findings(fit, task, intervals), *unpermuted]
     answer = choose_statements(fit, task, intervals, asked, pairs, terms, bool(options.focus))
-    results = (summarise(fit), scale_of(design), task, intervals, covariates, effects, answer)
+    results = (
+        fit.family.summarise(fit),
+        scale_of(design),
+        task,
+        intervals,
+        covariates,
+        effects,
+        answer,
+    )
     analysis = Analysis(options, fit, *results, findings, terms=terms)
     if fit.is_perfect:
         return analysis
@@ -161,14 +173,14 @@ def _evidence(analysis: Analysis, unused: Mapping[str, Column]) -> Evidence:
     suspicion = find_structure(fit, stated, widths, groupings, unused, form)
     if suspicion and suspicion.kind == "clusters":  # the widths are wrong, so no move can be judged
         omissions = [found for found in omissions if found.kind == "period"]
-    dependence = rows_per_independent_row(fit, task.geometry)
+    redundancy = task.geometry.dependence.rows_per_independent_row(fit.residuals)
     return Evidence(
         fit=fit,
         task=task,
         intervals=analysis.intervals,
         answer=analysis.answer,
         checks=run_checks(fit),
-        spread=None if fit.is_logistic else fit_spread(fit, dependence),
+        spread=fit_spread(fit, redundancy) if fit.family.has_dispersion else None,
         form=form,
         influence=measure_influence(fit, task),
         inflation=variance_inflation(fit),
@@ -178,7 +190,7 @@ def _evidence(analysis: Analysis, unused: Mapping[str, Column]) -> Evidence:
         suspicion=suspicion,
         omissions=omissions,
         lagged=find_lagged_response(fit, stated),
-        classification=classify(fit) if fit.is_logistic else None,
+        classification=classify(fit) if "calibration" in fit.family.topics else None,
     )
 
 

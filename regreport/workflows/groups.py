@@ -13,7 +13,7 @@ from ..core.processes import in_processes
 from ..core.threads import serial_algebra
 from ..data.dataset import Dataset
 from ..formula.binding import bind
-from ..formula.nodes import Node
+from ..model.spec import ModelSpec
 from .fit import Analysis, Job, prepare
 from .remedy_search import analyse_with_remedy
 
@@ -30,10 +30,10 @@ _DEVICES = {
 
 
 def analyse_groups(
-    tree: Node, data: Dataset, options: Options
+    spec: ModelSpec, data: Dataset, options: Options
 ) -> tuple[dict[str, Analysis], list[Finding]]:
     assert options.by
-    bind(tree, data.resolve)  # a mistyped name is no one group's fault
+    bind(spec.formula, data.resolve)  # a mistyped name is no one group's fault
     by = data.categories(options.by)
     levels = by.present_levels()
     if not 0 < len(levels) <= MOST_GROUPS:
@@ -49,7 +49,7 @@ def analyse_groups(
     for level in levels:
         try:
             rows = np.flatnonzero(by.values == by.levels.index(level))
-            jobs[level] = prepare(tree, data.subset(rows), options)
+            (jobs[level],) = prepare([spec], data.subset(rows), options)
         except InputError as error:
             outcomes[level] = str(error)
     is_large = len(jobs) + len(data.rows) / 5000 > WORTH_PROCESSES

@@ -14,14 +14,13 @@ from ..core.streams import stream
 from ..core.threads import serial_algebra, slices
 from ..inference.coverage.scenarios import SCENARIOS, Samples
 from ..inference.coverage.tally import Coverage, tally
-from ..inference.methods import METHODS, PAIRS, choose_methods, recommended_method
-from ..inference.task import Bounds, Geometry, IntervalTask
+from ..inference.methods import METHODS, PAIRS, choose_methods
+from ..inference.task import Bounds, IntervalTask
+from ..model.geometry import Geometry
 from ..model.sample import FEWEST_TIMES
-from ..resampling.units import block_length
 
 BATCH = 50
 WORTH_PROCESSES = 2e9  # runs × resamples × rows
-DEFAULT_METHODS = {"rows": ("hc3",), "clusters": ("cr1", "cr2"), "series": ("newey_west",)}
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ def run_study(scenario: str, options: Options) -> Study:
     rng = stream(options.seed, "example")
     example = SCENARIOS[scenario](rng, (options.rows[-1], 1), options.correlation)
     first = sample_task(example, 0, options, 0)
-    usual = (*DEFAULT_METHODS[first.geometry.structure], *PAIRS)
+    usual = (*example.dependence.usual_methods, *PAIRS)
     methods, findings = choose_methods(first, options.methods or usual)
     tasks = [(rows, batch) for rows in options.rows for batch in slices(options.runs, BATCH)]
     is_large = options.runs * (options.resamples + 500) * sum(options.rows) > WORTH_PROCESSES
@@ -60,7 +59,7 @@ def run_study(scenario: str, options: Options) -> Study:
         batches = [result for task, result in zip(tasks, results, strict=True) if task[0] == rows]
         ends = np.hstack([batch["classical"].lower + batch["classical"].upper for batch in batches])
         sizes.append(Size(rows, tally(batches), float(np.median(ends) / 2)))
-    return Study(scenario, options, recommended_method(first.geometry), sizes, example, findings)
+    return Study(scenario, options, example.dependence.recommended, sizes, example, findings)
 
 
 def sample_task(samples: Samples, run: int, options: Options, seed: int) -> IntervalTask:
@@ -70,8 +69,8 @@ def sample_task(samples: Samples, run: int, options: Options, seed: int) -> Inte
     q = np.column_stack([np.full(rows, rows**-0.5), centred / length])
     errors = samples.errors[:, run, None]
     residuals = errors - q @ (q.T @ errors)
-    block = block_length(centred * residuals[:, 0]) if samples.is_series else 0
-    geometry = Geometry(q, np.array([[0, 1 / length]]), np.ones(rows), samples.clusters, block)
+    dependence = samples.dependence.tuned_to([centred * residuals[:, 0]])
+    geometry = Geometry.of_least_squares(q, np.array([[0, 1 / length]]), dependence)
     return IntervalTask(
         geometry, geometry.a.T @ errors, residuals, options.level, options.resamples, seed
     )

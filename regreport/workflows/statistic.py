@@ -45,7 +45,7 @@ def from_expression(tree: Node, data: Dataset) -> Statistic:
     tree = with_date_constants(bind(tree, data.resolve), data)
     _refuse_unsuitable(tree)
     log = ColumnLog(data)
-    rows = log.usable_rows({name: log.column(name).missing for name in tree.names})
+    rows = log.sample(data.options.roles, [{name: log.column(name).missing for name in tree.names}])
     columns = {name: column.take(rows.kept) for name, column in log.columns.items()}
     evaluate = Evaluator(columns.__getitem__)
     calls = [node for node in tree.walk() if node.is_call(*summaries.NAMES)]
@@ -83,7 +83,7 @@ def _refuse_unsuitable(tree: Node) -> None:
 
 def from_function(function: Callable[[pd.DataFrame], Any], source: Any, data: Dataset) -> Statistic:
     """The function gets a DataFrame of resampled rows, with their missing values."""
-    rows = choose_sample(data, {}, [])
+    rows = choose_sample(data, data.options.roles, [], [])
     is_frame = isinstance(source, pd.DataFrame)
     frame = source.iloc[rows.numbers - 1] if is_frame else _frame_of(data).iloc[rows.kept]
 

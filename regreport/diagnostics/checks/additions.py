@@ -14,18 +14,6 @@ from ...inference.task import IntervalTask
 ABSORBED = 1e-8
 
 
-def one_way(values: Array, codes: Array) -> tuple[float, float]:
-    """One-way analysis of variance: its p-value, and the intraclass correlation."""
-    sizes, values = np.bincount(codes), values - values.mean()
-    groups, rows = len(sizes), len(values)
-    between = np.sum(np.bincount(codes, values) ** 2 / sizes)
-    within = max(values @ values - between, 1e-12 * between, 1e-300)
-    f_statistic = between / (groups - 1) / (within / max(rows - groups, 1))
-    size = (rows - sizes @ sizes / rows) / (groups - 1)
-    correlation = ratio(f_statistic - 1, f_statistic - 1 + size)
-    return float(fdtrc(groups - 1, rows - groups, f_statistic)), float(correlation)
-
-
 @dataclass(frozen=True)
 class Outcome:
     p_value: float  # of the columns as a whole, allowing for the declared dependence
@@ -82,30 +70,11 @@ class Addition:
         lost = np.linalg.norm(geometry.directions @ axes[:, ~is_free], axis=1)
         is_lost = lost > 1e-4 * np.linalg.norm(geometry.directions, axis=1)
         shifts = np.where(is_lost, np.nan, geometry.directions @ move)
-        inflation, units = self._dependence(left)
+        constant = geometry.root_weights / np.linalg.norm(geometry.root_weights)
+        inflation, units = geometry.dependence.test_inflation(self.basis, constant, left)
         df_left = min(geometry.df, units) - count
         share = float(np.clip(1 - (left @ left) / (residuals @ residuals), 0, 1 - 1e-15))
         if count < 1 or df_left < 3:
             return Outcome(1.0, share, count, shifts)
         f_statistic = share / (1 - share) * (geometry.df - count) / count / inflation
         return Outcome(float(fdtrc(count, df_left, f_statistic)), share, count, shifts)
-
-    def _dependence(self, left: Array) -> tuple[float, int]:
-        """How much related rows inflate the test, and how many independent units inform it."""
-        geometry, (rows, width) = self.task.geometry, self.basis.shape
-        constant = geometry.root_weights / np.linalg.norm(geometry.root_weights)
-        if geometry.clusters is not None:
-            correlation = max(one_way(left, geometry.clusters)[1], 0)
-            totals = geometry.units.membership @ self.basis
-            along = (totals * totals).sum() - np.sum(geometry.units.totals(constant) ** 2)
-            size = along / max(width - 1, 1)
-            units = geometry.units.count - 2 if size > 1.5 else rows
-            return max(1 + np.nan_to_num(correlation) * (size - 1), 1), units
-        if geometry.structure == "series":
-            smoothness = ((self.basis[1:] * self.basis[:-1]).sum() - 1) / max(width - 1, 1)
-            slope = float(np.nan_to_num(ratio(left[1:] @ left[:-1], left @ left)))
-            # Each slow column that is fitted hides a little of the serial correlation.
-            slope += (1 + 3 * slope + (1 + slope) * max(smoothness, 0) * (width - 1)) / rows
-            product = np.clip(slope * smoothness, 0, 0.95)
-            return (1 + product) / (1 - product), rows
-        return 1.0, rows

@@ -30,7 +30,7 @@ def fit_powers(fit: Fit, *powers: int) -> Array:
 
 def centred_regressors(fit: Fit) -> Array:
     """An orthonormal basis for the unweighted regressors, without the constant."""
-    if fit.design.rows.weights is None and not fit.is_logistic and fit.design.formula.intercept:
+    if fit.design.formula.intercept and np.ptp(fit.root_weights) == 0:
         return fit.q[:, 1:]
     plain = unit_columns(fit.q / fit.root_weights[:, None])
     q, r, _ = scipy.linalg.qr(plain - plain.mean(axis=0), mode="economic", pivoting=True)

@@ -32,7 +32,7 @@ class Classification:
 
 def binned(fit: Fit, count: int) -> Bins:
     """Rows with the same fitted chance share a bin, whatever the order of the file."""
-    chance, weights = fit.fitted, fit.prior_weights
+    chance, weights = fit.fitted, fit.design.weights
     ranks = rankdata(chance.round(12))
     codes = np.unique((ranks - 1) * count // len(ranks), return_inverse=True)[1]
     total = np.bincount(codes, weights)
@@ -46,9 +46,9 @@ def classify(fit: Fit) -> Classification:
     events, others = int(y.sum()), int((1 - y).sum())
     ranks = np.unique(fit.predictor.round(12), return_inverse=True)[1]
     with_event, without = (
-        np.bincount(ranks, fit.prior_weights * outcome) for outcome in (y, 1 - y)
+        np.bincount(ranks, fit.design.weights * outcome) for outcome in (y, 1 - y)
     )
     auc = with_event @ (np.cumsum(without) - without / 2) / (with_event.sum() * without.sum())
-    slopes = max(fit.q.shape[1] - fit.design.formula.intercept, 1)
+    slopes = max(fit.rank - fit.design.formula.intercept, 1)
     bins = binned(fit, int(np.clip(np.sqrt(len(y)), 2, MOST_BINS)))
     return Classification(float(auc), events, min(events, others) / slopes, bins)

@@ -41,7 +41,7 @@ def find_copies(design: Design) -> Array:
     """Rows that repeat an earlier one, if there are many and chance does not explain them."""
     columns, none = [column.values for column in design.columns.values()], np.zeros(0, int)
     distinct = [len(pd.unique(values[:PROBE])) for values in columns]
-    if design.rows.structure == "series" or len(columns) < 2 or max(distinct) <= FEW_VALUES:
+    if design.rows.dependence.is_ordered or len(columns) < 2 or max(distinct) <= FEW_VALUES:
         return none
     finest = columns.pop(int(np.argmax(distinct)))
     if len(pd.unique(finest)) > (1 - MANY_COPIES) * len(finest):
@@ -75,8 +75,8 @@ class Lagged:
 def find_lagged_response(fit: Fit, task: IntervalTask) -> Lagged | None:
     design = fit.design
     (_, response), *predictors = design.columns.items()
-    clusters = design.rows.clusters.codes if design.rows.clusters else np.zeros(len(fit.q), int)
-    for lag in range(1, min(MOST_LAGS, len(fit.q) // 4) + 1):
+    clusters = design.rows.clusters.codes if design.rows.clusters else np.zeros(fit.rows, int)
+    for lag in range(1, min(MOST_LAGS, fit.rows // 4) + 1):
         rows = np.flatnonzero(clusters[lag:PROBE] == clusters[:PROBE][:-lag])[:500] + lag
         earlier = response.values[rows - lag]
         if len(rows) < 10 or np.mean(earlier == response.values[rows]) > 0.5:

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.stats import rankdata
 
 from ...core.arrays import Array, orthonormal_span, ratio, unit_columns
+from ...model.dependence.clusters import one_way
 from ...model.fit import Fit
-from .additions import one_way
 from .auxiliary import standardised
 
 SIGNIFICANCE = 0.01
@@ -26,7 +26,7 @@ def _derived_values(fit: Fit) -> Iterator[Array]:
 
 
 def follows_response(fit: Fit, codes: Array) -> bool:
-    return are_bands(fit, codes) or (fit.q.shape[1] > 1 and not _groups_predictors(fit, codes))
+    return are_bands(fit, codes) or (fit.rank > 1 and not _groups_predictors(fit, codes))
 
 
 def are_bands(fit: Fit, codes: Array) -> bool:

@@ -1,7 +1,7 @@
 """Whether the model has the right shape, and where it does not."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations, islice
 
 import numpy as np
@@ -11,9 +11,9 @@ from ...core.arrays import Array, evenly_spread, orthonormal_span, unit_columns
 from ...formula.evaluator import Evaluator, is_stepwise
 from ...formula.nodes import Node
 from ...inference.joint import JointTest
-from ...inference.task import Geometry
 from ...model.design import Design
 from ...model.fit import Fit
+from ...model.geometry import Geometry
 from .auxiliary import beyond_model, fit_powers, standardised
 
 MOST_SEARCHED = 12
@@ -56,7 +56,7 @@ def assess_form(fit: Fit, geometry: Geometry) -> Form:
     ranked, curve, bend = _ranked(fit), fit_powers(fit, 2), None
     share = np.sum((fit.residuals @ beyond_model(fit, curve)) ** 2) / np.sum(fit.residuals**2)
     # The robust test is costly, and could not raise a concern about so little.
-    if share > NEGLIGIBLE or fit.is_logistic or not ranked:
+    if share > NEGLIGIBLE or not fit.family.has_dispersion or not ranked:
         bend = _tested(fit, geometry, ("bend", ()), curve, 2)
     if not ranked:
         return Form(bend)
@@ -138,12 +138,12 @@ def _tested(
     gains = fit.residuals @ added
     shift = added @ gains
     q = np.hstack([fit.q, added])
-    larger = replace(geometry, q=q, directions=np.eye(q.shape[1])[-count:], large_factor=None)
+    larger = geometry.on_basis(q, np.eye(q.shape[1])[-count:])
     share = float(gains @ gains / (fit.residuals @ fit.residuals))
     p_value = JointTest(larger).p_values(gains[:, None], (fit.residuals - shift)[:, None])[0]
     largest = float(np.quantile(np.abs(shift / fit.root_weights), 0.98))
-    unused = fit.df - count
-    classical = fdtrc(count, unused, share / max(1 - share, 1e-300) * unused / count)
+    df_left = fit.df - count
+    classical = fdtrc(count, df_left, share / max(1 - share, 1e-300) * df_left / count)
     # Where the robust test cannot be made, it confirms nothing.
     p_value = 0.0 if share > 1 - 1e-12 else np.nan_to_num(p_value, nan=1)
     return MissingTerm(

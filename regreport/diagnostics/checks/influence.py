@@ -25,11 +25,11 @@ class Influence:
 
 
 def measure_influence(fit: Fit, task: IntervalTask) -> Influence:
-    rows, rank = fit.q.shape
+    rows, rank = fit.rows, fit.rank
     inflation = inverse_power(1 - fit.leverage, 1)
     standardised = fit.residuals * np.sqrt(inflation) / fit.sigma
     cooks = standardised**2 * fit.leverage * inflation / rank
-    if fit.is_logistic or fit.df < 2:
+    if not fit.family.has_dispersion or fit.df < 2:
         studentized, rescaling = standardised, np.ones(rows)
         tail = ndtr(-np.abs(studentized).max()) * np.nan
     else:

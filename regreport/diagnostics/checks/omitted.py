@@ -65,7 +65,7 @@ def find_omissions(
             continue
         if grouping and kind == "category" and _is_excused(fit, grouping, addition):
             continue
-        outcome, rows = addition.outcome, len(fit.q)
+        outcome, rows = addition.outcome, fit.rows
         gain = -rows * np.log1p(-outcome.explained) - outcome.df * np.log(rows)
         found.append(
             Omission(kind, column, term, bool(grouping), outcome.p_value, gain, at, shifts[at])

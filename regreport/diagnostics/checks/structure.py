@@ -10,11 +10,13 @@ from scipy.stats import rankdata
 
 from ...core.arrays import Array, orthonormal_span, ratio, unit_columns
 from ...core.column import Column
-from ...inference.recommended import recommended_bounds
-from ...inference.task import Bounds, Geometry, IntervalTask
+from ...inference.sandwiches import robust
+from ...inference.task import Bounds, IntervalTask
+from ...model.dependence.clusters import Clusters, one_way
+from ...model.dependence.series import Series
 from ...model.fit import Fit
 from ...model.sample import FEWEST_TIMES
-from .additions import Addition, one_way
+from .additions import Addition
 from .auxiliary import beyond_model, fit_powers, standardised
 from .columns import Grouping, is_clock, is_measurement
 from .derived import follows_response, is_sorted_by_response
@@ -54,7 +56,7 @@ def find_structure(
         bends = orthonormal_span(unit_columns(np.column_stack([bends, form.best.shift])))
     residuals = fit.residuals - bends @ (fit.residuals @ bends)
     found = list(_clusters(fit, task, own, residuals, groupings))
-    if not any(one.kind == "clusters" for one in found) and task.geometry.structure == "rows":
+    if not any(one.kind == "clusters" for one in found) and task.geometry.dependence.is_independent:
         found += _orders(fit, task, own, residuals, unused)
     gravity = {"clusters": 2, "series": 2, "few_groups": 1, "pairs": 0}
     return max(found, key=lambda one: (gravity[one.kind], _strength(one)), default=None)
@@ -65,45 +67,36 @@ def _strength(found: Suspicion) -> float:
 
 
 def _widening(other: IntervalTask, own: Array) -> tuple[Array, Bounds]:
-    bounds = recommended_bounds(other)
+    bounds = robust(other)
     return np.nan_to_num(ratio((bounds.upper - bounds.lower)[:, 0], own), nan=1), bounds
-
-
-def _variance_ratio(geometry: Geometry, correlation: float) -> Array:
-    """What a correlation of this size does to each contrast's variance, given the design."""
-    a, squares = geometry.a, np.sum(geometry.a**2, axis=0)
-    if geometry.clusters is not None:
-        shared = ratio(np.sum(geometry.units.totals(a) ** 2, axis=0), squares)
-        return 1 + correlation * (shared - 1)
-    product = correlation * ratio(np.sum(a[1:] * a[:-1], axis=0), squares)
-    return (1 + product) / (1 - product)
 
 
 def _clusters(
     fit: Fit, task: IntervalTask, own: Array, residuals: Array, groupings: Sequence[Grouping]
 ) -> Iterator[Suspicion]:
-    declared, ranks = task.geometry.clusters, None
+    a, dependence, ranks = task.geometry.a, task.geometry.dependence, None
+    declared = dependence.codes if isinstance(dependence, Clusters) else None
     for grouping in (grouping for grouping in groupings if grouping.count >= 4):
         addition = Addition.of_groups(task, grouping.codes)
         is_shared = addition.overlap_p < 0.05
         # Few values stand for units only where a predictor never varies within them.
-        is_fixed_within = (addition.overlap > 0.9) & (fit.q.shape[1] > 1)
+        is_fixed_within = (addition.overlap > 0.9) & (fit.rank > 1)
         is_shared &= is_fixed_within | (grouping.kind == "label") | _nests(grouping, declared)
-        is_balanced = (addition.overlap_p > 0.999) & (task.geometry.structure == "rows")
+        is_balanced = (addition.overlap_p > 0.999) & dependence.is_independent
         is_balanced &= grouping.count >= FEWEST_TO_CLUSTER and grouping.kind != "period"
         if not (is_shared | is_balanced).any():
             continue
         ranks = rankdata(residuals) if ranks is None else ranks
         p_value = one_way(ranks, grouping.codes)[0]
-        if task.geometry.structure != "rows":
+        if not dependence.is_independent:
             p_value = max(p_value, addition.outcome.p_value)
         if p_value > SIGNIFICANCE / len(groupings) or is_measurement(grouping, addition):
             continue
-        geometry = replace(task.geometry, clusters=grouping.codes, block_length=0)
+        geometry = replace(task.geometry, dependence=Clusters.of(grouping.codes))
         correlation = one_way(residuals, grouping.codes)[1]
-        expected = _variance_ratio(geometry, correlation)
+        expected = geometry.dependence.variance_ratio(a, correlation)
         if declared is not None:
-            expected /= _variance_ratio(task.geometry, one_way(residuals, declared)[1]).clip(1)
+            expected /= dependence.variance_ratio(a, one_way(residuals, declared)[1]).clip(1)
         # Few groups widen an interval through its degrees of freedom alone, so the design counts.
         is_wider, is_narrower = (
             is_shared & (expected >= WIDER**2),
@@ -149,10 +142,12 @@ def _orders(
             correlation = float(
                 residuals[order][1:] @ residuals[order][:-1] / (residuals @ residuals)
             )
-            old = task.geometry
-            geometry = Geometry(old.q[order], old.directions, old.root_weights[order], None, 1)
+            old, series = task.geometry, Series(rows)
+            geometry = old.on_basis(old.q[order], old.directions)
+            geometry = replace(geometry, root_weights=old.root_weights[order], dependence=series)
             ordered = replace(task, geometry=geometry, residuals=task.residuals[order])
             widening, bounds = _widening(ordered, own)
             at = int(widening.argmax())
-            if widening[at] >= WIDER and _variance_ratio(geometry, correlation).max() >= WIDER**2:
+            expected = series.variance_ratio(geometry.a, correlation).max()
+            if widening[at] >= WIDER and expected >= WIDER**2:
                 yield Suspicion("series", name, correlation, rows, at, widening[at], bounds)

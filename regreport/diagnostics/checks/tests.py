@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc, fdtrc
 from scipy.stats import shapiro
+from statsmodels.stats import stattools
 
 from ...model.fit import Fit
 from .auxiliary import beyond_model, centred_regressors, fit_powers, standardised
@@ -54,11 +55,11 @@ def moments(fit: Fit) -> tuple[float, float]:
 
 
 def gvlma_skewness(fit: Fit) -> Check:
-    return chi_square(len(fit.q) * moments(fit)[0] ** 2 / 6)
+    return chi_square(fit.rows * moments(fit)[0] ** 2 / 6)
 
 
 def gvlma_kurtosis(fit: Fit) -> Check:
-    return chi_square(len(fit.q) * moments(fit)[1] ** 2 / 24)
+    return chi_square(fit.rows * moments(fit)[1] ** 2 / 24)
 
 
 def gvlma_link(fit: Fit) -> Check | None:
@@ -69,7 +70,7 @@ def gvlma_link(fit: Fit) -> Check | None:
 
 
 def gvlma_heteroscedasticity(fit: Fit) -> Check:
-    order, squares = standardised(np.arange(len(fit.q), dtype=float)), fit.residuals**2
+    order, squares = standardised(np.arange(fit.rows, dtype=float)), fit.residuals**2
     return chi_square((order @ squares / squares.mean()) ** 2 / (2 * len(order)))
 
 
@@ -91,7 +92,7 @@ def link(fit: Fit) -> Check | None:
 
 
 def durbin_watson(fit: Fit) -> Check:
-    return Check(float(np.sum(np.diff(fit.residuals) ** 2) / np.sum(fit.residuals**2)))
+    return Check(float(stattools.durbin_watson(fit.residuals)))
 
 
 def breusch_godfrey(fit: Fit) -> Check:
@@ -99,34 +100,20 @@ def breusch_godfrey(fit: Fit) -> Check:
     return chi_square(np.sum((fit.residuals @ lagged) ** 2) / np.mean(fit.residuals**2))
 
 
-def _linear(fit: Fit) -> bool:
-    return not fit.is_logistic
-
-
-def _series(fit: Fit) -> bool:
-    return fit.design.rows.structure == "series"
-
-
-CHECKS: dict[str, tuple[Callable[[Fit], Check | None], Callable[[Fit], bool]]] = {
-    "shapiro_wilk": (shapiro_wilk, _linear),
-    "breusch_pagan": (breusch_pagan, _linear),
-    "ncv": (ncv, _linear),
-    "reset": (reset, _linear),
-    "gvlma_skewness": (gvlma_skewness, _linear),
-    "gvlma_kurtosis": (gvlma_kurtosis, _linear),
-    "gvlma_link": (gvlma_link, _linear),
-    "gvlma_heteroscedasticity": (gvlma_heteroscedasticity, _linear),
-    "link": (link, lambda fit: fit.is_logistic),
-    "durbin_watson": (durbin_watson, _series),
-    "breusch_godfrey": (breusch_godfrey, _series),
-}
+CHECKS: dict[str, Callable[[Fit], Check | None]] = {
+    check.__name__: check
+    for check in (
+        shapiro_wilk, breusch_pagan, ncv, reset, gvlma_skewness, gvlma_kurtosis, gvlma_link,
+        gvlma_heteroscedasticity, link, durbin_watson, breusch_godfrey,
+    )
+}  # fmt: skip
 
 
 def run_checks(fit: Fit) -> dict[str, Check]:
     if fit.is_perfect or fit.df < FEWEST_DF:
         return {}
-    results = {name: check(fit) for name, (check, applies) in CHECKS.items() if applies(fit)}
-    checks = {name: result for name, result in results.items() if result}
+    names = (*fit.family.checks, *fit.design.rows.dependence.checks)
+    checks = {name: result for name in names if (result := CHECKS[name](fit))}
     if parts := [check.statistic for name, check in checks.items() if name.startswith("gvlma")]:
         checks["gvlma_global"] = chi_square(sum(parts), len(parts))
     return checks

@@ -11,6 +11,7 @@ from ...core.options import Options
 from ...formula.nodes import Node
 from ...formula.terms import Formula
 from ...model.design import Design, with_formula
+from ...model.families import family_named
 from ...model.sample import check_series, checked_clusters
 from ..verdict.concerns import Concern
 from ..verdict.evidence import Evidence
@@ -65,7 +66,7 @@ def _for_structure(evidence: Evidence) -> Iterator[Change]:
 
 def _for_shape(evidence: Evidence) -> Iterator[Change]:
     fit = evidence.fit
-    if not fit.is_logistic and np.isin(fit.design.y, (0, 1)).all():
+    if fit.family.has_identity_link and np.isin(fit.design.y, (0, 1)).all():
         yield Change("family", "logistic")
     yield from (
         Change("formula", tree, bends=True) for tree in better_shapes(fit.design, evidence.form)
@@ -104,7 +105,7 @@ def apply_change(
     design = replace(
         design,
         rows=rows,
-        family=change.value if change.kind == "family" else design.family,
+        family=family_named(change.value) if change.kind == "family" else design.family,
         codes={} if change.kind == "missing" else design.codes,
     )
     design = with_formula(design, tree, columns)

@@ -13,7 +13,7 @@ from ...formula.nodes import Node
 from ...formula.syntax import parse
 from ...formula.terms import Term
 from ...model.design import Design, with_formula
-from ...model.fit import fit_model, summarise
+from ...model.fit import fit_model
 from ..checks.form import MOST_CODES, Form
 
 RANKING_CELLS = 100_000  # rows × coefficients: enough to tell one shape from another
@@ -37,7 +37,7 @@ def _criteria(design: Design, tree: Node) -> Array:
     """BIC and AIC, on the scale of the design's own response."""
     try:
         other = with_formula(design, tree, {})
-        summary = summarise(fit_model(other))
+        summary = other.family.summarise(fit_model(other, is_refit=True))
     except InputError:
         return np.full(2, np.inf)
     criteria = np.nan_to_num([summary.bic, summary.aic], nan=-1e300)  # a perfect fit has none
@@ -48,7 +48,9 @@ def _criteria(design: Design, tree: Node) -> Array:
 
 def logged_response(design: Design) -> Node | None:
     response = design.formula.response
-    is_plain = response.kind == "name" and not design.formula.offsets and design.family == "linear"
+    is_plain = (
+        response.kind == "name" and not design.formula.offsets and design.family.has_identity_link
+    )
     return _shaped("log(x)", response) if is_plain and design.y.min() > 0 else None
 
 

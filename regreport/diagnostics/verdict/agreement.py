@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from ...inference.estimates import Interval, Target
-from ...inference.methods import METHODS
+from ...inference.methods import METHODS, suits
 from .evidence import Evidence
 from .statements import Claim, Statement
 
@@ -26,7 +26,7 @@ def compare_methods(evidence: Evidence, concerns: Collection[str]) -> Agreement:
     suited = [
         name
         for name in intervals.by_method
-        if evidence.task.geometry.structure in METHODS[name].structures
+        if suits(name, evidence.task.geometry.dependence)
         and not (METHODS[name].assumes_equal_spread and "spread_uneven" in concerns)
         and not _misses_often(evidence, name)
         and any(intervals.of(claim.target, name).exists for claim in evidence.claims)
@@ -90,7 +90,7 @@ def _misses_often(evidence: Evidence, method: str) -> bool:
 def _odds_disagree(evidence: Evidence, claim: Claim) -> bool:
     """Only where the effect is zero exactly if one coefficient is."""
     fit, effect = evidence.fit, claim.effect
-    if not (fit.is_logistic and effect and len(effect.covariate.terms) == 1):
+    if not (fit.family.ratio and effect and len(effect.covariate.terms) == 1):
         return False
     own = [
         i

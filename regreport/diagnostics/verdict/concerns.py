@@ -20,8 +20,7 @@ from .linearity import linearity
 from .statements import Claim
 from .widths import against_recommended, widest_gap
 
-# The interval is widened to match, so few are a worry only where its own assumptions are shaky.
-FEW_EFFECTIVE_DF = {"rows": 4, "clusters": 5, "series": 3, "persistent": 5}
+FEWEST_DF_IF_PERSISTENT = 5  # prewhitening then adds noise that the df do not count
 EVENTS_PER_COEFFICIENT = 10
 NO_MEAN_IN_SIGHT = 1.5  # a tail index; a skewed amount of money seldom shows less
 
@@ -49,7 +48,7 @@ def _p_value(evidence: Evidence, check: str) -> float:
 def spread(evidence: Evidence) -> Ruling:
     fit, model = evidence.fit, evidence.spread
     assert model
-    if fit.design.rows.structure == "rows":
+    if fit.design.rows.dependence.is_independent:
         facts = against_recommended(evidence)
     else:  # the recommended interval also allows for dependence, which is another row's matter
         robust, of = METHODS["hc2"].compute(evidence.task), evidence.intervals.of
@@ -155,33 +154,28 @@ def sample_size(evidence: Evidence) -> Ruling:
     if events and events.events_per_coefficient < EVENTS_PER_COEFFICIENT:
         return "events", "caution", facts
     is_persistent = evidence.durbin_watson < 0.8
-    if df < FEW_EFFECTIVE_DF["persistent" if is_persistent else evidence.task.geometry.structure]:
+    if df < (
+        FEWEST_DF_IF_PERSISTENT if is_persistent else evidence.task.geometry.dependence.fewest_df
+    ):
         return "thin", "caution", facts
     return "fine", "pass", facts
 
 
 Rule = Callable[[Evidence], Ruling | list[Ruling] | None]
-BOTH = ("linear", "logistic")
-TOPICS: dict[str, tuple[Rule, tuple[str, ...]]] = {
-    "data": (data_quality, BOTH),
-    "linearity": (linearity, BOTH),
-    "spread": (spread, ("linear",)),
-    "normality": (normality, ("linear",)),
-    "calibration": (calibration, ("logistic",)),
-    "independence": (independence, BOTH),
-    "omitted": (omitted, BOTH),
-    "influence": (influence, BOTH),
-    "collinearity": (collinearity, BOTH),
-    "sample_size": (sample_size, BOTH),
-}
+TOPICS: dict[str, Rule] = {
+    "data": data_quality, "linearity": linearity, "spread": spread, "normality": normality,
+    "calibration": calibration, "independence": independence, "omitted": omitted,
+    "influence": influence, "collinearity": collinearity, "sample_size": sample_size,
+}  # fmt: skip
+OF_SOME_FAMILIES = ("spread", "normality", "calibration")
 USE_THE_AUDIT = ("normality", "sample_size")
 
 
 def weigh_concerns(evidence: Evidence, topics: Iterable[str] = TOPICS) -> list[Concern]:
     concerns = []
     for topic in topics:
-        rule, families = TOPICS[topic]
-        if evidence.fit.design.family in families and (found := rule(evidence)):
+        applies = topic not in OF_SOME_FAMILIES or topic in evidence.fit.family.topics
+        if applies and (found := TOPICS[topic](evidence)):
             rulings = found if isinstance(found, list) else [found]
             concerns += [Concern(topic, *ruling) for ruling in rulings]
     return concerns

@@ -28,14 +28,14 @@ def independence(evidence: Evidence) -> Ruling:
         # Files are sorted in many ways, so their bare order must be strong evidence.
         is_sure = found.column or found.correlation > STRONG_CORRELATION
         return "undeclared", "problem" if is_sure else "caution", facts
-    if rows.structure == "rows":
+    if rows.dependence.is_independent:
         return "assumed", "unchecked", {"columns": len(evidence.unused)}
     facts = against_recommended(evidence) | {"checks": evidence.checks}
     watson = evidence.durbin_watson
     # Half the statistic is 1 − ρ, so this counts how often the residuals come back.
     if watson < 0.5 and len(rows) * watson / 2 < FEWEST_RETURNS:
         return "drifting", "problem", facts
-    return rows.structure, "allowed", facts
+    return rows.dependence.name, "allowed", facts
 
 
 def _lagged(evidence: Evidence) -> Ruling | None:

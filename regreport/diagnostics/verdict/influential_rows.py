@@ -10,14 +10,13 @@ from ...effects.refit import without_rows
 from ...inference.recommended import narrowed
 from .evidence import Evidence, Ruling
 
-# The shift that matters, in standard errors: classical ones for independent rows, else robust.
-LARGE_SHIFT = {"rows": 1.5, "series": 1.0, "clusters": 0.8}
 MANY_ROWS = 20_000
 
 
 def influence(evidence: Evidence) -> Ruling:
-    claims, structure = evidence.claims, evidence.task.geometry.structure
-    method = "classical" if structure == "rows" else ""
+    claims, dependence = evidence.claims, evidence.task.geometry.dependence
+    # An influential row inflates the robust error, and would hide behind it.
+    method = "classical" if dependence.is_independent else ""
     errors = np.array([evidence.intervals.detail("std_error", c.target, method) for c in claims])
     best: dict[str, Any] = {"size": -1.0}
     for units, rows in _suspects(evidence, errors):
@@ -32,8 +31,8 @@ def influence(evidence: Evidence) -> Ruling:
     measures = evidence.influence
     best |= {"cooks": measures.cooks_distance.max(), "outlier_p": measures.outlier_p}
     before, after = best["claim"].target.estimate, best["refit"].estimate
-    is_dominant = structure == "rows" and best["cooks"] > 1 and best["size"] > 0.8
-    if (is_dominant or best["size"] > LARGE_SHIFT[structure]) and abs(after - before) > 0.1 * abs(
+    is_dominant = dependence.is_independent and best["cooks"] > 1 and best["size"] > 0.8
+    if (is_dominant or best["size"] > dependence.large_shift) and abs(after - before) > 0.1 * abs(
         before
     ):
         return "strong", "caution", best
@@ -42,15 +41,15 @@ def influence(evidence: Evidence) -> Ruling:
 
 def _suspects(evidence: Evidence, errors: Array) -> Iterator[tuple[Array, Array]]:
     """Sets of units to leave out, each with its rows."""
-    clusters, measures = evidence.task.geometry.clusters, evidence.influence
-    if clusters is not None:
+    clusters, measures = evidence.fit.design.rows.clusters, evidence.influence
+    if clusters:
         task = narrowed(evidence.task, [claim.target for claim in evidence.claims])
         geometry = task.geometry
-        moves = geometry.units.totals(geometry.leave_out.weights * task.residuals) / errors
+        moves = geometry.dependence.totals(geometry.leave_out.weights * task.residuals) / errors
         worst = np.nan_to_num(np.abs(moves)).max(axis=1).argmax()
-        yield np.array([worst]), np.flatnonzero(clusters == worst)
+        yield np.array([worst]), np.flatnonzero(clusters.codes == worst)
         return
-    top, rows = measures.top_rows[:3], len(evidence.fit.q)
+    top, rows = measures.top_rows[:3], evidence.fit.rows
     count = max(int(np.sum(measures.cooks_distance[top] > 8 / rows)), 1)
     for size in range(1 if rows <= MANY_ROWS else count, count + 1):
         yield top[:size], top[:size]

@@ -19,9 +19,8 @@ def linearity(evidence: Evidence) -> Ruling:
     if status in ("caution", "problem") and len(far_out):
         # A curve that one or two rows make is a fault of those rows.
         with suppress(InputError):
-            fit = fit_model(
-                evidence.fit.design.take(np.delete(np.arange(len(measures.standardised)), far_out))
-            )
+            others = np.delete(np.arange(evidence.fit.rows), far_out)
+            fit = fit_model(evidence.fit.design.take(others), is_refit=True)
             geometry = task_of(fit, fit.basis.back, fit.estimates, 0.95, 0, 0).geometry
             if fit.is_perfect or _shape(evidence, fit, assess_form(fit, geometry))[1] == "pass":
                 names = [evidence.fit.design.rows.name(row) for row in np.sort(far_out)]
@@ -35,13 +34,13 @@ def _shape(evidence: Evidence, fit: Fit, form: Form) -> Ruling:
         parts = [part for term in fit.design.encoder.terms for part in term]
         has_shape = fit.df < 4 or not all(part.categorical for part in parts)
         means = np.unique(standardised(fit.predictor)[:5000].round(9))
-        is_free = not has_shape or len(means) <= fit.q.shape[1] < fit.df
+        is_free = not has_shape or len(means) <= fit.rank < fit.df
         return ("free", "pass", {}) if is_free else ("untested", "unchecked", {})
     facts = {"sign": sign}
 
     def size(addition: MissingTerm) -> float:
         # A yes/no outcome is nearly all noise, so its share says little; its log odds do.
-        return addition.largest_shift / 7 if fit.is_logistic else addition.share
+        return addition.share if fit.family.has_dispersion else addition.largest_shift / 7
 
     # Where the rows turn out to be related, the test has assumed too much to be sure.
     is_sure = not evidence.suspicion or evidence.suspicion.kind == "pairs"

@@ -2,25 +2,26 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
-from scipy.special import expit, ndtri
+from scipy.special import ndtri
 
 from ...core.streams import stream
 from ...core.threads import reported, slices
+from ...model.dependence.base import Simulator
+from ...model.families.newton import Newton
 from ...model.fit import Fit
-from ...model.logistic import Newton
 from ...model.spread import Spread
 from ..methods import METHODS, PAIRS
 from ..task import Bounds, IntervalTask
-from .simulators import Simulator, error_simulator, latent_simulator
 from .tally import Coverage, tally
 
 INNER_RESAMPLES = 500
 BATCH = 250
 # Runs by size, which is rows × coefficients plus the cost of inverting. Beyond these, no audit.
 RUNS = ((20_000, 1000), (100_000, 500), (400_000, 250))
-LOGISTIC_RUNS = ((20_000, 500), (100_000, 250))
+LIKELIHOOD_RUNS = ((20_000, 500), (100_000, 250))
 
 
 @dataclass(frozen=True)
@@ -30,20 +31,16 @@ class Audit:
 
 
 def planned_runs(fit: Fit) -> int:
-    size = fit.q.size + fit.q.shape[1] ** 3 / 20
-    ladder = LOGISTIC_RUNS if fit.is_logistic else RUNS
+    size = fit.q.size + fit.rank**3 / 20
+    ladder = RUNS if fit.family.has_identity_link else LIKELIHOOD_RUNS
     return next((runs for largest, runs in ladder if size <= largest), 0)
 
 
 def run_audit(fit: Fit, task: IntervalTask, spread: Spread | None, shown: Sequence[str]) -> Audit:
-    resampled = () if fit.is_logistic else (*PAIRS, "pairs_bca")
+    resampled = () if task.outcomes else (*PAIRS, "pairs_bca")
     closed = [name for name in shown if not METHODS[name].is_random and name != "profile"]
     methods = closed + [name for name in resampled if name in shown]
-    if spread is None:
-        simulate = latent_simulator(fit, task.geometry)
-    else:
-        simulate = error_simulator(fit, task.geometry, spread)
-    batches = slices(planned_runs(fit), BATCH)
+    simulate, batches = _simulator(fit, task, spread), slices(planned_runs(fit), BATCH)
 
     def results() -> Iterator[Mapping[str, Bounds]]:
         for batch in reported("Auditing coverage", iter(batches), len(batches)):
@@ -54,6 +51,21 @@ def run_audit(fit: Fit, task: IntervalTask, spread: Spread | None, shown: Sequen
     return Audit(planned_runs(fit), tally(results()))
 
 
+def _simulator(fit: Fit, task: IntervalTask, spread: Spread | None) -> Simulator:
+    """Of errors, or without a model of their spread, of the normal noise behind the outcomes."""
+    dependence, low, high = task.geometry.dependence, fit.design.y.min(), fit.design.y.max()
+    noise = partial(dependence.latent_noise, fit.residuals)
+    if spread is None:
+        return noise
+    if np.isin(fit.design.y, (low, high)).all():  # such errors follow from each row's chance
+        chance = np.clip((fit.fitted - low) / (high - low), 0, 1)[:, None]
+        gaps = (high - low) * fit.root_weights[:, None]
+        return lambda rng, runs: gaps * ((noise(rng, runs) < ndtri(chance)) - chance)
+    sizes, standardised = spread.on_fitted_rows()
+    pool = standardised[fit.informative]
+    return dependence.errors(task.geometry, fit.residuals, sizes * np.sqrt(np.mean(pool**2)), pool)
+
+
 def _tasks(
     fit: Fit, task: IntervalTask, simulate: Simulator, rng: np.random.Generator
 ) -> Iterator[IntervalTask]:
@@ -62,17 +74,13 @@ def _tasks(
         inner = replace(task, resamples=INNER_RESAMPLES, seed=int(rng.integers(2**62)))
         yield inner.with_errors(errors)
         return
-    responses = (ndtri(fit.fitted) > errors.T).astype(float)
-    refits = Newton(outcomes.z).fit(responses, outcomes.weights, outcomes.predictor)
+    family, directions = outcomes.family, task.geometry.directions
+    responses = family.from_noise(fit.fitted, errors.T)
+    refits = Newton(family, outcomes.z).fit(responses, outcomes.weights, outcomes.predictor)
     for run in np.flatnonzero(refits.converged):
-        chance = expit(refits.predictor[run])
-        variance = np.maximum(chance * (1 - chance), 1e-30)
-        q, r = np.linalg.qr(outcomes.z * np.sqrt(outcomes.weights * variance)[:, None])
-        residuals = (responses[run] - chance) * np.sqrt(outcomes.weights / variance)
-        directions = task.geometry.directions
-        geometry = replace(
-            task.geometry, q=q, directions=directions @ np.linalg.inv(r), large_factor=None
-        )
+        weights, residuals = family.working(responses[run], refits.predictor[run], outcomes.weights)
+        q, r = np.linalg.qr(outcomes.z * np.sqrt(weights)[:, None])
+        geometry = task.geometry.on_basis(q, directions @ np.linalg.inv(r))
         yield IntervalTask(
             geometry, directions @ refits.shifts[run, :, None], residuals[:, None], task.level
         )

@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
 
 from ...core.arrays import Array
-from .simulators import autoregression
+from ...model.dependence.base import Dependence
+from ...model.dependence.clusters import Clusters
+from ...model.dependence.independent import Independent
+from ...model.dependence.series import Series, autoregression
 
 PERSISTENCE = 0.8
 CLUSTER_SIZE = 5
@@ -22,6 +26,12 @@ class Samples:
     line: tuple[float, float] = (2.0, 1.0)
     clusters: Array | None = None
     is_series: bool = False
+
+    @cached_property
+    def dependence(self) -> Dependence:
+        if self.clusters is not None:
+            return Clusters.of(self.clusters)
+        return (Series if self.is_series else Independent)(len(self.x))
 
 
 Shape = tuple[int, int]

@@ -33,26 +33,31 @@ def inverse_power(slack: Array, power: float) -> Array:
     return np.where(slack < ZERO_EIGENVALUE, 0, np.maximum(slack, ZERO_EIGENVALUE) ** -power)
 
 
-def row_weights(a: Array, leverage: Array) -> tuple[Array, Array]:
-    alone = np.flatnonzero(1 - leverage < ZERO_EIGENVALUE)
-    rests_on = np.full(a.shape[1], -1)
-    if len(alone):
-        rests_on = np.append(alone, -1)[_resting(a[alone] ** 2, a)]
-    return a * inverse_power(1 - leverage, 1)[:, None], rests_on
+@dataclass(frozen=True)
+class RowSpectra:
+    """Each row's own entry of I − H."""
 
+    leverage: Array
+    basis: SparseBasis
 
-def adjust_rows(a: Array, leverage: Array, basis: SparseBasis) -> Adjusted:
-    u, rests_on = row_weights(a, leverage)
-    squares = u**2
-    rank = basis.q.shape[1]
-    packed = np.zeros((a.shape[1], rank * (rank + 1) // 2))
-    in_order = squares[basis.order]
-    for piece in product_blocks(basis.q):
-        packed[:, piece.places] += in_order[piece.rows].T @ piece.products().T
-    repeats = np.bincount(packed_positions(rank).ravel())
-    trace = (1 - leverage) @ squares
-    variance = np.einsum("i,ij,ij->j", 1 - 2 * leverage, squares, squares) + packed**2 @ repeats
-    return Adjusted(u, trace, ratio(trace**2, variance), rests_on)
+    def weights(self, a: Array, power: float) -> tuple[Array, Array]:
+        alone = np.flatnonzero(1 - self.leverage < ZERO_EIGENVALUE)
+        rests_on = np.full(a.shape[1], -1)
+        if len(alone):
+            rests_on = np.append(alone, -1)[_resting(a[alone] ** 2, a)]
+        return a * inverse_power(1 - self.leverage, power)[:, None], rests_on
+
+    def adjust(self, a: Array, power: float) -> Adjusted:
+        u, rests_on = self.weights(a, power)
+        squares, rank = u**2, self.basis.q.shape[1]
+        packed = np.zeros((a.shape[1], rank * (rank + 1) // 2))
+        in_order = squares[self.basis.order]
+        for piece in product_blocks(self.basis.q):
+            packed[:, piece.places] += in_order[piece.rows].T @ piece.products().T
+        repeats = np.bincount(packed_positions(rank).ravel())
+        trace = (1 - self.leverage) @ squares
+        own = np.einsum("i,ij,ij->j", 1 - 2 * self.leverage, squares, squares)
+        return Adjusted(u, trace, ratio(trace**2, own + packed**2 @ repeats), rests_on)
 
 
 class ClusterSpectra:
@@ -100,3 +105,20 @@ class ClusterSpectra:
             trace[index] = (d - own).sum()
             variance[index] = d @ d - 2 * d @ own + np.sum(crossed * crossed.T)
         return Adjusted(u, trace, ratio(trace**2, variance), rests_on)
+
+
+def inverse_root(matrix: Array) -> Array:
+    values, vectors = np.linalg.eigh(matrix)
+    return (vectors / np.sqrt(values.clip(1e-300))) @ vectors.T
+
+
+def is_small(units: int, width: int) -> bool:
+    """Whether `crossed_moments` takes well under a second."""
+    return width <= 600 and units * width**2 <= 2e9
+
+
+def crossed_moments(s: Array) -> float:
+    """Σ over pairs of units of tr(P²) + tr(P)², where P = s_g's_h."""
+    flat = s.reshape(len(s), -1)
+    moments = (flat.T @ flat).reshape(s.shape[1:] * 2)
+    return float(np.sum(moments * (moments + moments.transpose(0, 3, 2, 1))))

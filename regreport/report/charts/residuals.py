@@ -63,7 +63,7 @@ class Diagnostics:
         drawing.zero_line(axes)
         right, reach = min(1.1 * x.max(), 1.03), 1.15 * max(np.abs(y).max(), 2)
         axes.set(xlim=(0, right), ylim=(-reach, reach))
-        rank = self.fit.q.shape[1]
+        rank = self.fit.rank
         grid = np.linspace(right / 200, min(right, 0.999), 100)
         # Where no row comes near the customary 0.5 and 1, draw a contour that is in view.
         in_view = float(f"{(0.6 * reach) ** 2 * grid[-1] / (rank * (1 - grid[-1])):.0e}")
@@ -114,7 +114,7 @@ class Diagnostics:
         self._finish(canvas, axes, "axis.predicted", "axis.gap")
 
     def calibration(self, canvas: Canvas) -> None:
-        axes, bins = canvas.axes(), binned(self.fit, int(np.clip(len(self.fit.q) / 15, 2, 10)))
+        axes, bins = canvas.axes(), binned(self.fit, int(np.clip(self.fit.rows / 15, 2, 10)))
         x, y = 100 * bins.predicted, 100 * bins.observed
         ends = [min(x.min(), y.min()), max(x.max(), y.max())]
         axes.plot(ends, ends, color=MUTED, lw=0.8)

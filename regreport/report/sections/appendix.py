@@ -38,7 +38,7 @@ def appendix_section(v: FitView, group: str) -> list[Block]:
         permuted=any(np.isfinite(test.p_permutation) for test in analysis.terms),
         joint=shows_terms(v),
         factors=any(part.categorical for parts in design.encoder.terms for part in parts),
-        block=analysis.task.geometry.block_length,
+        block=getattr(analysis.task.geometry.dependence, "block", 0),
     )
     blocks += [Heading(v.words.label("heading.methods")), Paragraph(methods)]
     blocks += repeat_blocks(
@@ -66,8 +66,10 @@ def _tests(v: FitView, evidence: Evidence) -> Table:
         )
         for name, check in checks.items()
     ]
-    is_large = v.rows > SHAPIRO_ROWS and not v.is_logistic
-    note = v.say("tests_note", large=is_large, dependent=v.structure != "rows")
+    is_large = v.rows > SHAPIRO_ROWS and "shapiro_wilk" in v.family.checks
+    note = v.say(
+        "tests_note", large=is_large, dependent=not v.design.rows.dependence.is_independent
+    )
     return Table(
         v.say("tests_caption"),
         v.labels("test", "asks", "statistic", "df", "p"),

@@ -11,8 +11,7 @@ def diagnostics_section(v: FitView) -> list[Block]:
     if not evidence:
         return []
     charts = Diagnostics(evidence.fit, evidence.influence, evidence.classification, v.words.label)
-    names = ["binned", "calibration"] if v.is_logistic else ["residuals", "qq", "scale"]
-    names += ["leverage"] + ["time"] * bool(v.design.rows.time)
+    names = [*v.family.panels, "leverage", *["time"] * bool(v.design.rows.time)]
     panels = []
     for name in names:
         is_alone = name == names[-1] and len(names) % 2

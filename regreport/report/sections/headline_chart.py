@@ -98,7 +98,7 @@ def headline_chart(v: FitView, room: float) -> Figure | None:
         return curves_figure(v, charted, height)
     if v.analysis.claims[0].effect:
         return _forest(v, height)
-    if v.is_logistic or v.analysis.covariates:
+    if not v.family.has_identity_link or v.analysis.covariates:
         return None
     mean = v.interval(v.analysis.claims[0])
     line = ranges.Line(v.modelled, mean.estimate, mean.lower, mean.upper)
@@ -115,7 +115,7 @@ def _over_the_data(v: FitView, covariate: Covariate, height: float) -> Figure:
         shown = len(np.unique(np.concatenate([curve.x for curve in chart.curves])))
         caption = v.say("groups_caption", shown=shown, total=len(covariate.column.levels))
     else:
-        if draws and len(chart.curves) == 1 and not fit.is_logistic:
+        if draws and len(chart.curves) == 1 and fit.family.has_identity_link:
             curve = chart.curves[0]
             moves = fit.basis.r @ draws.moves[: len(fit.estimates), 0, :FAN_LINES]
             chart = replace(chart, fan=curve.mean[:, None] + curve.directions @ moves)

@@ -50,7 +50,7 @@ def coefficient_target(v: FitView, index: int) -> Target:
 
 
 def coefficients_table(v: FitView, most: int = MOST_COEFFICIENTS) -> Table:
-    keys = ("log_odds", "std_error", "odds_ratio") if v.is_logistic else ("estimate", "std_error")
+    keys = filter(None, (v.family.estimate, "std_error", v.family.ratio))
     header: list[Text] = [*v.labels("coefficient", *keys), v.say("interval_head"), *v.labels("p")]
     terms = v.design.formula.terms
     is_indirect = any(
@@ -108,7 +108,7 @@ def _numbers(v: FitView, target: Target) -> list[Text]:
         digits.beside(0 if is_noise else target.estimate, scale),
         digits.beside(error, error),
     ]
-    if v.is_logistic:
+    if v.family.ratio:
         odds = np.exp(np.clip([interval.estimate, interval.lower, interval.upper], -700, 700))
         # Odds near 1 share their decimals; others are lopsided, and keep three figures each.
         ratio, lower, upper = (
@@ -131,7 +131,7 @@ def _is_rounding(v: FitView, target: Target) -> bool:
 
 
 def _terms_table(v: FitView) -> Table:
-    tests = v.analysis.terms
+    tests, is_f = v.analysis.terms, v.family.has_dispersion
     kinds = ["p_value", "p_robust"] + ["p_permutation"] * any(
         np.isfinite(t.p_permutation) for t in tests
     )
@@ -140,15 +140,13 @@ def _terms_table(v: FitView) -> Table:
             [
                 v.naming.term(v.design.formula.terms[test.index]),
                 digits.count(test.df),
-                digits.significant(test.f_statistic * (test.df if v.is_logistic else 1)),
+                digits.significant(test.f_statistic * (1 if is_f else test.df)),
                 *(digits.p_value(getattr(test, kind)) for kind in kinds),
             ]
         )
         for test in tests
     ]
-    header = v.labels(
-        "term", "df", "chi_square" if v.is_logistic else "f", "p_classical", *kinds[1:]
-    )
+    header = v.labels("term", "df", "f" if is_f else "chi_square", "p_classical", *kinds[1:])
     note = v.say("terms_note", gaps=any(np.isnan(test.p_robust) for test in tests))
     rows = cut_short(v.words, rows, MOST_COEFFICIENTS)
     return Table(v.say("terms_caption"), header, rows, "l" + "r" * (len(header) - 1), note)

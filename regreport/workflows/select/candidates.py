@@ -42,8 +42,7 @@ class Candidates:
                 "The response never differs from the offset, so nothing can predict it."
             )
         centres[0], scales[0] = 0, 1
-        weights = np.ones(len(raw)) if design.rows.weights is None else design.rows.weights
-        weights = weights / weights.mean()
+        weights = design.weights / design.weights.mean()
         data = (raw - centres) / scales * np.sqrt(weights)[:, None]
         _refuse_near_copies(design, data[:, :-1])
         return cls(layout, centres, scales, data, weights, _folds(design, folds, seed))
@@ -100,10 +99,7 @@ def _refuse_near_copies(design: Design, x: Array) -> None:
 
 def _folds(design: Design, count: int, seed: int) -> Array:
     """Whole clusters stay together, and a series is cut into unbroken stretches."""
-    rows = design.rows
-    units = rows.clusters.codes if rows.clusters else np.arange(len(rows))
-    total = int(units.max()) + 1
-    order = (
-        np.arange(total) if rows.structure == "series" else stream(seed, "folds").permutation(total)
-    )
+    dependence = design.rows.dependence
+    total = int((units := dependence.unit_of_row).max()) + 1
+    order = np.arange(total) if dependence.is_ordered else stream(seed, "folds").permutation(total)
     return order[units] * min(count, total) // total

@@ -8,11 +8,10 @@ from ...core.arrays import Array
 from ...core.findings import Finding, caution, note
 from ...core.options import Options
 from ...data.dataset import Dataset
-from ...formula.nodes import Node
 from ...formula.terms import Term
-from ...model.design import Design, build_design
+from ...model.design import Design, build_designs
 from ...model.new_rows import NewRows, read_new_rows
-from ...resampling.units import Units, block_length
+from ...model.spec import ModelSpec
 from . import criteria
 from .candidates import Candidates
 from .searches import SEARCHES, exhaustive_is_feasible
@@ -49,8 +48,8 @@ class Selection:
         return [self.design.formula.terms[index] for index in np.flatnonzero(members)]
 
 
-def run_selection(tree: Node, data: Dataset, options: Options) -> Selection:
-    design = build_design(tree, data)
+def run_selection(spec: ModelSpec, data: Dataset, options: Options) -> Selection:
+    (design,) = build_designs([spec], data)
     candidates = Candidates.of(design, options.folds, options.seed)
     held_out = None
     if options.validation is not None:
@@ -64,7 +63,7 @@ def run_selection(tree: Node, data: Dataset, options: Options) -> Selection:
     findings += [note("search_skipped", search=s, reason=why) for s, why in skipped.items() if why]
     searches = {name: _search(name, candidates) for name in SEARCHES if not skipped.get(name)}
     # BIC needs independent rows, and many of them for each candidate.
-    suits_bic = design.rows.structure == "rows" and rows >= ROWS_PER_CANDIDATE * width
+    suits_bic = design.rows.dependence.is_independent and rows >= ROWS_PER_CANDIDATE * width
     recipe = Recipe(candidates, "bic" if suits_bic else "cv")
     forward = searches["forward"]
     stop = forward.stops[recipe.criterion]
@@ -72,7 +71,7 @@ def run_selection(tree: Node, data: Dataset, options: Options) -> Selection:
     errors = {"apparent": forward.path.rss[0, stop] / rows, **cross_validation_errors(recipe)}
     frequency = None
     if options.resamples:
-        units = _units(design, candidates.data @ models["validation"])
+        units = design.rows.dependence.tuned_to([candidates.data @ models["validation"]]).units
         resampled = resample(recipe, units, models["validation"], options.seed)
         errors |= resampled.errors
         frequency, models["validation_bagged"] = resampled.frequency, resampled.bagged_weights
@@ -103,17 +102,6 @@ def _search(name: str, candidates: Candidates) -> Searched:
     stops = {key: int(is_best.argmax()) for key, is_best in ties.items()}
     stops["f_test"] = criteria.sequential_f(path, rows, from_the_top=name == "backward")
     return Searched(path, scores, stops)
-
-
-def _units(design: Design, residuals: Array) -> Units:
-    rows = design.rows
-    if rows.clusters:
-        return Units.of_clusters(rows.clusters.codes)
-    return (
-        Units.of_series(len(rows), block_length(residuals))
-        if rows.time
-        else Units.of_rows(len(rows))
-    )
 
 
 def _error_on(rows: NewRows, candidates: Candidates, residual_weights: Array) -> float:

@@ -1,0 +1,71 @@
+"""What a family of models must supply."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from ...core.arrays import Array
+from ...core.column import Column
+from ...core.findings import Finding
+from ...formula.nodes import Node
+
+if TYPE_CHECKING:
+    from ..design import Design
+    from ..factorise import Basis
+    from ..fit import Fit
+
+# Rows × coefficients up to which an interval runs unasked: by size, so that a rerun is the same.
+COSTLY, VERY_COSTLY = 100_000, 30_000
+
+
+@dataclass(frozen=True)
+class Summary:
+    """R's conventions. For a model fitted by likelihood, r_squared is McFadden's."""
+
+    r_squared: float
+    aic: float
+    bic: float
+    sigma: float = np.nan
+    adj_r_squared: float = np.nan
+    f_statistic: float = np.nan
+    deviance: float = np.nan
+    null_deviance: float = np.nan
+
+
+class Family(ABC):
+    name: ClassVar[str]  # of its file, and the key of its wording
+    has_identity_link: ClassVar[bool]  # so effects and refits have a closed form
+    has_dispersion: ClassVar[bool]  # a spread that is estimated, and not implied by the mean
+    response_range: ClassVar[tuple[float, float]] = (-np.inf, np.inf)
+    ratio: ClassVar[str] = ""  # what exp(coefficient) is called, if it means anything
+    estimate: ClassVar[str] = "estimate"  # what a coefficient is called
+    methods: ClassVar[dict[str, float]]  # its own intervals, each with its size limit
+    checks: ClassVar[tuple[str, ...]]
+    topics: ClassVar[tuple[str, ...]]  # its own rows of the trust card
+    panels: ClassVar[tuple[str, ...]]  # its own diagnostic plots
+    r_call: ClassVar[tuple[str, ...]]  # the function, and its arguments after the data
+    r_intervals: ClassVar[str]
+
+    @abstractmethod
+    def response(self, node: Node, value: Column) -> tuple[Array, str, list[Finding]]:
+        """The response as numbers, the name of its event if it has one, and what to say."""
+
+    @abstractmethod
+    def mean(self, predictor: Array) -> Array:
+        """The inverse of the link."""
+
+    @abstractmethod
+    def variance(self, mean: Array) -> Array:
+        """Up to the dispersion. The link is canonical, so this is also the slope of the mean."""
+
+    @abstractmethod
+    def fit(self, design: "Design", basis: "Basis", is_refit: bool) -> "Fit":
+        """By statsmodels. The refits of the checks, of which there are many, take a shorter way."""
+
+    @abstractmethod
+    def summarise(self, fit: "Fit") -> Summary: ...
+
+    def findings(self, fit: "Fit") -> list[Finding]:
+        return []

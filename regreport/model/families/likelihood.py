@@ -1,0 +1,95 @@
+"""What the families that are fitted by maximum likelihood have in common."""
+
+import warnings
+from abc import abstractmethod
+from contextlib import suppress
+from typing import ClassVar
+
+import numpy as np
+from numpy.random import Generator
+from statsmodels.genmod import families
+from statsmodels.genmod.generalized_linear_model import GLM
+
+from ...core.arrays import Array
+from ...core.errors import InputError
+from ..design import Design
+from ..factorise import Basis, factorise
+from ..fit import Fit
+from .base import COSTLY, Family, Summary
+from .newton import MOST_STEPS, Newton
+
+SMALLEST_VARIANCE = 1e-30  # keeps the Pearson residual of a certain outcome finite
+
+
+class LikelihoodFamily(Family):
+    has_identity_link, has_dispersion = False, False
+    methods: ClassVar = {"profile": COSTLY, "parametric": COSTLY}
+    checks: ClassVar[tuple[str, ...]] = ("link",)
+    r_intervals = "confint.default"
+    distribution: ClassVar[type[families.Family]]
+
+    @abstractmethod
+    def log_likelihood(self, y: Array, predictor: Array, weights: Array) -> Array:
+        """Summed along the last axis."""
+
+    @abstractmethod
+    def draw(self, predictor: Array, rng: Generator, size: int) -> Array:
+        """Resamples × rows of independent responses."""
+
+    @abstractmethod
+    def from_noise(self, mean: Array, noise: Array) -> Array:
+        """The responses that standard normal noise stands for, which may be dependent."""
+
+    def refuse_infinite_estimates(self, design: Design, z: Array) -> None:
+        """Names the cause, where the fit does not converge because no maximum exists."""
+
+    def working(self, y: Array, predictor: Array, prior: Array) -> tuple[Array, Array]:
+        """The weights and the Pearson residuals of the least squares problem at the maximum."""
+        variance = np.maximum(self.variance(mean := self.mean(predictor)), SMALLEST_VARIANCE)
+        return prior * variance, (y - mean) * np.sqrt(prior / variance)
+
+    def fit(self, design: Design, basis: Basis, is_refit: bool) -> Fit:
+        scaled = design.weights / design.weights.mean()
+        z, offset = basis.q / np.sqrt(scaled)[:, None], design.offset + np.zeros(len(scaled))
+        predictor = None if is_refit else self._by_statsmodels(design.y, z, scaled, offset)
+        if predictor is None:
+            predictor = self._by_short_steps(design, z, scaled, offset)
+        weights, residuals = self.working(design.y, predictor, design.weights)
+        basis, root = factorise(design, weights), np.sqrt(weights)
+        coordinates = basis.q.T @ (root * (predictor - offset))
+        return Fit(design, basis, coordinates, basis.back @ coordinates, predictor, residuals, root)
+
+    def _by_statsmodels(self, y: Array, z: Array, weights: Array, offset: Array) -> Array | None:
+        """None where its full steps miss the maximum, or where there is none."""
+        z = z * np.sqrt(len(z))  # its tolerance is absolute, so the columns get a size of 1
+        settings = {"offset": offset, "var_weights": weights, "hasconst": False}
+        with warnings.catch_warnings(action="ignore"), suppress(np.linalg.LinAlgError):
+            model = GLM(y, z, self.distribution(), **settings)
+            result = model.fit(np.zeros(z.shape[1]), MOST_STEPS, "newton", max_start_irls=0)
+            predictor = offset + z @ result.params
+            slope = (weights * (y - self.mean(predictor))) @ z / len(z)
+            if result.mle_retvals["converged"] and np.abs(slope).max() < 1e-10:
+                return predictor
+        return None
+
+    def _by_short_steps(self, design: Design, z: Array, weights: Array, offset: Array) -> Array:
+        result = Newton(self, z).fit(design.y, weights, offset, 1e-8)
+        if not result.converged[0]:
+            self.refuse_infinite_estimates(design, z)
+            result = Newton(self, z).fit(design.y, weights, result.predictor, 1e-6)
+        if not result.converged[0]:
+            raise InputError(
+                f"The {self.name} fit does not converge. Check for far-out predictor values."
+            )
+        return result.predictor[0]
+
+    def summarise(self, fit: Fit) -> Summary:
+        y, weights, empty = fit.design.y, fit.design.weights, fit.design.offset + np.zeros(fit.rows)
+        if fit.design.formula.intercept:
+            empty = Newton(self, np.ones((fit.rows, 1))).fit(y, weights, empty, 1e-8).predictor[0]
+        deviance, null = (
+            float(-2 * self.log_likelihood(y, predictor, weights))
+            for predictor in (fit.predictor, empty)
+        )
+        aic, bic = deviance + 2 * fit.rank, deviance + np.log(fit.rows) * fit.rank
+        return Summary(1 - deviance / null, aic, bic, deviance=deviance, null_deviance=null)

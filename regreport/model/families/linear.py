@@ -1,0 +1,93 @@
+"""A numeric response, fitted by least squares."""
+
+from typing import ClassVar
+
+import numpy as np
+from statsmodels.regression.linear_model import OLS, WLS
+
+from ...core.arrays import Array
+from ...core.column import Column
+from ...core.errors import InputError, listed
+from ...core.findings import Finding, note
+from ...formula.nodes import Node
+from ...formula.operators import numeric
+from ..design import Design
+from ..factorise import Basis
+from ..fit import Fit
+from .base import COSTLY, VERY_COSTLY, Family, Summary
+
+
+class Linear(Family):
+    name, has_identity_link, has_dispersion = "linear", True, True
+    methods: ClassVar = {
+        "pairs_studentized": VERY_COSTLY, "residual": COSTLY, "wild": VERY_COSTLY,
+        "parametric": np.inf,
+    }  # fmt: skip
+    checks = (
+        "shapiro_wilk", "breusch_pagan", "ncv", "reset", "gvlma_skewness", "gvlma_kurtosis",
+        "gvlma_link", "gvlma_heteroscedasticity",
+    )  # fmt: skip
+    topics, panels = ("spread", "normality"), ("residuals", "qq", "scale")
+    r_call, r_intervals = ("lm",), "confint"
+
+    def response(self, node: Node, value: Column) -> tuple[Array, str, list[Finding]]:
+        if value.kind == "factor" and (not value.numbers or node.kind != "name"):
+            levels = value.present_levels()
+            advice = "Give --family logistic." if len(levels) == 2 else "It must be a number."
+            raise InputError(
+                f"The response {node} holds categories ({listed(levels, 4)}). {advice}"
+            )
+        findings = []
+        if value.kind in ("logical", "factor"):
+            findings.append(note("response_coded", column=str(node), kind=value.kind))
+        return numeric(value, node), "", findings
+
+    def mean(self, predictor: Array) -> Array:
+        return predictor
+
+    def variance(self, mean: Array) -> Array:
+        return np.ones_like(mean)
+
+    def fit(self, design: Design, basis: Basis, is_refit: bool) -> Fit:
+        weights, root = design.rows.weights, np.sqrt(design.weights)
+        target = design.y - design.offset
+        # Taking out a large level first keeps the digits of the residuals.
+        level = float(np.median(target)) if design.formula.intercept else 0.0
+        if is_refit:
+            coordinates = basis.q.T @ ((target - level) * root)
+        elif weights is None:
+            coordinates = OLS(target - level, basis.q, hasconst=False).fit().params
+        else:
+            model = WLS(target - level, basis.q / root[:, None], weights, hasconst=False)
+            coordinates = model.fit().params
+        residuals = (target - level) * root - basis.q @ coordinates
+        estimates = basis.back @ coordinates
+        estimates[0] += level
+        coordinates, predictor = coordinates + level * basis.r[:, 0], design.y - residuals / root
+        return Fit(design, basis, coordinates, estimates, predictor, residuals, root)
+
+    def summarise(self, fit: Fit) -> Summary:
+        if fit.is_perfect:
+            return Summary(1.0, np.nan, np.nan, 0.0, 1.0)
+        rows, rank, has_intercept = fit.rows, fit.rank, fit.design.formula.intercept
+        unexplained = float(fit.residuals @ fit.residuals)
+        explained = float(np.sum(fit.coordinates[int(has_intercept) :] ** 2))
+        r_squared, slopes = explained / (explained + unexplained), rank - has_intercept
+        deviance = rows * (np.log(2 * np.pi * unexplained / rows) + 1)
+        deviance -= np.log(fit.design.weights).sum()
+        return Summary(
+            r_squared,
+            deviance + 2 * (rank + 1),
+            deviance + np.log(rows) * (rank + 1),
+            fit.sigma,
+            1 - (1 - r_squared) * (rows - has_intercept) / fit.df,
+            explained / slopes / fit.sigma**2 if slopes else np.nan,
+        )
+
+    def findings(self, fit: Fit) -> list[Finding]:
+        y, response = fit.design.y, fit.design.formula.response
+        is_two_valued = not fit.is_perfect and np.isin(y, [y.min(), y.max()]).all()
+        return [note("two_valued_response", column=str(response))] if is_two_valued else []
+
+
+FAMILY = Linear()

@@ -1,0 +1,69 @@
+"""All about a fit and some contrasts that does not depend on the response."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..core.arrays import Array, row_squares
+from ..resampling.products import SparseBasis
+from .dependence.base import Dependence
+from .dependence.leave_out import Adjusted, ClusterSpectra, RowSpectra
+from .families import family_named
+from .families.base import Family
+
+
+@dataclass(frozen=True)
+class Geometry:
+    q: Array
+    directions: Array  # one row per contrast, in coordinates on q
+    root_weights: Array
+    leverage: Array
+    df: int
+    dependence: Dependence
+    family: Family
+    large_factor: Array | None = None
+
+    @classmethod
+    def of_least_squares(cls, q: Array, directions: Array, dependence: Dependence) -> "Geometry":
+        """For simulations, in which q is the whole of an unweighted model."""
+        own = (np.ones(len(q)), row_squares(q), len(q) - q.shape[1])
+        return cls(q, directions, *own, dependence, family_named("linear"))
+
+    @property
+    def test_df(self) -> float:
+        return self.df if self.family.has_dispersion else np.inf
+
+    @cached_property
+    def a(self) -> Array:
+        """Each row's weight in each contrast."""
+        return self.q @ self.directions.T
+
+    @cached_property
+    def sparse_basis(self) -> SparseBasis:
+        return SparseBasis.of(self.q, self.root_weights, self.large_factor)
+
+    @cached_property
+    def spectra(self) -> RowSpectra | ClusterSpectra:
+        return self.dependence.spectra(self)
+
+    @cached_property
+    def leave_out(self) -> Adjusted:
+        return self.spectra.adjust(self.a, 1)
+
+    @cached_property
+    def correction(self) -> tuple[Array, Array]:
+        return self.dependence.correction(self)
+
+    def towards(self, directions: Array) -> "Geometry":
+        """The same design with other contrasts; its factorisations carry over."""
+        other, shared = replace(self, directions=directions), ("sparse_basis", "spectra")
+        vars(other).update({name: vars(self)[name] for name in shared if name in vars(self)})
+        return other
+
+    def on_basis(self, q: Array, directions: Array) -> "Geometry":
+        """The same rows with further columns, or with other working weights."""
+        df, leverage = self.df - (q.shape[1] - self.q.shape[1]), row_squares(q)
+        return replace(
+            self, q=q, directions=directions, leverage=leverage, df=df, large_factor=None
+        )
