@@ -94,7 +94,7 @@ class GroupedReport(Report):
         super().__init__(index, inputs)
         self._index = index
         self.groups = {group: Report(report, inputs) for group, report in index.reports.items()}
-        self.refused = index.refused
+        self.refused = {refusal.group: refusal.message for refusal in index.refusals}
 
     @property
     def intervals(self) -> pd.DataFrame:
@@ -146,13 +146,13 @@ def analyze(data: Data, formula: str, **options: Any) -> Report:
     with serial_algebra():
         spec, dataset = ModelSpec.of(tree, settings), open_data(data, settings, typed_names(tree))
         if settings.by:
-            analyses, findings = analyse_groups(spec, dataset, settings)
+            analyses, findings, refusals = analyse_groups(spec, dataset, settings)
             reports = {group: FitReport(one, style, group) for group, one in analyses.items()}
             column = next(iter(analyses.values())).fit.design.naming.column(
                 dataset.resolve(settings.by)
             )
             return GroupedReport(
-                IndexReport(column, reports, file_names(reports), findings, style), inputs
+                IndexReport(column, reports, file_names(reports), findings, refusals, style), inputs
             )
         (job,) = prepare([spec], dataset, settings)
         del dataset  # its cells, as text, are the largest thing in memory

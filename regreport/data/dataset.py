@@ -16,7 +16,7 @@ import pyarrow as pa
 from ..core.arrays import Array
 from ..core.column import Column, tidy
 from ..core.errors import InputError, listed, nearest, quoted
-from ..core.findings import Finding, caution, note
+from ..core.findings import Finding, RowsPassedOver, TotalKept, TotalsSkipped
 from ..core.options import Options
 from .cells.reader import ColumnReader
 from .cells.stray_cells import StrayCell
@@ -57,7 +57,7 @@ class Dataset:
         self._earlier_sums = self._sums() if is_filtered else None
         if options.skip:
             chosen = skipped(options.skip, table.numbers)[self.table.numbers - 1]
-            self.pass_over(chosen, note("rows_passed_over", count=chosen.sum(), skip=options.skip))
+            self.pass_over(chosen, RowsPassedOver(count=chosen.sum(), skip=options.skip))
 
     def pass_over(self, chosen: Array, finding: Finding, by_condition: bool = False) -> None:
         """Leaves rows out at the user's word. They still count as read."""
@@ -94,12 +94,12 @@ class Dataset:
             rows = np.flatnonzero(np.isin(self.table.numbers, found.numbers))
             if not (drops and len(rows)):
                 raise InputError(found.message)
-            finding = note("totals_skipped", numbers=self.table.numbers[rows].tolist())
+            finding = TotalsSkipped(numbers=self.table.numbers[rows].tolist())
             self._keep(self.table.without(rows, finding))
             found = None
         if kept := stale_totals(self.table, self._labels, of_any_size=True):
-            finding = caution("total_kept", row=int(kept.numbers[0]))
-            self.table = replace(self.table, findings=(*self.table.findings, finding))
+            findings = (*self.table.findings, TotalKept(int(kept.numbers[0])))
+            self.table = replace(self.table, findings=findings)
 
     def _sums(self) -> SuspectRows | None:
         """Sought in a few numeric columns, of which those in the formula come first."""

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from ..core.arrays import Array, ratio
 from ..core.errors import quoted
-from ..core.findings import note
+from ..core.findings import TotalsSkipped
 from .cells.distinct import worded
 from .cells.numbers import rough_numbers
 from .files.header import looks_numeric
@@ -81,7 +81,7 @@ def without_labelled_totals(table: CellTable, labels: Labels) -> CellTable:
     found = _adding_up(table, labels) if labels else np.zeros(0, int)
     table = replace(table, suspects=(*table.suspects, *_closing_block(table, found)))
     numbers = table.numbers[found].tolist()
-    return table.without(found, note("totals_skipped", numbers=numbers)) if numbers else table
+    return table.without(found, TotalsSkipped(numbers=numbers)) if numbers else table
 
 
 def _adding_up(table: CellTable, labels: dict[int, str]) -> Array:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.findings import Finding, caution
+from ..core.findings import EffectLost, Finding
 from ..inference.estimates import Contrasts, Target
 from ..model.fit import Fit
 from .averages import Average
 from .covariates import Covariate, moderators
-from .steps import Step, average_slope, change_for, steps_for
+from .steps import Step, at_cutoff, average_slope, change_for, prediction_at, steps_for
 
 MOST_LEVELS = 12
 MOST_MODERATORS = 8
@@ -48,7 +48,7 @@ class Effect:
 def estimate_effects(
     fit: Fit, covariates: list[Covariate], contrasts: Contrasts
 ) -> tuple[list[Effect], list[Finding]]:
-    effects, findings = [], []
+    effects, findings = [], list[Finding]()
     for covariate in covariates:
         lost = []
         for step in steps_for(covariate):
@@ -57,7 +57,7 @@ def estimate_effects(
             else:
                 lost.append(covariate.column.show(step.end) if step.kind == "level" else "")
         if lost:
-            findings.append(caution("effect_lost", column=covariate.name, levels=lost))
+            findings.append(EffectLost(column=covariate.name, levels=lost))
     return effects, findings
 
 
@@ -82,6 +82,17 @@ def _effect(
         if np.linalg.norm(variation.directions) > 1e-6 * np.linalg.norm(direction)
     )
     return Effect(covariate, target, step, stated, tuple(variations))
+
+
+def chances_of(fit: Fit, effect: Effect) -> tuple[float, float] | None:
+    """At the two levels that the effect compares, if both are possible chances."""
+    covariate, step = effect.covariate, effect.step
+    if not step.is_fixed:
+        return None
+    held = at_cutoff(covariate, step)
+    before = prediction_at(fit, covariate, step.start, covariate.terms, held)[0]
+    after = before + effect.stated.estimate
+    return (before, after) if min(before, after) >= 0 and max(before, after) <= 1 else None
 
 
 def _variations(

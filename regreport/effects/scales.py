@@ -7,7 +7,9 @@ import numpy as np
 from ..core.arrays import Array
 from ..formula.functions import LOGARITHMS
 from ..formula.nodes import Node
+from ..inference.estimates import Interval
 from ..model.design import Design
+from .steps import Step
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,16 @@ class Scale:
         if self.kind == "log":
             return 100 * np.expm1(np.minimum(self.per_unit * value, 700))
         return 100 * value if self.kind == "chance" else value
+
+    def interval(self, interval: Interval) -> Interval:
+        return Interval(*(float(self.change(value)) for value in interval.ends.values()))
+
+    def elasticity(self, interval: Interval, step: Step) -> Interval | None:
+        """Where the response is a logarithm, and the step a percentage."""
+        if self.kind != "log" or step.kind != "percent":
+            return None
+        factor = self.per_unit / np.log1p(step.size)
+        return Interval(*(factor * value for value in interval.ends.values()))
 
     def original(self, value: Array) -> Array:
         if self.kind == "log":

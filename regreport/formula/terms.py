@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from ..core.errors import InputError, quoted
-from ..core.findings import Finding, caution
+from ..core.findings import Finding, Nesting, RemovedNothing, ResponseOnRight
 from .nodes import Node
 
 MOST_TERMS = 2000
@@ -92,7 +92,7 @@ def expand(tree: Node, dot: Sequence[str]) -> Formula:
     for positions in sorted(found, key=len):
         term = tuple(variables[position] for position in sorted(positions))
         if term == (response,):
-            algebra.findings.append(caution("response_on_right", term=str(response)))
+            algebra.findings.append(ResponseOnRight(term=str(response)))
         elif not any(variable.is_call("offset") for variable in term):
             terms.append(term)
         elif len(term) == 1 and len(term[0].parts) == 1:
@@ -145,7 +145,7 @@ class _Algebra:
         if node.kind == "prefix" and node.text != "!":
             inner = self.terms(node.parts[0], adding == (node.text == "+"))
             if node.text == "-" and inner:
-                self.findings.append(caution("removed_nothing", term=str(node.parts[0])))
+                self.findings.append(RemovedNothing(term=str(node.parts[0])))
             return inner if node.text == "+" else []
         if node.kind == "number" and float(node.text) in (0, 1):
             self.intercept = adding == bool(float(node.text))
@@ -193,14 +193,14 @@ class _Algebra:
                 left = _distinct(left + right)
             elif sign == "-":
                 if right and not set(left) & set(right):
-                    self.findings.append(caution("removed_nothing", term=str(part)))
+                    self.findings.append(RemovedNothing(term=str(part)))
                 left = [term for term in left if term not in set(right)]
             elif sign == ":":
                 left = _crossed(left, right)
             elif sign == "*":
                 left = _distinct(left + right + _crossed(left, right))
             elif sign == "/":
-                self.findings.append(Finding("nesting", "note", {"term": str(node)}))
+                self.findings.append(Nesting(str(node)))
                 left = _distinct(left + _crossed([frozenset().union(*left)], right))
             else:
                 left = _crossed(left, [frozenset().union(*right)])

@@ -1,13 +1,14 @@
 """The quantities that a report estimates, and every method's interval for each."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.special import stdtr
 
 from ..core.arrays import Array, ratio
 from ..model.fit import Fit
+from .coverage.tally import Coverage
 from .task import Bounds
 
 
@@ -28,6 +29,10 @@ class Interval:
     estimate: float
     lower: float
     upper: float
+
+    @property
+    def ends(self) -> dict[str, float]:
+        return {"estimate": self.estimate, "lower": self.lower, "upper": self.upper}
 
     @property
     def exists(self) -> bool:
@@ -76,23 +81,51 @@ def interval_of(target: Target, bounds: Bounds | None, centres: Array) -> Interv
 
 
 @dataclass(frozen=True)
+class Estimate(Interval):
+    """One quantity by one method, unrounded. NaN is what the method or the audit does not give."""
+
+    std_error: float = np.nan
+    df: float = np.nan
+    p_value: float = np.nan
+    coverage: float = np.nan
+    coverage_error: float = np.nan
+    typical_width: float = np.nan
+
+    @property
+    def clarity(self) -> float:
+        """The estimate in widths of its interval: comparable between variables of any unit."""
+        return float(np.nan_to_num(abs(self.estimate) / self.width))
+
+
+@dataclass(frozen=True)
 class Estimates:
-    estimates: Array
+    """The table of quantities by methods that the verdict, the sections and the JSON all read."""
+
+    centres: Array
     by_method: Mapping[str, Bounds]
     recommended: str
+    coverage: Mapping[str, Coverage] = field(default_factory=dict)
 
-    def of(self, target: Target, method: str = "") -> Interval:
-        return interval_of(target, self.by_method.get(method or self.recommended), self.estimates)
+    def of(self, target: Target, method: str = "") -> Estimate:
+        bounds = self.by_method.get(method := method or self.recommended)
+        interval, at, scale = (
+            interval_of(target, bounds, self.centres),
+            target.index,
+            abs(target.scale),
+        )
+        numbers = {}
+        if bounds and interval.exists:
+            for name, factor in (("std_error", scale), ("df", 1), ("p_value", 1)):
+                if (values := getattr(bounds, name)) is not None:
+                    numbers[name] = float(factor * values[at, 0])
+            if audited := self.coverage.get(method):
+                numbers["coverage"] = float(audited.share[at])
+                numbers["coverage_error"] = float(audited.monte_carlo_error[at])
+                numbers["typical_width"] = float(scale * audited.median_width[at])
+        return Estimate(**vars(interval), **numbers)
 
     def p_value(self, target: Target, method: str = "") -> float:
         """Of the target itself, which with an offset is not a multiple of its contrast."""
-        df = np.nan_to_num(self.detail("df", target, method), nan=np.inf)
-        distance = ratio(abs(target.estimate), self.detail("std_error", target, method))
-        return float(2 * stdtr(df, -distance))
-
-    def detail(self, name: str, target: Target, method: str = "") -> float:
-        """The std_error, df or p_value, or NaN where the method has none."""
-        values = getattr(self.by_method.get(method or self.recommended), name, None)
-        if values is None or not self.of(target, method).exists:
-            return np.nan
-        return float(values[target.index, 0] * (abs(target.scale) if name == "std_error" else 1))
+        one = self.of(target, method)
+        distance = ratio(abs(target.estimate), one.std_error)
+        return float(2 * stdtr(np.inf if np.isnan(one.df) else one.df, -distance))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import inf
 
-from ..core.findings import Finding, note
+from ..core.findings import Finding, MethodsSkipped
 from ..model.dependence.base import Dependence
 from . import fixed_design, likelihood, pairs_bootstrap, sandwiches
 from .task import Bounds, IntervalTask
@@ -71,7 +71,4 @@ def choose_methods(task: IntervalTask, asked: Sequence[str]) -> tuple[list[str],
         # Nobody misses a cluster method on data without clusters.
         elif asked or reason in ("size", "no_resamples"):
             skipped.setdefault(reason, []).append(name)
-    findings = [
-        note("methods_skipped", reason=why, methods=names) for why, names in skipped.items()
-    ]
-    return chosen, findings
+    return chosen, [MethodsSkipped(why, names) for why, names in skipped.items()]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import chdtrc, fdtrc
 
 from ..core.arrays import Array, orthonormal_span
-from ..core.findings import Finding, note
+from ..core.findings import Finding, PermutationSkipped
 from ..formula.terms import term_name
 from ..model.fit import Fit
 from .joint import JointTest
@@ -72,9 +72,9 @@ def test_terms(fit: Fit, task: IntervalTask, permute: bool) -> tuple[list[TermTe
     if not permute or not tests or task.outcomes or not task.resamples:
         return tests, []
     if task.geometry.dependence.is_ordered:
-        return tests, [note("permutation_skipped", reason="series")]
+        return tests, [PermutationSkipped(reason="series")]
     if fit.q.size > PERMUTATION_CELLS:
-        return tests, [note("permutation_skipped", reason="size")]
+        return tests, [PermutationSkipped(reason="size")]
     p_values = {index: _permuted(fit, task, joint) for index, joint in joint_tests.items()}
     return [replace(test, p_permutation=p_values.get(test.index, np.nan)) for test in tests], []
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..core.findings import Finding, caution, note
+from ..core.findings import DrawsFailed, DrawsWithheld, Finding, MethodFailed, NoScatter, RestsOnOne
 from ..model.fit import Fit
 from ..resampling.rules import MOST_FAILED
 from .estimates import Estimates
@@ -28,31 +28,32 @@ def without_blown_up(bounds: Mapping[str, Bounds], recommended: str) -> dict[str
     return kept
 
 
-def withheld_findings(fit: Fit, task: IntervalTask, intervals: Estimates) -> list[Finding]:
+def withheld_findings(fit: Fit, task: IntervalTask, estimates: Estimates) -> list[Finding]:
     count = len(fit.coefficients)
     labels = np.array([coefficient.label for coefficient in fit.coefficients], object)
-    rows, findings = fit.design.rows, []
+    rows, findings = fit.design.rows, list[Finding]()
     rests_on = task.geometry.leave_out.rests_on[:count]
     explained = rests_on >= 0
     if explained.any():
         units = np.unique(rests_on[explained])
-        names = rows.unit_names(units)
-        facts = {"coefficients": list(labels[explained]), "units": names}
-        findings.append(caution("rests_on_one", clustered=bool(rows.clusters), **facts))
+        findings.append(
+            RestsOnOne(list(labels[explained]), rows.unit_names(units), bool(rows.clusters))
+        )
     is_given = {
-        name: np.isfinite(bounds.lower[:count, 0]) for name, bounds in intervals.by_method.items()
+        name: np.isfinite(bounds.lower[:count, 0]) for name, bounds in estimates.by_method.items()
     }
-    if (silent := ~is_given[intervals.recommended] & ~explained).any():
-        findings.append(caution("no_scatter", coefficients=list(labels[silent])))
+    if (silent := ~is_given[estimates.recommended] & ~explained).any():
+        findings.append(NoScatter(coefficients=list(labels[silent])))
     explained = explained | silent
     failing = np.zeros(count, bool)
     if draws := task.shared.get("pairs"):
         shares = draws.failed_share[:count, 0]
         failing = shares > MOST_FAILED + 1e-12
-        for chosen, key in ((failing, "draws_withheld"), (~failing & (shares > 0), "draws_failed")):
+        for chosen, kind in ((failing, DrawsWithheld), (~failing & (shares > 0), DrawsFailed)):
             if chosen.any():
-                facts = {"coefficients": list(labels[chosen]), "share": shares[chosen].max()}
-                findings.append(note(key, logistic=bool(task.outcomes), **facts))
+                findings.append(
+                    kind(list(labels[chosen]), shares[chosen].max(), bool(task.outcomes))
+                )
     lacking = {
         name: list(labels[gaps])
         for name, given in is_given.items()
@@ -60,7 +61,5 @@ def withheld_findings(fit: Fit, task: IntervalTask, intervals: Estimates) -> lis
     }
     for name, coefficients in lacking.items():
         is_random = METHODS[name].is_random
-        findings.append(
-            note("method_failed", method=name, coefficients=coefficients, random=is_random)
-        )
+        findings.append(MethodFailed(method=name, coefficients=coefficients, random=is_random))
     return findings

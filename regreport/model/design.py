@@ -11,7 +11,14 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.column import Column
 from ..core.errors import InputError
-from ..core.findings import Finding, caution, note
+from ..core.findings import (
+    DateAsTrend,
+    DotSkipped,
+    Finding,
+    LevelsVanished,
+    LikelyCode,
+    NoIntercept,
+)
 from ..data.dataset import Dataset
 from ..formula.binding import bind
 from ..formula.evaluator import Evaluator
@@ -145,8 +152,7 @@ def _design(
     said = [f for node in formula.variables for f in _about(node, everything[node], values[node])]
     codes = _likely_codes(columns, formula)
     said += [
-        caution(
-            "likely_code",
+        LikelyCode(
             column=name,
             codes=found,
             count=np.isin(columns[name].values, found).sum(),
@@ -216,9 +222,9 @@ def _formula(tree: Node, data: Dataset) -> tuple[Formula, list[Finding]]:
     formula = expand(tree, [name for name in names if name not in left_out])
     findings = list(formula.findings)
     if "." in tree.names and left_out:
-        findings.append(note("dot_skipped", columns=left_out))
+        findings.append(DotSkipped(columns=left_out))
     if not formula.intercept:
-        findings.append(note("no_intercept"))
+        findings.append(NoIntercept())
     return formula, findings
 
 
@@ -243,12 +249,12 @@ def _can_discard(node: Node) -> bool:
 
 def _about(node: Node, before: Column, after: Column) -> list[Finding]:
     if after.kind == "date":
-        return [note("date_as_trend", column=str(node))]
+        return [DateAsTrend(column=str(node))]
     if not after.is_categorical:
         return []
     present = set(after.present_levels())
     vanished = [level for level in before.present_levels() if level not in present]
-    return [note("levels_vanished", column=str(node), levels=vanished)] if vanished else []
+    return [LevelsVanished(column=str(node), levels=vanished)] if vanished else []
 
 
 def _likely_codes(columns: Mapping[str, Column], formula: Formula) -> dict[str, tuple[float, ...]]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arrays import Array, row_squares, unit_columns
 from ..core.errors import InputError
-from ..core.findings import Finding, caution
+from ..core.findings import Aliased, Finding, PerfectFit
 from .design import Design
 from .encoder import Coefficient
 from .factorise import Basis, factorise
@@ -136,7 +136,7 @@ def fit_model(design: Design, is_refit: bool = False) -> Fit:
 def findings_of(fit: Fit, nested_terms: Collection[int]) -> list[Finding]:
     """A nested term is meant to have empty cells, so they are no finding."""
     design, basis = fit.design, fit.basis
-    findings = []
+    findings: list[Finding] = []
     sizes = np.linalg.norm(basis.r, axis=0)
     for index, dependence in zip(basis.dropped, basis.dependence.T, strict=True):
         if design.coefficients[index].term in nested_terms:
@@ -144,6 +144,6 @@ def findings_of(fit: Fit, nested_terms: Collection[int]) -> list[Finding]:
         shares = np.abs(dependence) * sizes
         partners = [fit.coefficients[i].label for i in np.flatnonzero(shares > 1e-5 * shares.max())]
         label = design.coefficients[index].label
-        findings.append(caution("aliased", coefficient=label, partners=partners))
+        findings.append(Aliased(coefficient=label, partners=partners))
     findings += fit.family.findings(fit)
-    return [*findings, Finding("perfect_fit", "problem", {})] if fit.is_perfect else findings
+    return [*findings, PerfectFit()] if fit.is_perfect else findings

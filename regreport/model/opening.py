@@ -5,7 +5,7 @@ from typing import Any
 
 from ..core.column import Column
 from ..core.errors import InputError, quoted
-from ..core.findings import note
+from ..core.findings import RowsFiltered
 from ..core.options import Options
 from ..data.cells.stray_cells import StrayCell
 from ..data.dataset import Dataset
@@ -53,7 +53,7 @@ def _keep_where(tree: Node, data: Dataset) -> None:
     out = test.values != 1
     data.pass_over(
         out,
-        note("rows_filtered", count=out.sum(), unknown=test.missing.sum(), condition=str(tree)),
+        RowsFiltered(count=out.sum(), unknown=test.missing.sum(), condition=str(tree)),
         True,
     )
 

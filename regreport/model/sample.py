@@ -10,7 +10,7 @@ import pyarrow as pa
 from ..core.arrays import Array
 from ..core.column import Column
 from ..core.errors import InputError, listed, quoted
-from ..core.findings import Finding, caution, note
+from ..core.findings import EncodingGuessed, Finding, RowsDropped, ZeroWeights
 from ..data.dataset import Dataset
 from ..data.table import Reading, Source
 from ..formula.nodes import Node
@@ -22,7 +22,6 @@ from .dependence.series import Series
 
 FEWEST_CLUSTERS = 3
 FEWEST_TIMES = 20
-LARGE_LOSS = 0.1
 
 
 @dataclass(frozen=True)
@@ -114,14 +113,12 @@ def choose_sample(
     findings += _guessed_encoding(data, readings)
     numbers = data.table.numbers[data.rows]
     if incomplete := int(np.sum(~complete)):
-        share = incomplete / len(complete)
-        tell = caution if share > LARGE_LOSS else note
-        findings.append(tell("rows_dropped", count=incomplete, share=share, columns=lost))
+        findings.append(RowsDropped(incomplete, incomplete / len(complete), lost))
     if "weights" in structure:
         weightless = complete & (structure["weights"].values == 0)
         _refuse_bad_weights(roles["weights"], structure["weights"].values, complete, numbers)
         if weightless.any():
-            findings.append(note("zero_weights", column=roles["weights"], count=weightless.sum()))
+            findings.append(ZeroWeights(column=roles["weights"], count=weightless.sum()))
         complete &= ~weightless
     kept = np.flatnonzero(complete)
     if not len(kept):
@@ -166,7 +163,7 @@ def _guessed_encoding(data: Dataset, readings: Mapping[str, Reading]) -> list[Fi
         text for name, one in readings.items() for text in (*one.column.levels, one.unit, name)
     )
     example = next((name for name in names if not name.isascii()), None)
-    return [caution("encoding_guessed", encoding=encoding, example=example)] if example else []
+    return [EncodingGuessed(encoding=encoding, example=example)] if example else []
 
 
 def _role_column(data: Dataset, role: str, name: str) -> Column:

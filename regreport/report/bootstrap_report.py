@@ -11,7 +11,7 @@ from ..workflows.bootstrap import Bootstrap
 from . import digits
 from .charts import ranges
 from .document import Block, Bullets, Callout, Document, Figure, Panel, Paragraph, Row, Table
-from .house_style import HouseStyle, Sections, findings_list
+from .house_style import HouseStyle, Sections, terminal_notes
 from .presentation import json_head
 from .repeat import repeat_blocks
 from .sections.data import data_section
@@ -55,12 +55,11 @@ class BootstrapReport:
 
     def summary(self) -> list[Block]:
         words = self.style.words
-        notes = [f for f in self.result.statistic.rows.findings if f.key != "read_as_text"]
         return [
             self._statements(words),
             *self._table(words),
             self._verdict(words),
-            *findings_list(words, notes),
+            *terminal_notes(words, self.result.statistic.rows.findings),
         ]
 
     def _statements(self, words: Words) -> Bullets:
@@ -97,8 +96,8 @@ class BootstrapReport:
 
     def _verdict(self, words: Words) -> Callout:
         result, own = self.result, self._interval
-        doubts = result.findings[len(result.statistic.rows.findings) :]
-        texts = list(map(words.finding, doubts))
+        warnings = [finding for finding in result.findings if finding.place == "verdict"]
+        texts = list(map(words.finding, warnings))
         grade = "problem"
         if own.exists:
             gaps = [
@@ -109,7 +108,7 @@ class BootstrapReport:
             texts.append(words.say("bootstrap_verdict", method=result.recommended, agree=agree))
             grade = (
                 "sound"
-                if agree and all(doubt.severity == "note" for doubt in doubts)
+                if agree and all(warning.severity == "note" for warning in warnings)
                 else "caution"
             )
         return Callout(grade, words.label(f"grade.{grade}"), texts)

@@ -51,33 +51,26 @@ def effects_json(analysis: Analysis) -> list[dict[str, Any]]:
             "variable": e.covariate.name,
             "level": e.level or None,
             "reference": e.reference or None,
-            **asdict(analysis.intervals.of(e.target)),
+            **analysis.estimates.of(e.target).ends,
         }
         for e in analysis.effects
     ]
 
 
 def _coefficient(analysis: Analysis, index: int) -> dict[str, Any]:
-    fit, intervals = analysis.fit, analysis.intervals
+    fit, estimates = analysis.fit, analysis.estimates
     target = Target(float(fit.estimates[index]), index)
-    audit = analysis.evidence and analysis.evidence.audit
     by_method = {}
-    for method in intervals.by_method:
-        interval = intervals.of(target, method)
-        details = {
-            name: intervals.detail(name, target, method) for name in ("std_error", "df", "p_value")
-        }
-        if measured := audit and interval.exists and audit.coverage.get(method):
-            details["coverage"] = measured.share[index]
-            details["coverage_error"] = measured.monte_carlo_error[index]
-            details["typical_width"] = measured.median_width[index]
-        by_method[method] = {"lower": interval.lower, "upper": interval.upper} | known(**details)
-    t_statistic = target.estimate / intervals.detail("std_error", target, "classical")
+    for method in estimates.by_method:
+        numbers = vars(estimates.of(target, method))
+        by_method[method] = {end: numbers[end] for end in ("lower", "upper")} | known(**numbers)
+        del by_method[method]["estimate"]
+    t_statistic = target.estimate / estimates.of(target, "classical").std_error
     return {
         "name": fit.coefficients[index].name,
         "estimate": target.estimate,
         **({fit.family.ratio: np.exp(min(target.estimate, 700))} if fit.family.ratio else {}),
-        "recommended": intervals.recommended if intervals.of(target).exists else None,
+        "recommended": estimates.recommended if estimates.of(target).exists else None,
         "robustness_value": float(robustness_value(t_statistic, fit.df)),
         "intervals": by_method,
     }
@@ -118,7 +111,7 @@ def _fragility(v: FitView, fragility: Fragility) -> dict[str, Any]:
                 if v.cluster_count
                 else {"rows": v.design.rows.numbers[units]}
             ),
-            **asdict(removal.refit),
+            **removal.refit.ends,
         }
     return {
         "variable": effect.covariate.name,

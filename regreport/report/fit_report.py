@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ..core.findings import Finding
 from ..workflows.fit import Analysis
 from .document import Block, Code, Document, Heading, Text
 from .fit_json import fit_json
-from .house_style import HouseStyle, findings_list
+from .house_style import HouseStyle, findings_list, terminal_notes
 from .remedy import remedy_command
 from .sections.answer import answer_section, answer_text
 from .sections.appendix import appendix_section
@@ -21,18 +20,6 @@ from .sections.trust import trust_section
 from .view import FitView
 
 TERMINAL_COEFFICIENTS = 20
-# Where a finding is printed. All others concern the data.
-PLACES = {
-    "results": (
-        "aliased", "effect_lost", "perfect_fit", "two_valued_response", "no_intercept", "nesting",
-        "weights_not_counts",
-        "removed_nothing", "response_on_right", "rests_on_one", "no_scatter", "permutation_skipped",
-    ),
-    "intervals": (
-        "methods_skipped", "audit_skipped", "draws_withheld", "draws_failed", "method_failed",
-    ),
-    "trust": ("concern",),
-}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -40,11 +27,6 @@ class FitReport:
     analysis: Analysis
     style: HouseStyle
     group: str = ""
-
-    def _findings(self, v: FitView, place: str) -> list[Finding]:
-        places = {key: name for name, keys in PLACES.items() for key in keys}
-        findings = [f for f in self.analysis.findings if places.get(f.key, "data") == place]
-        return [f for f in findings if f.key != "permutation_skipped" or shows_terms(v)]
 
     def _title(self, v: FitView) -> Text:
         focus = {claim.effect.covariate.node for claim in self.analysis.claims if claim.effect}
@@ -58,18 +40,18 @@ class FitReport:
     def document(self) -> Document:
         v = FitView(self.analysis, words := self.style.words)
         design = v.design
-        notes = {
-            place: findings_list(words, self._findings(v, place))
-            for place in ("results", "intervals")
-        }
-        variables = (design.columns, design.naming, self._findings(v, "data"))
+        findings = self.analysis.findings
+        on_results = findings_list(
+            words, findings, "results", "terms" if shows_terms(v) else "results"
+        )
+        variables = (design.columns, design.naming, findings)
         sections = {
             "answer": partial(answer_section, v),
             "data": partial(data_section, words, design.rows, *variables, self.group),
-            "results": partial(results_section, v, notes["results"]),
+            "results": partial(results_section, v, on_results),
             "effects": partial(effects_section, v),
             "trust": partial(trust_section, v),
-            "intervals": partial(intervals_section, v, notes["intervals"]),
+            "intervals": partial(intervals_section, v, findings_list(words, findings, "intervals")),
             "diagnostics": partial(diagnostics_section, v),
             "appendix": partial(appendix_section, v, self.group),
         }
@@ -80,16 +62,9 @@ class FitReport:
     def summary(self) -> list[Block]:
         v = FitView(self.analysis, self.style.words)
         statements, _, verdict = answer_text(v)
-        quiet = (
-            "read_as_text",
-            "draws_failed",
-            "methods_skipped",
-            "permutation_skipped",
-            "concern",
-            "perfect_fit",
-            "likely_code",
+        notes = terminal_notes(
+            v.words, (f for f in self.analysis.findings if f.priority != "verdict")
         )
-        notes = findings_list(v.words, [f for f in self.analysis.findings if f.key not in quiet])
         heading = v.say("terminal_heading", formula=v.design.formula.text, rows=v.design.rows)
         command = remedy_command(self.analysis, folders=True)
         return [

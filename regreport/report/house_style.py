@@ -2,12 +2,11 @@
 
 import datetime
 import io
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from ..core.errors import InputError, quoted
-from ..core.findings import Finding
+from ..core.findings import Finding, Place
 from ..core.options import Options
 from ..model.sample import Sample
 from .charts.colours import legible
@@ -77,10 +76,16 @@ class HouseStyle:
         return own + sections[key]()
 
 
-def findings_list(words: Words, findings: Sequence[Finding], **context: Any) -> list[Block]:
-    return (
-        [Bullets([words.finding(finding, **context) for finding in findings])] if findings else []
-    )
+def findings_list(words: Words, findings: Iterable[Finding], *places: Place) -> list[Block]:
+    return _bullets(words, [finding for finding in findings if finding.place in places])
+
+
+def terminal_notes(words: Words, findings: Iterable[Finding]) -> list[Block]:
+    return _bullets(words, [finding for finding in findings if finding.priority != "detail"])
+
+
+def _bullets(words: Words, findings: list[Finding]) -> list[Block]:
+    return [Bullets(list(map(words.finding, findings)))] if findings else []
 
 
 def _logo(path: str) -> Logo:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ..core.findings import Finding
+from ..core.findings import Finding, GroupRefused
 from ..diagnostics.verdict.statements import Claim
 from ..effects.marginal import Effect
 from ..inference.estimates import Interval
@@ -14,7 +14,8 @@ from .charts import ranges
 from .document import Block, Bullets, Callout, Cell, Document, Figure, Panel, Row, Table, Text
 from .fit_json import effects_json
 from .fit_report import FitReport
-from .house_style import HouseStyle, findings_list
+from .house_style import HouseStyle, findings_list, terminal_notes
+from .phrases import phrase_of
 from .presentation import json_head
 from .view import FitView
 from .wording import Words
@@ -30,92 +31,83 @@ class IndexReport:
     reports: Mapping[str, FitReport]
     file_names: Mapping[str, str]  # what stands for {group}
     findings: list[Finding]
+    refusals: list[GroupRefused]
     style: HouseStyle
 
-    def _voices(self, words: Words) -> dict[str, FitView]:
+    def _views(self, words: Words) -> dict[str, FitView]:
         return {group: FitView(report.analysis, words) for group, report in self.reports.items()}
 
     def document(self) -> Document:
-        voices = self._voices(words := self.style.words)
-        compared = self._compared(voices)
+        views = self._views(words := self.style.words)
+        compared = self._compared(views)
         sections = {
             "answer": lambda: [
-                self._statements(voices, compared),
+                self._statements(views, compared),
                 *self._refusals(words),
-                *self._plot(voices, compared),
-                self._table(voices, compared),
-                *findings_list(words, self._notes),
+                *self._plot(views, compared),
+                self._table(views, compared),
+                *findings_list(words, self.findings, "data"),
             ]
         }
         title = words.say(
-            "index_title", response=next(iter(voices.values())).subject, column=self.column
+            "index_title", response=next(iter(views.values())).subject, column=self.column
         )
         return self.style.document(words, "index", title, None, sections)
 
     def summary(self) -> list[Block]:
-        voices = self._voices(words := self.style.words)
-        compared = self._compared(voices)
+        views = self._views(words := self.style.words)
+        compared = self._compared(views)
         return [
-            self._statements(voices, compared),
-            self._table(voices, compared),
-            *findings_list(words, self.findings),
+            self._statements(views, compared),
+            self._table(views, compared),
+            *terminal_notes(words, [*self.findings, *self.refusals]),
         ]
 
-    @property
-    def refused(self) -> dict[str, str]:
-        """The reason for each group that has no report."""
-        refusals = (finding.facts for finding in self.findings if finding.severity == "problem")
-        return {facts["group"]: facts["message"] for facts in refusals}
-
-    @property
-    def _notes(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity != "problem"]
-
-    def _compared(self, voices: dict[str, FitView]) -> Compared:
+    def _compared(self, views: dict[str, FitView]) -> Compared:
         """The effects most often on page one, each for one and the same step in every group."""
         stated: dict[tuple[str, ...], list[tuple[FitView, Effect]]] = {}
-        for v in voices.values():
+        for v in views.values():
             nodes = [s.covariate.node for s in v.analysis.answer.statements if s.covariate]
             for effect in (e for e in v.effects_by_rank if e.covariate.node in nodes):
                 stated.setdefault(_identity(effect), []).append((v, effect))
         compared = []
         for (v, model), *_ in sorted(stated.values(), key=len, reverse=True)[:MOST_EFFECTS]:
-            intervals = {
-                group: other.for_step(effect, model.step)
-                for group, other in voices.items()
+            estimates = {
+                group: other.worded(other.analysis.for_step(effect, model.step))
+                for group, other in views.items()
                 for effect in other.analysis.effects
                 if _identity(effect) == _identity(model) and other.scale == v.scale
             }
-            compared.append((v, model, intervals))
+            compared.append((v, model, estimates))
         return compared
 
-    def _statements(self, voices: dict[str, FitView], compared: Compared) -> Bullets:
-        first = next(iter(voices.values()))
-        counts = {"done": len(voices), "refused": len(self.refused)}
+    def _statements(self, views: dict[str, FitView], compared: Compared) -> Bullets:
+        first = next(iter(views.values()))
+        counts = {"done": len(views), "refused": len(self.refusals)}
         items = [
             first.say(
                 "index_answer", formula=first.design.formula.text, column=self.column, **counts
             )
         ]
-        for v, effect, intervals in compared[:2]:
-            ranked = sorted(intervals.items(), key=lambda pair: pair[1].estimate)
+        for v, effect, estimates in compared[:2]:
+            ranked = sorted(estimates.items(), key=lambda pair: pair[1].estimate)
             low, high = ((group, _value(v, one)) for group, one in (ranked[0], ranked[-1]))
             items += [
-                v.say("index_spread", s=v.said(Claim(effect.stated, effect)), low=low, high=high)
+                v.say(
+                    "index_spread", s=phrase_of(v, Claim(effect.stated, effect)), low=low, high=high
+                )
             ] * (len(ranked) > 1)
         return Bullets(items, "lead")
 
     def _refusals(self, words: Words) -> list[Block]:
-        refused = [
-            words.finding(finding) for finding in self.findings if finding.severity == "problem"
-        ]
+        refused = list(map(words.finding, self.refusals))
         return [Callout("problem", words.say("index_refused_title"), refused)] if refused else []
 
-    def _plot(self, voices: dict[str, FitView], compared: Compared) -> list[Block]:
+    def _plot(self, views: dict[str, FitView], compared: Compared) -> list[Block]:
         panels = []
-        groups = list(voices)[:MOST_GROUPS]
-        for v, effect, intervals in compared:
-            found = [intervals.get(group, Interval(*[float("nan")] * 3)) for group in groups]
+        groups = list(views)[:MOST_GROUPS]
+        for v, effect, estimates in compared:
+            found = [estimates.get(group, Interval(*[float("nan")] * 3)) for group in groups]
             lines = [
                 ranges.Line(group, one.estimate, one.lower, one.upper, is_open=not one.sign)
                 for group, one in zip(groups, found, strict=True)
@@ -126,16 +118,16 @@ class IndexReport:
             panels.append(Panel(draw, alt, width, height, v.name_and_step(effect)))
         if not panels:
             return []
-        facts = {"level": self.style.options.level, "shown": len(groups), "total": len(voices)}
+        facts = {"level": self.style.options.level, "shown": len(groups), "total": len(views)}
         return [Figure(compared[0][0].say("index_caption", **facts), panels)]
 
-    def _table(self, voices: dict[str, FitView], compared: Compared) -> Table:
-        compared, words, rows = compared[:2], next(iter(voices.values())).words, []
-        for group, v in voices.items():
+    def _table(self, views: dict[str, FitView], compared: Compared) -> Table:
+        compared, words, rows = compared[:2], next(iter(views.values())).words, []
+        for group, v in views.items():
             grade = v.analysis.verdict.grade if v.analysis.verdict else "problem"
             cells: list[Text | Cell] = [group, digits.count(v.rows)]
-            for _, _, intervals in compared:
-                one = intervals.get(group)
+            for _, _, estimates in compared:
+                one = estimates.get(group)
                 cells.append(Cell(_value(v, one), v.plain_span(one)) if one else digits.NOTHING)
             file_name = self.file_names[group] if self.file_names[group] != group else ""
             rows.append(Row([*cells, Cell(words.label(f"grade.{grade}"), file_name)]))
@@ -155,10 +147,10 @@ class IndexReport:
             }
             for group, report in self.reports.items()
         ]
-        findings = list(map(self.style.words.finding_as_json, self.findings))
+        findings = list(map(self.style.words.finding_as_json, [*self.findings, *self.refusals]))
         return json_head("fit", self.style.options) | {
             "groups": groups,
-            "refused": self.refused,
+            "refused": {refusal.group: refusal.message for refusal in self.refusals},
             "findings": findings,
         }
 

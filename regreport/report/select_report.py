@@ -26,7 +26,7 @@ from .document import (
     Row,
     Table,
 )
-from .house_style import HouseStyle, Sections, findings_list
+from .house_style import HouseStyle, Sections, findings_list, terminal_notes
 from .presentation import json_head
 from .repeat import command_line, repeat_blocks
 from .sections.data import data_section
@@ -34,7 +34,6 @@ from .wording import Words
 
 INITIALS = {"aic": "A", "bic": "B", "gcv": "G", "cv": "C", "f_test": "F"}
 MOST_FREQUENCIES = 30
-_OWN_FINDINGS = ("search_skipped", "validation_rows", "after_selection")
 
 
 @dataclass(frozen=True)
@@ -71,16 +70,14 @@ class SelectReport:
 
     def document(self) -> Document:
         words, design = self.style.words, self.selection.design
-        findings = [f for f in self.selection.findings if f.key not in _OWN_FINDINGS]
+        variables = (design.columns, design.naming, self.selection.findings)
         sections: Sections = {
             "answer": lambda: [
                 self._statements(words),
                 self._paths(words),
                 *self._next_step(words),
             ],
-            "data": partial(
-                data_section, words, design.rows, design.columns, design.naming, findings
-            ),
+            "data": partial(data_section, words, design.rows, *variables, "", ("data", "results")),
             "results": partial(self._results, words),
             "appendix": partial(self._appendix, words),
         }
@@ -90,14 +87,11 @@ class SelectReport:
     def summary(self) -> list[Block]:
         words, design = self.style.words, self.selection.design
         heading = words.say("terminal_heading", formula=design.formula.text, rows=design.rows)
-        notes = [
-            f for f in self.selection.findings if f.key not in ("read_as_text", "after_selection")
-        ]
         return [
             Heading(heading),
             self._statements(words),
             *self._next_step(words),
-            *findings_list(words, notes),
+            *terminal_notes(words, self.selection.findings),
         ]
 
     def _statements(self, words: Words) -> Bullets:
@@ -156,7 +150,6 @@ class SelectReport:
             folds=selection.folds,
             structure=structure,
         )
-        notes = [f for f in selection.findings if f.key in _OWN_FINDINGS[:2]]
         errors = [
             Row(
                 [
@@ -171,7 +164,7 @@ class SelectReport:
         header = list(map(words.label, ("measure", "rmse", "meaning")))
         return [
             Paragraph(intro),
-            *findings_list(words, notes),
+            *findings_list(words, selection.findings, "search"),
             self._choices(words),
             Heading(words.label("heading.error")),
             Table(words.say("errors_caption", response=self._response), header, errors, "lrl"),

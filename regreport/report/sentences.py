@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from ..diagnostics.verdict.statements import Statement
 from .document import plain
+from .phrases import phrase_of
 from .view import FitView
 
 
@@ -32,7 +33,7 @@ def sentence(v: FitView, statement: Statement) -> Markup:
     if analysis.verdict:
         place = [id(other) for other in analysis.answer.statements].index(id(statement))
         remark = analysis.verdict.agreement.remarks[place]
-    gaps = [v.said(claim, statement) for claim in statement.claims]
+    gaps = [phrase_of(v, claim, statement) for claim in statement.claims]
     if statement.groups:
         return v.say("factor_sentence", statement=statement, gaps=gaps, remark=remark)
     if not statement.has_direction:
@@ -57,11 +58,11 @@ def statements_json(v: FitView) -> list[dict[str, Any]]:
 
 def _facts(v: FitView, statement: Statement) -> dict[str, Any]:
     claim = statement.claims[0]
-    numbers = asdict(claim.interval(v.analysis.intervals))
+    numbers = claim.interval(v.analysis.estimates).ends
     if not (effect := claim.effect):
         if not _is_mean(v):
             return {"kind": "none", "clear": False}
-        return {"kind": "mean", "clear": claim.interval(v.analysis.intervals).exists, **numbers}
+        return {"kind": "mean", "clear": claim.interval(v.analysis.estimates).exists, **numbers}
     return {
         "kind": "groups" if statement.groups else "jump" if effect.covariate.cutoffs else "effect",
         "clear": statement.is_clear,

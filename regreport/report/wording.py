@@ -84,12 +84,11 @@ class Words:
         return Markup(" ").join(self.paragraphs(macro_name, **facts))
 
     def finding(self, finding: Finding, **context: Any) -> Markup:
-        return self.say(finding.key, **finding.facts, **context)
+        return self.say(finding.key, **vars(finding), **context)
 
     def finding_as_json(self, finding: Finding, **context: Any) -> dict[str, str]:
-        key = finding.facts["concern"].key if finding.key == "concern" else finding.key
         text = plain(self.finding(finding, **context)).replace("\u00a0", " ")
-        return {"key": key, "severity": finding.severity, "text": text}
+        return {"key": finding.json_key, "severity": finding.severity, "text": text}
 
 
 def _environment(folders: list[Path], **settings: Any) -> SandboxedEnvironment:

@@ -7,11 +7,12 @@ import numpy as np
 
 from ..core.arrays import Array, ratio
 from ..core.errors import InputError
-from ..core.findings import Finding, caution, note
+from ..core.findings import BootstrapFails, FewUnits, Finding, StatisticUndefined, WildDraws
 from ..core.options import Options
 from ..core.streams import stream
 from ..core.threads import in_threads, reported, slices
 from ..inference.estimates import Interval
+from ..model.dependence.base import Dependence
 from ..resampling import rules
 from ..resampling.rules import MOST_FAILED, Draws
 from ..resampling.units import Units
@@ -60,9 +61,11 @@ def run_bootstrap(statistic: Statistic, options: Options) -> Bootstrap:
 
     found = _evaluated(statistic, resampled, options.resamples)
     draws = Draws(np.where(np.isfinite(found), found - estimate, np.nan))
-    findings = [*statistic.rows.findings, *_warnings(statistic, units, draws, estimate)]
-    ends = {}
-    if not any(finding.severity == "problem" for finding in findings):
+    findings, ends = [*statistic.rows.findings], {}
+    if failure := _failure(statistic, draws, estimate):
+        findings.append(failure)
+    else:
+        findings += _warnings(dependence, draws)
         if not dependence.is_ordered:
             groups = stream(options.seed, "jackknife").permutation(units.count)[groups]
         ends = {rule.__name__: rule(draws, options.level) for rule in _RULES}
@@ -109,11 +112,11 @@ def _acceleration(statistic: Statistic, groups: Array) -> Array:
     return np.nan_to_num(rules.acceleration(-values, len(values)) if len(values) else 0)
 
 
-def _warnings(statistic: Statistic, units: Units, draws: Draws, estimate: float) -> list[Finding]:
+def _failure(statistic: Statistic, draws: Draws, estimate: float) -> BootstrapFails | None:
     moves = draws.moves[np.isfinite(draws.moves)]
     failed = float(draws.failed_share)
     if failed > MOST_FAILED:
-        return [Finding("bootstrap_fails", "problem", {"reason": "undefined", "share": failed})]
+        return BootstrapFails("undefined", failed)
     grain = 1e-11 * max(abs(estimate), np.abs(moves).max(), 1e-300)
     distinct, counts = np.unique(np.round(moves / grain), return_counts=True)
     reasons = {
@@ -122,14 +125,16 @@ def _warnings(statistic: Statistic, units: Units, draws: Draws, estimate: float)
         "one_value": counts.max() > 0.5 * len(moves),
     }
     if reason := next((name for name, holds in reasons.items() if holds), None):
-        facts = {"reason": reason, "count": len(distinct), "share": counts.max() / len(moves)}
-        return [Finding("bootstrap_fails", "problem", facts)]
-    findings = [note("statistic_undefined", share=failed)] if failed else []
-    if units.draws < FEW_UNITS:
-        findings.append(
-            caution("few_units", count=units.draws, structure=statistic.rows.dependence.name)
-        )
+        return BootstrapFails(reason, counts.max() / len(moves), len(distinct))
+    return None
+
+
+def _warnings(dependence: Dependence, draws: Draws) -> list[Finding]:
+    moves, failed = draws.moves[np.isfinite(draws.moves)], float(draws.failed_share)
+    findings: list[Finding] = [StatisticUndefined(share=failed)] if failed else []
+    if (count := dependence.units.draws) < FEW_UNITS:
+        findings.append(FewUnits(count, dependence.name))
     low, high = np.quantile(moves, [0.025, 0.975])
     if ratio(3.92 * draws.std_error, high - low) > 1.5:
-        findings.append(caution("wild_draws"))
+        findings.append(WildDraws())
     return findings

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.column import Column
-from ..core.findings import Finding, note
+from ..core.findings import AuditSkipped, Finding, Ignored
 from ..core.options import Options
 from ..data.dataset import Dataset
 from ..diagnostics.checks.classification import classify
@@ -28,10 +28,11 @@ from ..effects.group_gaps import widest_pairs
 from ..effects.marginal import Effect, estimate_effects
 from ..effects.predictions import Predictions, predict, refuse_too_many
 from ..effects.scales import Scale, scale_of
+from ..effects.steps import Step, change_for
 from ..inference.coverage.audit import planned_runs, run_audit
-from ..inference.estimates import Contrasts, Estimates
+from ..inference.estimates import Contrasts, Estimates, Interval
 from ..inference.methods import METHODS, choose_methods
-from ..inference.recommended import narrowed
+from ..inference.recommended import interval_around, narrowed
 from ..inference.task import IntervalTask, task_of
 from ..inference.term_tests import TermTest, test_terms
 from ..inference.withheld import withheld_findings, without_blown_up
@@ -67,7 +68,7 @@ class Analysis:
     summary: Summary
     scale: Scale
     task: IntervalTask
-    intervals: Estimates
+    estimates: Estimates
     covariates: list[Covariate]
     effects: list[Effect]
     answer: Answer
@@ -84,6 +85,13 @@ class Analysis:
     def claims(self) -> list[Claim]:
         return self.answer.claims
 
+    def for_step(self, effect: Effect, step: Step) -> Interval:
+        """The effect of another step than its own."""
+        if effect.level or step == effect.step:
+            return self.estimates.of(effect.stated)
+        change, gradient = change_for(self.fit, effect.covariate, step)
+        return interval_around(self.task, change, self.fit.direction(gradient))
+
 
 def prepare(specs: Sequence[ModelSpec], data: Dataset, options: Options) -> list[Job]:
     return [_job(design, data, options) for design in build_designs(specs, data)]
@@ -92,7 +100,7 @@ def prepare(specs: Sequence[ModelSpec], data: Dataset, options: Options) -> list
 def _job(design: Design, data: Dataset, options: Options) -> Job:
     scenarios = None
     if ignored := ignored_columns(data, design):
-        design = replace(design, findings=(*design.findings, note("ignored", columns=ignored)))
+        design = replace(design, findings=(*design.findings, Ignored(columns=ignored)))
     if options.predict is not None:
         scenarios = read_new_rows(design, options.predict, options, "predict")
         refuse_too_many(scenarios)
@@ -101,7 +109,7 @@ def _job(design: Design, data: Dataset, options: Options) -> Job:
 
 def analyse(job: Job) -> Analysis:
     analysis = audited(examine(job.design, job.unused, job.options, in_full=True))
-    fit, task, intervals = analysis.fit, analysis.task, analysis.intervals
+    fit, task, estimates = analysis.fit, analysis.task, analysis.estimates
     if job.scenarios:
         spread = analysis.evidence.spread if analysis.evidence else None
         predictions = predict(fit, task, spread, analysis.scale, job.scenarios)
@@ -112,7 +120,7 @@ def analyse(job: Job) -> Analysis:
     return replace(
         analysis,
         findings=[*analysis.findings, *analysis.verdict.findings],
-        fragility=[assess_fragility(fit, task, e, intervals.of(e.stated)) for e in stated],
+        fragility=[assess_fragility(fit, task, e, estimates.of(e.stated)) for e in stated],
     )
 
 
@@ -129,22 +137,22 @@ def examine(
     pairs = {node: widest_pairs(fit, own, contrasts) for node, own in asked.items() if own[1:]}
     targets = np.array(contrasts.directions), np.array(contrasts.estimates)
     task = task_of(fit, *targets, options.level, options.resamples, options.seed)
-    intervals = Estimates(task.estimates, {}, task.geometry.dependence.recommended)
+    estimates = Estimates(task.estimates, {}, task.geometry.dependence.recommended)
     nested = {term for covariate in covariates if covariate.nesting for term in covariate.terms}
     findings, terms = [*design.findings, *findings_of(fit, nested), *lost], list[TermTest]()
     if not fit.is_perfect:
         methods, skipped = choose_methods(task, options.methods if in_full else ["classical"])
         bounds = {name: METHODS[name].compute(task) for name in methods}
-        intervals = replace(intervals, by_method=without_blown_up(bounds, intervals.recommended))
+        estimates = replace(estimates, by_method=without_blown_up(bounds, estimates.recommended))
         if in_full:
             terms, unpermuted = test_terms(fit, task, permute=not options.methods)
-            findings += [*skipped, *withheld_findings(fit, task, intervals), *unpermuted]
-    answer = choose_statements(fit, task, intervals, asked, pairs, terms, bool(options.focus))
+            findings += [*skipped, *withheld_findings(fit, task, estimates), *unpermuted]
+    answer = choose_statements(fit, task, estimates, asked, pairs, terms, bool(options.focus))
     results = (
         fit.family.summarise(fit),
         scale_of(design),
         task,
-        intervals,
+        estimates,
         covariates,
         effects,
         answer,
@@ -159,7 +167,7 @@ def examine(
 def _evidence(analysis: Analysis, unused: Mapping[str, Column]) -> Evidence:
     fit, task, claims = analysis.fit, analysis.task, analysis.claims
     stated = narrowed(task, [claim.target for claim in claims])
-    widths = np.array([analysis.intervals.of(claim.target).width for claim in claims])
+    widths = np.array([analysis.estimates.of(claim.target).width for claim in claims])
     subjects = [claim.effect.covariate.node.names if claim.effect else () for claim in claims]
     times = times_of(fit.design, unused)
     groupings = list(groupings_of(fit.design, unused, times))
@@ -177,7 +185,7 @@ def _evidence(analysis: Analysis, unused: Mapping[str, Column]) -> Evidence:
     return Evidence(
         fit=fit,
         task=task,
-        intervals=analysis.intervals,
+        estimates=analysis.estimates,
         answer=analysis.answer,
         checks=run_checks(fit),
         spread=fit_spread(fit, redundancy) if fit.family.has_dispersion else None,
@@ -200,8 +208,11 @@ def audited(analysis: Analysis) -> Analysis:
     if not (evidence and verdict and options.audit and options.resamples):
         return analysis
     if not planned_runs(analysis.fit):
-        return replace(analysis, findings=[*analysis.findings, note("audit_skipped")])
-    methods = list(analysis.intervals.by_method)
+        return replace(analysis, findings=[*analysis.findings, AuditSkipped()])
+    methods = list(analysis.estimates.by_method)
     audit = run_audit(analysis.fit, analysis.task, evidence.spread, methods)
-    evidence = replace(evidence, audit=audit)
-    return replace(analysis, evidence=evidence, verdict=rejudge(verdict, evidence))
+    estimates = replace(analysis.estimates, coverage=audit.coverage)
+    evidence = replace(evidence, audit=audit, estimates=estimates)
+    return replace(
+        analysis, estimates=estimates, evidence=evidence, verdict=rejudge(verdict, evidence)
+    )

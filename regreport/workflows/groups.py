@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..core.errors import InputError, quoted
-from ..core.findings import Finding, note
+from ..core.findings import Finding, GroupMissing, GroupRefused
 from ..core.options import Options
 from ..core.processes import in_processes
 from ..core.threads import serial_algebra
@@ -31,7 +31,7 @@ _DEVICES = {
 
 def analyse_groups(
     spec: ModelSpec, data: Dataset, options: Options
-) -> tuple[dict[str, Analysis], list[Finding]]:
+) -> tuple[dict[str, Analysis], list[Finding], list[GroupRefused]]:
     assert options.by
     bind(spec.formula, data.resolve)  # a mistyped name is no one group's fault
     by = data.categories(options.by)
@@ -43,7 +43,7 @@ def analyse_groups(
         )
     findings = list(data.reading(options.by, as_names=True).findings)
     if by.missing.any():
-        findings.append(note("group_missing", column=options.by, count=by.missing.sum()))
+        findings.append(GroupMissing(column=options.by, count=by.missing.sum()))
     outcomes: dict[str, Analysis | str] = {}
     jobs = {}
     for level in levels:
@@ -58,12 +58,10 @@ def analyse_groups(
     analyses = {level: done for level in levels if isinstance(done := outcomes[level], Analysis)}
     if not analyses:
         raise InputError(f"No group can be fitted. For {quoted(levels[0])}: {outcomes[levels[0]]}")
-    findings += [
-        Finding("group_refused", "problem", {"group": level, "message": outcomes[level]})
-        for level in levels
-        if level not in analyses
+    refusals = [
+        GroupRefused(level, str(outcomes[level])) for level in levels if level not in analyses
     ]
-    return analyses, findings
+    return analyses, findings, refusals
 
 
 def _attempt(job: Job) -> Analysis | str:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ...core.arrays import Array
 from ...core.column import Column, alphabetical, logical, tidy
 from ...core.errors import InputError, listed, quoted
-from ...core.findings import note
+from ...core.findings import SpellingMerged
 from ..table import Reading
 from .distinct import Distinct, is_among, matches
 from .missing_marks import MISSING_TEXT
@@ -34,9 +34,10 @@ def read_levels(name: str, values: Distinct, spellings: str | None, reading: Rea
         counts = np.bincount(word_of, values.counts).astype(int).tolist()
         for rare, dominant in _merges(name, families, words, counts, spellings == "merge"):
             into[rare] = dominant
-            facts = {"rare": words[rare], "into": words[dominant], "count": counts[rare]}
             reading.merged[words[rare]] = words[dominant]
-            reading.findings.append(note("spelling_merged", column=name, **facts))
+            reading.findings.append(
+                SpellingMerged(name, words[rare], words[dominant], counts[rare])
+            )
     order = alphabetical(words)
     order = order[into[order] == order]
     codes = np.full(len(words), np.nan)

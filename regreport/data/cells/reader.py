@@ -10,7 +10,15 @@ import pyarrow as pa
 from ...core.arrays import Array
 from ...core.column import Column, number_text
 from ...core.errors import quoted
-from ...core.findings import note
+from ...core.findings import (
+    DashesAsZero,
+    DateOrder,
+    DigitsAsDates,
+    DurationsAsDays,
+    MissingMarks,
+    NumbersConverted,
+    TextCodes,
+)
 from ...core.options import Options
 from ..table import CellTable, Reading
 from . import dates, numbers
@@ -32,6 +40,7 @@ class ColumnReader:
         self.cells, self.labels = table.column(index), table.value_labels.get(self.name, {})
         self.conventions = Conventions(self.name, table, options)
         self.reading = Reading()
+        self._note = self.reading.findings.append
 
     @cached_property
     def texts(self) -> pa.Array:
@@ -45,13 +54,13 @@ class ColumnReader:
             return self._finished(self._from_stored_text())
         if pa.types.is_duration(stored.type) or pa.types.is_time(stored.type):
             self.reading.unit = "days"
-            self._note("durations_as_days")
+            self._note(DurationsAsDays(self.name))
         column = self._without_own_marks(column)
         if column.kind == "date":
             self._refuse_placeholders(column)
         if self.labels and column.kind == "number":
-            column, suspects = with_labels(self.name, column, self.labels, as_names)
-            self.reading.findings += suspects
+            column, findings = with_labels(self.name, column, self.labels, as_names)
+            self.reading.findings += findings
         return self._finished(column)
 
     def as_names(self, usual: Reading | None) -> Reading:
@@ -72,11 +81,8 @@ class ColumnReader:
         self.reading.column = column
         self.reading.marks = list(dict.fromkeys(filter(None, self.reading.marks)))
         if self.reading.marks:
-            self._note("missing_marks", marks=self.reading.marks)
+            self._note(MissingMarks(self.name, self.reading.marks))
         return self.reading
-
-    def _note(self, key: str, **facts: object) -> None:
-        self.reading.findings.append(note(key, column=self.name, **facts))
 
     def _without(self, values: Distinct, marks: frozenset[str] | tuple[str, ...]) -> Distinct:
         marked = is_among(values.texts, marks)
@@ -116,7 +122,7 @@ class ColumnReader:
         read = pd.to_numeric(np.array(column.levels, object), "coerce").astype(float)
         if column.kind != "factor" or not len(read) or not np.isfinite(read).all():
             return column
-        self._note("text_codes")
+        self._note(TextCodes(self.name))
         ordered = tuple(column.levels[place] for place in np.argsort(read, kind="stable"))
         return replace(column, numbers=tuple(read)).with_levels(ordered)
 
@@ -124,7 +130,7 @@ class ColumnReader:
         cells = self.texts
         if (zeroed := numbers.with_accounting_zeros(cells)) is not None:
             cells, self.reading.has_zero_dashes = zeroed, True
-            self._note("dashes_as_zero")
+            self._note(DashesAsZero(self.name))
         if (read := self._bare_numbers(cells)) is None:
             values = self._distinct(cells)
             sample = values.without(is_among(values.texts, MISSING_NUMBER)).sample(SAMPLE_CELLS)
@@ -146,15 +152,15 @@ class ColumnReader:
             if mark == "comma" and (values > np.floor(values)).any():
                 if "," in "".join(self.options.missing):
                     return None
-                self._note_conversion(mark, comma=True)
+                self._note_conversion(mark, NumbersConverted(self.name, comma=True))
             self.reading.marks += marks
             return values
         return None
 
-    def _note_conversion(self, mark: str, **facts: object) -> None:
-        if any(facts.values()):
+    def _note_conversion(self, mark: str, finding: NumbersConverted) -> None:
+        if finding != NumbersConverted(self.name, comma=False):
             self.reading.decimal = mark
-            self._note("numbers_converted", **facts)
+            self._note(finding)
 
     def _as_levels(self, values: Distinct) -> Column:
         return read_levels(self.name, values, self.options.spellings, self.reading)
@@ -182,7 +188,7 @@ class ColumnReader:
         unit = self.reading.unit = next((unit for unit in read.units if unit), "")
         comma = mark == "comma" and bool(matches(values.texts, ",").any())
         self._note_conversion(
-            mark, unit=unit, grouped=read.grouped, comma=comma, signs=read.has_brackets
+            mark, NumbersConverted(self.name, comma, unit, read.grouped, read.has_brackets)
         )
         return read.values[values.of_row]
 
@@ -205,7 +211,7 @@ class ColumnReader:
         if digits.max() < 1e6 and not dates.are_months(digits):
             return column
         self.reading.is_from_digits = True
-        self._note("digits_as_dates", example=number_text(digits.min()))
+        self._note(DigitsAsDates(self.name, number_text(digits.min())))
         self.reading.date_examples = dict(zip(map(number_text, digits[:100]), days, strict=False))
         return Column("date", np.append(days, np.nan)[of_row])
 
@@ -215,7 +221,7 @@ class ColumnReader:
         if dates.needs_order(written.texts).any():
             order = self.reading.date_order = self.conventions.date_order(written)
             kind += f" ({order})"
-            self._note("date_order", order=order)
+            self._note(DateOrder(self.name, order))
         days = dates.read_dates(written.texts, order)
         if found := doubt(written.texts, days):
             cell = located(self.name, written, np.arange(len(days)) == found[0])

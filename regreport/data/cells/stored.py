@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from ...core.column import SECONDS_PER_DAY, Column, logical, number_text, tidy
 from ...core.errors import InputError, quoted
-from ...core.findings import Finding, caution
+from ...core.findings import Finding, PartlyLabelled
 from .distinct import whole
 
 _PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
@@ -101,4 +101,4 @@ def with_labels(
     if not labelled or (is_even and {factor.numbers[0], factor.numbers[-1]} <= set(labelled)):
         return column, []
     shown = {number_text(code): label for code, label in labelled.items()}
-    return column, [caution("partly_labelled", column=name, labels=shown)]
+    return column, [PartlyLabelled(column=name, labels=shown)]

@@ -12,7 +12,7 @@ from statistics import mode
 import chardet
 
 from ...core.errors import InputError, quoted
-from ...core.findings import note
+from ...core.findings import ReadAsText
 from ...core.options import Options
 from ..table import CellTable, Source
 from .header import HEAD_ROWS, Line, find_header, looks_numeric, name_matches
@@ -67,7 +67,7 @@ def read_delimited(
     source = replace(
         source, separator=separator, encoding=encoding, lines_above=above, is_regular=is_regular
     )
-    how = note("read_as_text", separator=separator, encoding=encoding)
+    how = ReadAsText(separator=separator, encoding=encoding)
     return tabulate(header, columns, head.rows[: head.header], source, how, faults, options.header)
 
 

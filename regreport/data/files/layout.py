@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ...core.arrays import Array
 from ...core.column import tidy
 from ...core.errors import InputError, quoted
-from ...core.findings import Finding, note
+from ...core.findings import Finding, RowsSkipped
 from ..cells.distinct import matches, worded
 from ..cells.missing_marks import is_missing_number
 from ..row_numbers import skip_option
@@ -61,7 +61,7 @@ def tabulate(
         "title": sum(any(map(str.strip, row)) for row in above),
         **Counter(KINDS[k] for k in kinds[gone]),
     }
-    findings = [note("rows_skipped", what=kind, count=n) for kind, n in counts.items() if n]
+    findings = [RowsSkipped(what=kind, count=n) for kind, n in counts.items() if n]
     suspects = [
         *_further_tables(columns, places, headers, filled),
         *_lone_first_row(columns, places),

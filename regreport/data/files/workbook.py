@@ -13,7 +13,7 @@ import python_calamine as calamine
 
 from ...core.column import SECONDS_PER_DAY
 from ...core.errors import InputError, nearest, quoted
-from ...core.findings import note
+from ...core.findings import ReadAsSheet
 from ...core.options import Options
 from ..table import CellTable, Source
 from .header import HEAD_ROWS, Line, find_header, looks_numeric, name_matches
@@ -55,7 +55,7 @@ def read_workbook(
         pa.array([None if c in gaps else c for c in column], pa.string()).take(spaced)
         for column in body
     ]
-    how = note("read_as_sheet", sheet=name, sheets=len(book.sheet_names))
+    how = ReadAsSheet(sheet=name, sheets=len(book.sheet_names))
     source = replace(source, sheet=name, lines_above=int(lines[top]))
     return tabulate(header, columns, cells[:top], source, how, {}, options.header)
 

@@ -22,14 +22,14 @@ class Agreement:
 
 
 def compare_methods(evidence: Evidence, concerns: Collection[str]) -> Agreement:
-    intervals = evidence.intervals
+    estimates = evidence.estimates
     suited = [
         name
-        for name in intervals.by_method
+        for name in estimates.by_method
         if suits(name, evidence.task.geometry.dependence)
         and not (METHODS[name].assumes_equal_spread and "spread_uneven" in concerns)
         and not _misses_often(evidence, name)
-        and any(intervals.of(claim.target, name).exists for claim in evidence.claims)
+        and any(estimates.of(claim.target, name).exists for claim in evidence.claims)
     ]
     dissent, remarks, miss = [], [], 1 - evidence.task.level
     for statement in evidence.answer.statements:
@@ -39,9 +39,9 @@ def compare_methods(evidence: Evidence, concerns: Collection[str]) -> Agreement:
         elif statement.groups:
             remark = _on_groups(statement, miss)
         elif (
-            claim.effect and statement.has_direction and (own := intervals.of(claim.target)).exists
+            claim.effect and statement.has_direction and (own := estimates.of(claim.target)).exists
         ):
-            others = {name: intervals.of(claim.target, name) for name in (*suited, "classical")}
+            others = {name: estimates.of(claim.target, name) for name in (*suited, "classical")}
             gaps = {
                 n: _gap(own, one)
                 for n, one in others.items()
@@ -81,8 +81,8 @@ def _are_nearby(statement: Statement, miss: float) -> bool:
 def _misses_often(evidence: Evidence, method: str) -> bool:
     """A method that the audit discredits can neither confirm nor dispute the answer."""
     return any(
-        evidence.coverage(claim.target, method)
-        < min(evidence.task.level - 0.10, evidence.coverage(claim.target) - 0.05)
+        evidence.estimates.of(claim.target, method).coverage
+        < min(evidence.task.level - 0.10, evidence.estimates.of(claim.target).coverage - 0.05)
         for claim in evidence.claims
     )
 
@@ -100,6 +100,6 @@ def _odds_disagree(evidence: Evidence, claim: Claim) -> bool:
     if not own or not fit.design.formula.intercept:
         return False
     odds, points = (
-        evidence.intervals.of(t) for t in (Target(fit.estimates[own[0]], own[0]), claim.target)
+        evidence.estimates.of(t) for t in (Target(fit.estimates[own[0]], own[0]), claim.target)
     )
     return odds.exists and points.exists and bool(odds.sign) != bool(points.sign)

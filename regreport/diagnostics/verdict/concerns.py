@@ -51,7 +51,7 @@ def spread(evidence: Evidence) -> Ruling:
     if fit.design.rows.dependence.is_independent:
         facts = against_recommended(evidence)
     else:  # the recommended interval also allows for dependence, which is another row's matter
-        robust, of = METHODS["hc2"].compute(evidence.task), evidence.intervals.of
+        robust, of = METHODS["hc2"].compute(evidence.task), evidence.estimates.of
         centres = evidence.task.estimates
         facts = widest_gap(
             evidence, lambda t: of(t, "classical").width / interval_of(t, robust, centres).width
@@ -90,7 +90,10 @@ def normality(evidence: Evidence) -> Ruling:
     p_value = _p_value(evidence, "shapiro_wilk")
     claim = _least_covered(evidence)
     facts = {"skewness": skewness, "kurtosis": kurtosis, "p_value": p_value, "index": index}
-    facts |= {"coverage": evidence.coverage(claim.target), "few": _effective_df(evidence) < 25}
+    facts |= {
+        "coverage": evidence.estimates.of(claim.target).coverage,
+        "few": _effective_df(evidence) < 25,
+    }
     if index + 1.3 * error < 2 and kurtosis > 8:
         is_grave = index + 1.3 * error < NO_MEAN_IN_SIGHT and not is_heaped
         return "wild", "problem" if is_grave else "caution", facts
@@ -130,20 +133,23 @@ def collinearity(evidence: Evidence) -> Ruling:
 
 
 def _effective_df(evidence: Evidence) -> float:
-    values = [evidence.intervals.detail("df", claim.target) for claim in evidence.claims]
+    values = [evidence.estimates.of(claim.target).df for claim in evidence.claims]
     return min((value for value in values if np.isfinite(value)), default=np.nan)
 
 
 def _least_covered(evidence: Evidence) -> Claim:
-    return min(evidence.claims, key=lambda c: np.nan_to_num(evidence.coverage(c.target), nan=1))
+    return min(
+        evidence.claims,
+        key=lambda c: np.nan_to_num(evidence.estimates.of(c.target).coverage, nan=1),
+    )
 
 
 def sample_size(evidence: Evidence) -> Ruling:
     claim, df = _least_covered(evidence), _effective_df(evidence)
-    coverage, miss = evidence.coverage(claim.target), 1 - evidence.task.level
+    coverage, miss = evidence.estimates.of(claim.target).coverage, 1 - evidence.task.level
     events = evidence.classification
     facts = {"df": df, "claim": claim, "coverage": coverage, "events": events}
-    withheld = [c for c in evidence.claims if not evidence.intervals.of(c.target).exists]
+    withheld = [c for c in evidence.claims if not evidence.estimates.of(c.target).exists]
     if withheld:
         is_all = len(withheld) == len(evidence.claims)
         return "withheld", "problem" if is_all else "caution", facts | {"claim": withheld[0]}

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from ...core.column import Column
 from ...inference.coverage.audit import Audit
-from ...inference.estimates import Estimates, Target
+from ...inference.estimates import Estimates
 from ...inference.task import IntervalTask
 from ...model.fit import Fit
 from ...model.spread import Spread
@@ -29,7 +29,7 @@ Ruling = tuple[str, Status, dict[str, Any]]  # the case, its status, and the fac
 class Evidence:
     fit: Fit
     task: IntervalTask
-    intervals: Estimates
+    estimates: Estimates
     answer: Answer
     checks: Mapping[str, Check]
     spread: Spread | None
@@ -51,7 +51,3 @@ class Evidence:
     def durbin_watson(self) -> float:
         """2, which means no serial correlation, where the rows are no series."""
         return self.checks["durbin_watson"].statistic if "durbin_watson" in self.checks else 2
-
-    def coverage(self, target: Target, method: str = "") -> float:
-        measured = self.audit and self.audit.coverage.get(method or self.intervals.recommended)
-        return float(measured.share[target.index]) if measured else float("nan")

@@ -17,7 +17,7 @@ def influence(evidence: Evidence) -> Ruling:
     claims, dependence = evidence.claims, evidence.task.geometry.dependence
     # An influential row inflates the robust error, and would hide behind it.
     method = "classical" if dependence.is_independent else ""
-    errors = np.array([evidence.intervals.detail("std_error", c.target, method) for c in claims])
+    errors = np.array([evidence.estimates.of(c.target, method).std_error for c in claims])
     best: dict[str, Any] = {"size": -1.0}
     for units, rows in _suspects(evidence, errors):
         refits = without_rows(evidence.fit, [claim.effect for claim in claims], rows, None)

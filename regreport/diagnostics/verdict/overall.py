@@ -1,8 +1,9 @@
 """The verdict of page one, and the caveats that matter most."""
 
 from dataclasses import dataclass
+from typing import cast
 
-from ...core.findings import Finding
+from ...core.findings import Finding, Severity
 from .agreement import Agreement, compare_methods
 from .concerns import USE_THE_AUDIT, Concern, weigh_concerns
 from .evidence import Evidence
@@ -15,6 +16,20 @@ _PRECEDENCE = (
     "normality", "calibration", "collinearity",
 )  # fmt: skip
 MOST_CAVEATS = 2
+
+
+class Weighed(Finding, key="concern", place="verdict", priority="verdict"):
+    """A concern, as the JSON lists it among the findings."""
+
+    concern: Concern
+
+    @property
+    def json_key(self) -> str:
+        return self.concern.key
+
+    @property
+    def severity(self) -> Severity:
+        return "note" if self.concern.status == "allowed" else cast(Severity, self.concern.status)
 
 
 @dataclass(frozen=True)
@@ -53,11 +68,7 @@ class Verdict:
 
     @property
     def findings(self) -> list[Finding]:
-        return [
-            Finding("concern", "note" if c.status == "allowed" else c.status, {"concern": c})
-            for c in self.concerns
-            if c.status in ("allowed", "caution", "problem")
-        ]
+        return [Weighed(c) for c in self.concerns if c.status in ("allowed", "caution", "problem")]
 
 
 def judge(evidence: Evidence) -> Verdict:

@@ -31,8 +31,8 @@ class Claim:
     effect: Effect | None = None
     widening: float = 1.0  # makes its interval hold together with all that it was picked from
 
-    def interval(self, intervals: Estimates) -> Interval:
-        own = intervals.of(self.target)
+    def interval(self, estimates: Estimates) -> Interval:
+        own = estimates.of(self.target)
         half = self.widening * own.width / 2
         return Interval(own.estimate, own.estimate - half, own.estimate + half)
 
@@ -115,7 +115,7 @@ def _names(covariate: Covariate) -> list[str]:
 def choose_statements(
     fit: Fit,
     task: IntervalTask,
-    intervals: Estimates,
+    estimates: Estimates,
     effects: Mapping[Node, list[Effect]],
     pairs: Mapping[Node, Pairs],
     terms: Sequence[TermTest],
@@ -129,9 +129,9 @@ def choose_statements(
             fit.design.y
         ):
             continue
-        statement = _of_effect(own[0], intervals)
+        statement = _of_effect(own[0], estimates)
         if node in pairs:
-            statement = _of_factor(pairs[node], task, intervals, terms)
+            statement = _of_factor(pairs[node], task, estimates, terms)
         variations = tuple(map(Moderation, own[0].variations))
         if not fit.is_perfect:
             variations = _tested_variations(own, task)
@@ -147,39 +147,39 @@ def choose_statements(
     if len(statements) > (room := MOST_FOCUSED if is_focused else MOST_STATEMENTS):
         answer = _picked(statements, miss, room)
     most = 3 if len(answer.statements) <= 2 else 1
-    shown = [_with_clear_pairs(statement, intervals, most) for statement in answer.statements]
+    shown = [_with_clear_pairs(statement, estimates, most) for statement in answer.statements]
     return replace(answer, statements=tuple(shown), lost=lost)
 
 
-def _of_effect(effect: Effect, intervals: Estimates) -> Statement:
-    own, classical = (intervals.p_value(effect.stated, method) for method in ("", "classical"))
-    claims, slope = (Claim(effect.stated, effect),), intervals.of(effect.target)
+def _of_effect(effect: Effect, estimates: Estimates) -> Statement:
+    own, classical = (estimates.p_value(effect.stated, method) for method in ("", "classical"))
+    claims, slope = (Claim(effect.stated, effect),), estimates.of(effect.target)
     # Up the arms of a U every step rises more than it falls, which is no link in one direction.
     is_curved = any(variation.by is effect.covariate for variation in effect.variations)
-    if is_curved and intervals.of(effect.stated).sign not in (0, slope.sign):
-        p_value = intervals.p_value(effect.target) if not slope.sign else 1.0
+    if is_curved and estimates.of(effect.stated).sign not in (0, slope.sign):
+        p_value = estimates.p_value(effect.target) if not slope.sign else 1.0
         return Statement(claims, p_value, p_value, has_direction=False)
     return Statement(claims, own, classical)
 
 
 def _of_factor(
-    pairs: Pairs, task: IntervalTask, intervals: Estimates, terms: Sequence[TermTest]
+    pairs: Pairs, task: IntervalTask, estimates: Estimates, terms: Sequence[TermTest]
 ) -> Statement:
     claims = []
     for effect in pairs.widest:
         # Šidák's bound, with each pair's own degrees of freedom.
         levels = (1 + task.level ** np.array([1 / pairs.count, 1])) / 2
-        together, alone = stdtrit(intervals.detail("df", effect.stated), levels)
+        together, alone = stdtrit(estimates.of(effect.stated).df, levels)
         claims.append(Claim(effect.stated, effect, together / alone))
     covariate = pairs.widest[0].covariate
     same = [t for t in terms if (t.index,) == covariate.terms and t.df == len(pairs.estimates)]
     robust = classical = np.nan
     if same:
         robust, classical = same[0].p_robust, same[0].p_value
-    elif len(pairs.estimates) and intervals.by_method:
+    elif len(pairs.estimates) and estimates.by_method:
         robust, classical = joint_p_values(task, pairs.directions, pairs.estimates)
     if np.isnan(robust) and len(pairs.estimates):  # too many levels for a joint test
-        robust = np.minimum(pairs.count * intervals.p_value(claims[0].target), 1)
+        robust = np.minimum(pairs.count * estimates.p_value(claims[0].target), 1)
     return Statement(tuple(claims), robust, classical, pairs.levels or len(covariate.column.levels))
 
 
@@ -216,7 +216,7 @@ def _rank(statement: Statement) -> tuple[float, float]:
     return statement.lowest_p, -abs(effect.target.estimate) * spread
 
 
-def _with_clear_pairs(statement: Statement, intervals: Estimates, most: int) -> Statement:
-    clear = [claim for claim in statement.claims if claim.interval(intervals).sign]
+def _with_clear_pairs(statement: Statement, estimates: Estimates, most: int) -> Statement:
+    clear = [claim for claim in statement.claims if claim.interval(estimates).sign]
     shown = clear[: most if statement.groups <= FEW_GROUPS else 1] if statement.is_clear else []
     return replace(statement, claims=tuple(shown) or statement.claims[:1])

@@ -18,5 +18,5 @@ def widest_gap(evidence: Evidence, ratio_of: Callable[[Target], float]) -> dict[
 
 
 def against_recommended(evidence: Evidence) -> dict[str, Any]:
-    of = evidence.intervals.of
+    of = evidence.estimates.of
     return widest_gap(evidence, lambda target: of(target, "classical").width / of(target).width)

@@ -8,7 +8,7 @@ from statsmodels.regression.linear_model import OLS, WLS
 from ...core.arrays import Array
 from ...core.column import Column
 from ...core.errors import InputError, listed
-from ...core.findings import Finding, note
+from ...core.findings import Finding, ResponseCoded, TwoValuedResponse
 from ...formula.nodes import Node
 from ...formula.operators import numeric
 from ..design import Design
@@ -37,9 +37,9 @@ class Linear(Family):
             raise InputError(
                 f"The response {node} holds categories ({listed(levels, 4)}). {advice}"
             )
-        findings = []
+        findings: list[Finding] = []
         if value.kind in ("logical", "factor"):
-            findings.append(note("response_coded", column=str(node), kind=value.kind))
+            findings.append(ResponseCoded(column=str(node), kind=value.kind))
         return numeric(value, node), "", findings
 
     def mean(self, predictor: Array) -> Array:
@@ -87,7 +87,7 @@ class Linear(Family):
     def findings(self, fit: Fit) -> list[Finding]:
         y, response = fit.design.y, fit.design.formula.response
         is_two_valued = not fit.is_perfect and np.isin(y, [y.min(), y.max()]).all()
-        return [note("two_valued_response", column=str(response))] if is_two_valued else []
+        return [TwoValuedResponse(column=str(response))] if is_two_valued else []
 
 
 FAMILY = Linear()

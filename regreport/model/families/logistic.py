@@ -10,7 +10,7 @@ from statsmodels.genmod.families import Binomial
 from ...core.arrays import Array
 from ...core.column import Column, number_text
 from ...core.errors import InputError, listed, quoted
-from ...core.findings import Finding, caution, note
+from ...core.findings import Event, Finding, WeightsNotCounts
 from ...formula.nodes import Node
 from ..design import Design
 from ..fit import Fit
@@ -61,7 +61,7 @@ class Logistic(LikelihoodFamily):
         if node.kind == "name" and (event.casefold() in _NOT_EVENTS or other.casefold() in _EVENTS):
             other, event = event, other
         y = (factor.values == factor.levels.index(event)).astype(float)
-        return y, event, [note("event", column=str(node), event=event, other=other, count=y.sum())]
+        return y, event, [Event(column=str(node), event=event, other=other, count=y.sum())]
 
     def refuse_infinite_estimates(self, design: Design, z: Array) -> None:
         if _is_separated(z, design.y):
@@ -74,7 +74,7 @@ class Logistic(LikelihoodFamily):
 
     def findings(self, fit: Fit) -> list[Finding]:
         column = fit.design.rows.roles.get("weights")
-        return [caution("weights_not_counts", column=column)] if column else []
+        return [WeightsNotCounts(column=column)] if column else []
 
 
 def _refuse_one_sided_levels(design: Design) -> None:

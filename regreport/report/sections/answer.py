@@ -12,7 +12,6 @@ from ..sentences import sentences
 from ..view import FitView
 from .headline_chart import headline_chart
 
-GRAVE_FINDINGS = ("total_kept", "removed_nothing", "weights_not_counts", "partly_labelled")
 LONGEST_COMMAND = 200  # on page one; the trust card gives any command in full
 
 
@@ -56,7 +55,7 @@ def _verdict(v: FitView) -> Callout:
         is_cause = not any(concern.is_raised for concern in concerns)
         disagreement = v.say("agreement", suited=len(verdict.agreement.suited), dissent=dissent)
         caveats = [disagreement, *caveats] if is_cause else caveats
-    grave = [f for f in analysis.findings if f.key in GRAVE_FINDINGS and f.severity == "caution"]
+    grave = [f for f in analysis.findings if f.priority == "page_one"]
     if grave and len(caveats) < 2:
         caveats.append(v.words.finding(grave[0]))
     if any(concern.case == "untested" for concern in verdict.concerns) and len(caveats) < 2:
@@ -74,11 +73,17 @@ def _verdict(v: FitView) -> Callout:
 def _audit_sentence(v: FitView) -> Markup:
     evidence = v.analysis.evidence
     assert evidence
-    audited = [claim for claim in evidence.claims if np.isfinite(evidence.coverage(claim.target))]
+    audited = [
+        claim
+        for claim in evidence.claims
+        if np.isfinite(evidence.estimates.of(claim.target).coverage)
+    ]
     if not audited:
         return Markup()
-    claim = min(audited, key=lambda one: evidence.coverage(one.target, "classical"))
-    recommended, classical = (evidence.coverage(claim.target, m) for m in ("", "classical"))
+    claim = min(audited, key=lambda one: evidence.estimates.of(one.target, "classical").coverage)
+    recommended, classical = (
+        evidence.estimates.of(claim.target, m).coverage for m in ("", "classical")
+    )
     return v.say("audit_sentence", claim=claim, recommended=recommended, classical=classical)
 
 

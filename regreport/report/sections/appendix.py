@@ -33,7 +33,7 @@ def appendix_section(v: FitView, group: str) -> list[Block]:
         "methods_paragraph",
         formula=v.formula,
         options=analysis.options,
-        method=analysis.intervals.recommended if evidence else "",
+        method=analysis.estimates.recommended if evidence else "",
         resampled="pairs" in analysis.task.shared,
         permuted=any(np.isfinite(test.p_permutation) for test in analysis.terms),
         joint=shows_terms(v),
@@ -139,7 +139,7 @@ def _every_interval(v: FitView) -> Iterator[Table]:
     is_complete = v.coefficients <= ALL_METHODS_UP_TO
     methods = main_methods(v)
     methods += [
-        name for name in analysis.intervals.by_method if name not in methods and is_complete
+        name for name in analysis.estimates.by_method if name not in methods and is_complete
     ]
     method_names: list[Text] = [*v.labels(*(f"method.{name}" for name in methods))]
     names: list[Text] = [analysis.fit.coefficients[index].label for index in listed]

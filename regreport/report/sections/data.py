@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ...core.column import Column
-from ...core.findings import Finding
+from ...core.findings import Finding, Place
 from ...formula.nodes import Node
 from ...model.naming import Naming
 from ...model.sample import Sample
@@ -25,13 +25,12 @@ def data_section(
     naming: Naming,
     findings: Sequence[Finding],
     group: str = "",
+    places: Sequence[Place] = ("data",),
 ) -> list[Block]:
     opening = [words.say("rows_accounted", source=rows.source, rows=rows, group=group)]
-    opening += [words.finding(f) for f in findings if f.key.startswith("read_as")]
+    opening += [words.finding(f) for f in findings if f.place == "source"]
     blocks: list[Block] = [Paragraph(words.say("joined", sentences=opening))]
-    # A guessed encoding is for the analyst to check, and for no client to read.
-    told = [f for f in findings if not f.key.startswith(("read_as", "encoding_guessed"))]
-    blocks += findings_list(words, told)
+    blocks += findings_list(words, findings, *places)
     named = [(naming.axis(Node("name", name)), column) for name, column in columns.items()]
     numbers = [Row([name, *_summary(c)]) for name, c in named if not c.is_categorical]
     factors = [Row([name, _levels(c)]) for name, c in named if c.is_categorical]

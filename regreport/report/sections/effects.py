@@ -11,7 +11,8 @@ from ...inference.estimates import Interval
 from .. import digits
 from ..charts import ranges
 from ..document import Block, Cell, Figure, Heading, Panel, Paragraph, Row, Table, Text
-from ..view import FitView, shown
+from ..phrases import phrase_of, shown
+from ..view import FitView
 from .data import cut_short
 from .headline_chart import charted_on_page_one, curves_figure, worth_a_chart
 
@@ -52,7 +53,7 @@ def _effects_table(v: FitView) -> Table:
             effects, key=lambda e: (id(e) not in stated, len(e.covariate.column.levels))
         )
     for effect in effects:
-        said = v.said(Claim(effect.stated, effect))
+        said = phrase_of(v, Claim(effect.stated, effect))
         cells = [v.plain_value(said.interval) + v.mark(), v.plain_span(said.interval)]
         rows.append(Row([said.variable, v.say("short_step", s=said), *cells]))
     header = [*v.labels("variable", "change", "effect"), v.say("interval_head")]

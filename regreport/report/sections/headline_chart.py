@@ -11,6 +11,7 @@ from ..charts import ranges
 from ..charts.drawing import FEWEST_TO_SMOOTH, text_width
 from ..charts.fitted import WIDE_RANGE, FitChart
 from ..document import Figure, Panel
+from ..phrases import phrase_of
 from ..view import FitView
 
 FAN_LINES = 120
@@ -129,7 +130,7 @@ def _forest(v: FitView, height: float) -> Figure:
     for statement in v.analysis.answer.statements:
         for claim in statement.claims:
             assert claim.effect
-            said, name = v.said(claim, statement), v.name_and_step(claim.effect, 45)
+            said, name = phrase_of(v, claim, statement), v.name_and_step(claim.effect, 45)
             ends = (said.interval.estimate, said.interval.lower, said.interval.upper)
             lines.append(
                 ranges.Line(name, *ends, is_open=said.interval.exists and not said.is_clear)

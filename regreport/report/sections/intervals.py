@@ -10,15 +10,16 @@ from ...inference.methods import PAIRS
 from .. import digits
 from ..charts import ranges
 from ..document import Block, Figure, Panel, Paragraph, Row, Table, Text
-from ..view import FitView, shown
+from ..phrases import shown
+from ..view import FitView
 
 MOST_CLAIMS = 3
 
 
 def main_methods(v: FitView) -> list[str]:
-    intervals = v.analysis.intervals
-    wanted = (intervals.recommended, "classical", *PAIRS, *v.analysis.options.methods)
-    return [name for name in dict.fromkeys(wanted) if name in intervals.by_method]
+    estimates = v.analysis.estimates
+    wanted = (estimates.recommended, "classical", *PAIRS, *v.analysis.options.methods)
+    return [name for name in dict.fromkeys(wanted) if name in estimates.by_method]
 
 
 def intervals_section(v: FitView, notes: list[Block]) -> list[Block]:
@@ -29,7 +30,7 @@ def intervals_section(v: FitView, notes: list[Block]) -> list[Block]:
     dissent = {id(claim): methods for claim, methods in verdict.agreement.dissent}
     ranked = sorted(
         analysis.claims,
-        key=lambda c: (id(c) not in dissent, -v.clarity(c.target)),
+        key=lambda c: (id(c) not in dissent, -analysis.estimates.of(c.target).clarity),
     )
     chosen = set(map(id, ranked[:MOST_CLAIMS]))
     compared = [
@@ -38,7 +39,7 @@ def intervals_section(v: FitView, notes: list[Block]) -> list[Block]:
         if id(claim) in chosen
     ]
     blocks: list[Block] = [
-        Paragraph(v.say("intervals_intro", method=analysis.intervals.recommended))
+        Paragraph(v.say("intervals_intro", method=analysis.estimates.recommended))
     ]
     agreement = verdict.agreement
     # Intervals that share a false assumption agree with each other.
@@ -48,7 +49,9 @@ def intervals_section(v: FitView, notes: list[Block]) -> list[Block]:
         blocks += [Paragraph(text) for text in v.words.paragraphs("agreement", v=v, **facts)]
     if evidence.audit:
         sources = [shape.source for shape in evidence.spread.shapes] if evidence.spread else []
-        shapes = [v.name_of(source) if source else "the fitted value" for source in sources]
+        shapes = [
+            v.name_of(source) if source else v.words.label("fitted_value") for source in sources
+        ]
         inner = INNER_RESAMPLES * any(name in evidence.audit.coverage for name in PAIRS)
         blocks.append(
             Paragraph(v.say("audit_method", audit=evidence.audit, shapes=shapes, inner=inner))
@@ -65,16 +68,9 @@ def _title(v: FitView, claim: Claim) -> Text:
 
 def coverage_cells(v: FitView, claim: Claim, method: str) -> tuple[float, float, float]:
     """The coverage, its Monte Carlo error, and the typical width on the wording's scale."""
-    audit = v.analysis.evidence and v.analysis.evidence.audit
-    measured = audit and audit.coverage.get(method)
-    own = v.analysis.intervals.of(claim.target, method)
-    if not measured or not own.exists:
-        return np.nan, np.nan, np.nan
-    at = claim.target.index
-    width = (
-        measured.median_width[at] * abs(claim.target.scale) * v.worded(own, claim).width / own.width
-    )
-    return measured.share[at], measured.monte_carlo_error[at], width
+    own = v.analysis.estimates.of(claim.target, method)
+    stretch = v.interval(claim, method).width / own.width if own.width else np.nan
+    return own.coverage, own.coverage_error, own.typical_width * stretch
 
 
 def _table(v: FitView, compared: list[tuple[Claim, list[str]]]) -> Table:
@@ -97,7 +93,7 @@ def _table(v: FitView, compared: list[tuple[Claim, list[str]]]) -> Table:
         )
         like = v.interval(claim) if v.interval(claim).exists else v.interval(claim, "classical")
         for method in methods:
-            interval, is_own = v.interval(claim, method), method == analysis.intervals.recommended
+            interval, is_own = v.interval(claim, method), method == analysis.estimates.recommended
             remark = (
                 "recommended"
                 if is_own
@@ -129,7 +125,7 @@ def _panels(v: FitView, claim: Claim, methods: list[str]) -> list[Panel]:
     analysis = v.analysis
     lines, coverage = [], []
     for method in methods:
-        interval, is_own = v.interval(claim, method), method == analysis.intervals.recommended
+        interval, is_own = v.interval(claim, method), method == analysis.estimates.recommended
         label = v.words.label(f"method.{method}")
         lines.append(ranges.Line(label, interval.estimate, interval.lower, interval.upper, is_own))
         share, error, _ = (100 * value for value in coverage_cells(v, claim, method))

@@ -10,7 +10,8 @@ from ...effects.marginal import MOST_LEVELS
 from ...inference.estimates import Interval, Target
 from .. import digits
 from ..document import Block, Paragraph, Row, Table, Text
-from ..view import FitView, shown
+from ..phrases import shown
+from ..view import FitView
 from .data import cut_short
 
 MOST_IN_A_TERM = 45
@@ -57,7 +58,7 @@ def coefficients_table(v: FitView, most: int = MOST_COEFFICIENTS) -> Table:
         len(t) > 1 or (t[0].kind == "call" and not p[0].categorical)
         for t, p in zip(terms, v.design.encoder.terms, strict=True)
     )
-    method = v.analysis.intervals.recommended
+    method = v.analysis.estimates.recommended
     note = (
         v.say("coefficients_note", method=method, indirect=is_indirect)
         if v.analysis.verdict
@@ -100,9 +101,9 @@ def _coefficient_rows(v: FitView, width: int) -> Iterator[Row]:
 
 
 def _numbers(v: FitView, target: Target) -> list[Text]:
-    intervals = v.analysis.intervals
-    interval, error = intervals.of(target), intervals.detail("std_error", target)
-    scale = error if np.isfinite(error) else intervals.detail("std_error", target, "classical")
+    estimates = v.analysis.estimates
+    error = (interval := estimates.of(target)).std_error
+    scale = error if np.isfinite(error) else estimates.of(target, "classical").std_error
     is_noise = v.analysis.fit.is_perfect and _is_rounding(v, target)
     cells: list[Text] = [
         digits.beside(0 if is_noise else target.estimate, scale),
@@ -121,7 +122,7 @@ def _numbers(v: FitView, target: Target) -> list[Text]:
         ]
     else:
         cells.append(v.plain_span(interval, Interval(0, 0, 2 * error)))
-    return [*cells, digits.p_value(intervals.detail("p_value", target))]
+    return [*cells, digits.p_value(interval.p_value)]
 
 
 def _is_rounding(v: FitView, target: Target) -> bool:

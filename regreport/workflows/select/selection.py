@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.arrays import Array
-from ...core.findings import Finding, caution, note
+from ...core.findings import AfterSelection, Finding, SearchSkipped, ValidationRows
 from ...core.options import Options
 from ...data.dataset import Dataset
 from ...formula.terms import Term
@@ -60,7 +60,7 @@ def run_selection(spec: ModelSpec, data: Dataset, options: Options) -> Selection
         "exhaustive": "" if exhaustive_is_feasible(candidates.layout) else "terms",
     }
     findings = [*design.findings]
-    findings += [note("search_skipped", search=s, reason=why) for s, why in skipped.items() if why]
+    findings += [SearchSkipped(search=s, reason=why) for s, why in skipped.items() if why]
     searches = {name: _search(name, candidates) for name in SEARCHES if not skipped.get(name)}
     # BIC needs independent rows, and many of them for each candidate.
     suits_bic = design.rows.dependence.is_independent and rows >= ROWS_PER_CANDIDATE * width
@@ -77,10 +77,10 @@ def run_selection(spec: ModelSpec, data: Dataset, options: Options) -> Selection
         frequency, models["validation_bagged"] = resampled.frequency, resampled.bagged_weights
     if held_out:
         errors |= {name: _error_on(held_out, candidates, w) for name, w in models.items()}
-        findings.append(note("validation_rows", count=len(held_out.x)))
+        findings.append(ValidationRows(count=len(held_out.x)))
     scale = float(candidates.scales[-1])
     errors = {name: float(np.sqrt(error) * scale) for name, error in errors.items()}
-    findings.append(caution("after_selection"))
+    findings.append(AfterSelection())
     folds = candidates.fold_count
     return Selection(
         options, design, searches, recipe.criterion, folds, scale, errors, frequency, findings

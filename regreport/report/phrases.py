@@ -1,0 +1,134 @@
+"""One effect, in the pieces from which its sentence is made."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..core.column import Column
+from ..diagnostics.verdict.statements import Claim, Moderation, Statement
+from ..effects.covariates import Covariate
+from ..effects.marginal import chances_of
+from ..effects.steps import PERIODS, Step, at_cutoff
+from ..inference.estimates import Interval
+from . import digits
+
+if TYPE_CHECKING:
+    from .view import FitView
+
+
+@dataclass(frozen=True)
+class VariationPhrase:
+    by: str
+    groups: tuple[str, str]  # two levels, or a low and a high value
+    are_levels: bool
+    is_condition: bool
+    effects: list[float]
+    is_own: bool
+    is_clear: bool
+    is_classically_clear: bool
+
+
+@dataclass(frozen=True)
+class EffectPhrase:
+    """An effect on the scale on which it is worded: units, percent or percentage points."""
+
+    variable: str
+    unit: str
+    level: str
+    reference: str
+    step: Step
+    start: str
+    end: str
+    period: str
+    interval: Interval
+    variations: list[VariationPhrase]
+    is_clear: bool
+    is_condition: bool  # such as age >= 65, whose levels need no naming
+    cutoff: tuple[str, str] | None  # the variable along which it is a jump, and where
+    has_jump: bool  # which is stated apart
+    nested: tuple[str, str] | None  # the outer and the inner variable, if it is one of them
+    chances: tuple[float, float] | None  # at the two levels
+    elasticity: Interval | None
+
+    @property
+    def near(self) -> float:
+        return min(self.interval.lower, self.interval.upper, key=abs)
+
+    @property
+    def far(self) -> float:
+        return max(self.interval.lower, self.interval.upper, key=abs)
+
+    def size(self, value: float, roughly: bool = False) -> str:
+        return digits.significant(abs(value), 2) if roughly else shown(abs(value), self.interval)
+
+
+def shown(value: float, interval: Interval) -> str:
+    return digits.beside(value, interval.width / 2) if interval.exists else digits.trimmed(value)
+
+
+def is_condition(covariate: Covariate) -> bool:
+    return covariate.column.kind == "logical" and covariate.node.bare.kind != "name"
+
+
+def phrase_of(v: "FitView", claim: Claim, statement: Statement | None = None) -> EffectPhrase:
+    """Only a statement of page one goes into how its effect varies, and what it comes to."""
+    assert claim.effect
+    covariate, step = claim.effect.covariate, claim.effect.step
+    ends = (step.start, step.end) if step.kind == "between" else (np.nan, np.nan)
+    start, end = (_setting(covariate.column, x, step.size / 100) for x in ends)
+    own, cutoff, nesting = claim.interval(v.analysis.estimates), None, covariate.nesting
+    for node, at in at_cutoff(covariate, step).items():
+        cutoff = v.name_of(node), _setting(at, at.values[0], 1e-4 * abs(at.values[0]))
+    jumps = (other.cutoffs for other in v.analysis.covariates if other.cutoffs)
+    variations = statement.variations if statement else ()
+    threshold = statement.threshold if statement else 0
+    return EffectPhrase(
+        variable=v.name_of(covariate.node),
+        unit=v.naming.unit(covariate.node),
+        level=claim.effect.level,
+        reference=claim.effect.reference,
+        step=step,
+        start=start,
+        end=end,
+        period=PERIODS.get(step.size, ""),
+        interval=v.worded(own),
+        variations=[_variation(v, covariate, one, threshold) for one in variations],
+        is_clear=bool(own.sign) and (statement is None or statement.is_clear),
+        is_condition=is_condition(covariate),
+        cutoff=cutoff,
+        has_jump=any(jump.along == covariate.node for jump in jumps),
+        nested=(v.name_of(nesting.outer), v.name_of(nesting.inner)) if nesting else None,
+        chances=chances_of(v.analysis.fit, claim.effect)
+        if statement and v.scale == "chance"
+        else None,
+        elasticity=v.analysis.scale.elasticity(own, step),
+    )
+
+
+def _setting(column: Column, value: float, span: float) -> str:
+    if np.isnan(value):
+        return ""
+    if column.kind != "number":
+        return column.show(value if span < 0.02 else round(value))
+    text = digits.trimmed(float(np.round(value, 1 - int(np.floor(np.log10(span or 1))))), 12)
+    return text.replace(",", "") if 1800 < value < 2100 else text
+
+
+def _variation(
+    v: "FitView", covariate: Covariate, tested: Moderation, threshold: float
+) -> VariationPhrase:
+    variation, by = tested.variation, tested.variation.by
+    effects = [float(v.analysis.scale.change(value)) for value in variation.effects]
+    span = abs(variation.settings[1] - variation.settings[0])
+    low, high = (_setting(by.column, value, span / 100) for value in variation.settings)
+    return VariationPhrase(
+        by=v.name_of(by.node),
+        groups=(low, high),
+        are_levels=by.column.is_categorical,
+        is_condition=is_condition(by),
+        effects=effects,
+        is_own=by.node == covariate.node,
+        is_clear=tested.p_value < threshold,
+        is_classically_clear=tested.classical_p < threshold,
+    )
