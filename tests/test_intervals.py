@@ -8,6 +8,7 @@ import pytest
 from helpers import fit, keys, least_squares, line_data, of_method, with_constant
 from pytest import approx
 from scipy import stats
+from statsmodels.discrete.discrete_model import Logit
 
 from regreport.core.options import METHOD_NAMES
 from regreport.inference.coverage.scenarios import stationary_series
@@ -45,6 +46,20 @@ def test_jackknife_equals_refitting(cluster, weights):
         fit(frame, "y ~ x + z", cluster=cluster, weights=weights), "jackknife", "upper"
     )
     assert upper == approx([slow_jackknife(x, y, groups, column) for column in range(3)])
+
+
+@pytest.mark.parametrize("cluster", [None, "firm"])
+def test_logistic_jackknife_equals_refitting_the_last_step(cluster):
+    """Each refit is one step of weighted least squares from the maximum."""
+    frame = line_data(80, slope=0.3).assign(y=lambda d: 1 * (d.y > 3.5), firm=np.arange(80) % 13)
+    x = with_constant(frame, "x", "z")
+    best = Logit(frame.y.to_numpy(), x).fit(disp=0, tol=1e-12)
+    root = np.sqrt(best.predict() * (1 - best.predict()))
+    working = root * (x @ best.params) + (frame.y.to_numpy() - best.predict()) / root
+    groups = frame.firm.to_numpy() if cluster else np.arange(80)
+    result = fit(frame, "y ~ x + z", family="logistic", cluster=cluster)
+    expected = [slow_jackknife(x * root[:, None], working, groups, column) for column in range(3)]
+    assert of_method(result, "jackknife", "upper") == approx(expected, rel=1e-8)
 
 
 def test_jackknife_with_a_large_factor():

@@ -22,7 +22,7 @@ SCENARIOS = (
     "normal", "skewed", "heavy-tailed", "heteroscedastic", "autocorrelated", "clustered",
     "nonlinear", "omitted-variable",
 )  # fmt: skip
-FEWEST_RESAMPLES = 100
+FEWEST_RESAMPLES = 100  # with fewer, the ends of a 95% interval rest on two draws
 
 FIT = ("fit",)
 MODELS = ("fit", "select")

@@ -30,7 +30,7 @@ LABEL = (
 )
 STATISTIC = r"(?i)\s*(count|n|mean|average|median|min|max|minimum|maximum|s\.?d|std|stdev)[\s:.]*"
 LABEL_COLUMNS, LAST_ROWS, MOST_LABELS = 3, 12, 2000
-# Digits that must agree before chance is ruled out. All is also a category, and Total a company.
+# Digits that must agree to rule out chance. A word such as All or Mean may name an ordinary row.
 FOR_A_SUM_WORD, FOR_ANOTHER_WORD, WITHOUT_LABEL = 1.5, 3, 6
 Labels = dict[int, str]  # such as Total, by the number of the row
 _KEEP = "or --totals keep if every row is data."
@@ -129,7 +129,7 @@ def _closing_block(table: CellTable, totals: Array) -> Iterator[SuspectRows]:
     tail = range(max(len(table) - LAST_ROWS, len(table) // 2), len(table))
     statistics = [row for row in tail if re.fullmatch(STATISTIC, names[row])]
     starts = statistics[:1] if len({names[row] for row in statistics}) > 1 else []
-    # Totals that stand above their rows close nothing.
+    # Where totals stand above their rows, data follow the last one.
     starts += totals[-1:].tolist() if len(totals) and totals[0] > 0 and totals[-1] in tail else []
     if not starts:
         return
@@ -173,14 +173,16 @@ def find_sums(table: CellTable, columns: list[Array], used: int) -> SuspectRows 
     partial = None
     for chosen in _likely_sums(table, amounts, halves):
         part = amounts[:, chosen].sum(axis=1)
-        others = (len(table) - len(chosen)) / max(len(chosen), 1)  # for each of these rows
+        others = (len(table) - len(chosen)) / max(len(chosen), 1)  # per chosen row
         # They may hold several levels of totals, and so may the rest. But any one of several
         # equal groups is a whole fraction of the rest too, so its rows must also be far larger.
         fractions = [1 / count for count in range(2, 12) if others >= 3 * count]
         for times in (1, 2, 3, *fractions) if others >= 1.2 else ():
             digits = _digits(part, part - times * (whole - part), halves, len(table))
-            digits[np.isclose(part[:, None], [1, 100], rtol=0.005).any(axis=1)] = 0  # shares
-            # The same amount in another unit is no further evidence.
+            digits[np.isclose(part[:, None], [1, 100], rtol=0.005).any(axis=1)] = (
+                0  # shares add up to 1
+            )
+            # A column that is a multiple of another agrees to the same digits, and counts once.
             if digits[:used].any() and sum({*digits.round(6)}) >= WITHOUT_LABEL + (times != 1):
                 if times >= 1:
                     return _sums_found(table, chosen, is_all=True)

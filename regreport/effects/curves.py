@@ -12,7 +12,7 @@ from .covariates import Covariate, moderators
 from .marginal import MOST_LEVELS, round_values
 from .steps import prediction_at
 
-MOST_GROUPS = 4
+MOST_GROUPS = 4  # as many as a chart has colours
 DENSE_CELLS = 200_000
 
 

@@ -15,7 +15,7 @@ from .marginal import Effect
 from .refit import without_rows
 from .steps import change_for
 
-LARGEST_SHARE = 0.25
+LARGEST_SHARE = 0.25  # a result that needs more removed is not fragile
 SEARCH_CELLS = 100_000  # rows × coefficients
 MOST_OTHER_TERMS = 60
 

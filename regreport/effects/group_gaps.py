@@ -11,7 +11,7 @@ from ..model.fit import Fit
 from .marginal import Effect
 from .steps import between_levels
 
-MOST_PAIRS = 3
+MOST_PAIRS = 3  # one sentence holds no more
 
 
 @dataclass(frozen=True)

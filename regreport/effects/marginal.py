@@ -13,7 +13,7 @@ from .averages import Average
 from .covariates import Covariate, moderators
 from .steps import Step, at_cutoff, average_slope, change_for, prediction_at, steps_for
 
-MOST_LEVELS = 12
+MOST_LEVELS = 12  # more cannot be listed or drawn legibly
 MOST_MODERATORS = 8
 
 
@@ -110,7 +110,7 @@ def _variations(
             is_tied and (step.is_fixed or not by.has_groups)
         ):
             continue
-        if by.nesting and by.nesting.outer == by.node:  # its inner factor speaks for both
+        if by.nesting and by.nesting.outer == by.node:  # covered under the inner factor
             continue
         settings = _settings(by, 5 if by is covariate else 2)
         changes = [_change_where(fit, covariate, step, by, value, is_tied) for value in settings]

@@ -94,7 +94,7 @@ def _uncertainty(fit: Fit, task: IntervalTask, directions: Array) -> tuple[Array
 def _tail_points(pool: Array, level: float, df: int, spread: Spread) -> tuple[float, float]:
     """The residuals' own quantiles; where a tail lies beyond the last of them, Student's."""
     tail, count = (1 - level) / 2, len(pool)
-    # A fitted spread flatters its own residuals a little.
+    # Residuals are a little small beside a spread that was fitted to them.
     overfit = 1 + 2 * (len(spread.coefficients) - 1) / count
     low, high = np.quantile(pool, [tail, 1 - tail], method="weibull") * overfit
     if tail * (count + 1) < 1:

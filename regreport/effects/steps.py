@@ -10,9 +10,9 @@ from ..model.fit import Fit
 from .averages import Average, average_change, average_prediction
 from .covariates import Covariate, Held, scenario
 
-NUDGE = 1e-4
-PROPORTION = 0.1
-PERIODS = {365.25: "year", 30: "month", 7: "week", 1: "day", 1 / 24: "hour"}
+NUDGE = 1e-4  # of the spread: its error, of about 1e-8, is near that of rounding
+PROPORTION = 0.1  # 10% is easy to picture, and 1% moves too little to read
+PERIODS = {365.25: "year", 30: "month", 7: "week", 1: "day", 1 / 24: "hour"}  # by their days
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from ..model.design import Design
 MOST_COMPARED = 40  # columns
 POWERS = (2, 3, 4)
 ROUNDED = 1e-3  # of a column's spread: what saving it with few decimals leaves
-HALVINGS = 60  # enough to exhaust a double
+HALVINGS = 60  # enough to reach the precision of a double
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ class Method:
     compute: Callable[[IntervalTask], Bounds]
     is_random: bool = False
     suits_any_dependence: bool = False  # else only those that list it
-    suits_any_family: bool = True  # likewise
+    suits_any_family: bool = True  # else only those that list it
     assumes_equal_spread: bool = False
 
 
@@ -68,7 +68,7 @@ def choose_methods(task: IntervalTask, asked: Sequence[str]) -> tuple[list[str],
             reason = "size" if geometry.q.size > limits.get(name, inf) and not asked else ""
         if not reason:
             chosen.append(name)
-        # Nobody misses a cluster method on data without clusters.
+        # An unsuited method is mentioned only if it was asked for.
         elif asked or reason in ("size", "no_resamples"):
             skipped.setdefault(reason, []).append(name)
     return chosen, [MethodsSkipped(why, names) for why, names in skipped.items()]

@@ -58,7 +58,7 @@ def test_terms(fit: Fit, task: IntervalTask, permute: bool) -> tuple[list[TermTe
     tests, joint_tests = [], {}
     for index, term in enumerate(fit.design.formula.terms):
         directions = term_directions(fit, index)
-        if not len(directions):  # the other terms already say all that it says
+        if not len(directions):  # the term is a combination of the others
             tests.append(TermTest(index, term_name(term), 0, np.nan, np.nan, np.nan))
             continue
         estimates, df = directions @ fit.coordinates, len(directions)

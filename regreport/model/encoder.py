@@ -16,7 +16,7 @@ from ..formula.terms import Formula, Term
 from .naming import Naming
 
 MOST_COEFFICIENTS = 2000
-MOST_CELLS = 400_000_000
+MOST_CELLS = 400_000_000  # 3.2 GB for each copy of the design
 INTERCEPT = "(Intercept)"
 Values = Callable[[Node], Column]
 

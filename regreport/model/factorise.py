@@ -11,7 +11,7 @@ from .design import Design
 
 ALIASED = 1e-6  # loose enough to catch a sum stored in single precision
 ALIASED_POWER = 1e-11  # NIST's Filip polynomial reaches 5e-8
-ROUNDING = 1e-14
+ROUNDING = 1e-14  # some fifty times the precision of a double
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from ..core.arrays import Array
 from ..core.column import Column, number_text
 
 MOST_CODES = 3  # such as 97, 98 and 99 for three kinds of no answer
-FEWEST_OTHERS = 10
+FEWEST_OTHERS = 10  # fewer values have wide gaps by chance
 _USUAL_CODE = re.compile(r"-[1-9]|-?9+[5-9]|-?([6-9])\1+|-([1-5])\2+|-?9+\.9+")
 
 

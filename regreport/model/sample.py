@@ -20,8 +20,8 @@ from .dependence.clusters import Clusters
 from .dependence.independent import Independent
 from .dependence.series import Series
 
-FEWEST_CLUSTERS = 3
-FEWEST_TIMES = 20
+FEWEST_CLUSTERS = 3  # two leave one degree of freedom, and an interval of no use
+FEWEST_TIMES = 20  # fewer rows give at most two cosines to measure the variance by
 
 
 @dataclass(frozen=True)

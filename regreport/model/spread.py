@@ -11,13 +11,13 @@ from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from .fit import Fit
 
-MOST_ROWS = 10_000
+MOST_ROWS = 10_000  # enough to fit a few parameters of spread closely
 MOST_VARIABLES = 12
 MOST_LEVELS = 12
-SHORTLIST = 6
-VERY_UNEVEN = 5
+SHORTLIST = 6  # of the shapes, so that trying them in pairs stays quick
+VERY_UNEVEN = 5  # largest spread over smallest; below it, reweighting gains little
 REWEIGHTED_CELLS = 400_000
-ROWS_PER_PARAMETER = 8
+ROWS_PER_PARAMETER = 8  # with fewer, a model of the spread follows noise
 Source = Node | None  # a variable of the formula, or None for the fitted value
 
 

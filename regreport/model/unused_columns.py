@@ -7,7 +7,7 @@ from ..core.errors import InputError, quoted
 from ..data.dataset import Dataset
 from .design import Design
 
-MOST_CELLS = 10_000_000
+MOST_CELLS = 10_000_000  # typing more would cost more than the fit
 MOST_COLUMNS = 100
 
 

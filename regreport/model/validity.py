@@ -11,7 +11,7 @@ from ..core.errors import InputError, listed, quoted
 from ..formula.functions import LOGARITHMS
 from ..formula.nodes import Node
 
-IDENTIFIER_SHARE = 0.9
+IDENTIFIER_SHARE = 0.9  # levels per row: four rows in five are then alone in their level
 LARGEST_VALUE = 1e100  # squares and their sums must stay finite
 SMALLEST_SPREAD = 1e-100
 

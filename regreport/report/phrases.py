@@ -91,7 +91,7 @@ def phrase_of(v: "FitView", claim: Claim, statement: Statement | None = None) ->
         step=step,
         start=start,
         end=end,
-        period=PERIODS.get(step.size, ""),
+        period=v.words.label(f"period.{PERIODS[step.size]}") if step.kind == "days" else "",
         interval=v.worded(own),
         variations=[_variation(v, covariate, one, threshold) for one in variations],
         is_clear=bool(own.sign) and (statement is None or statement.is_clear),

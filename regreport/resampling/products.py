@@ -10,7 +10,7 @@ from ..core.arrays import Array
 from ..core.threads import slices
 
 BLOCK_CELLS = 2_000_000
-WIDE = 24
+WIDE = 24  # columns, from which skipping the zero ones pays
 
 
 @cache

@@ -8,7 +8,7 @@ from scipy.special import ndtr, ndtri
 
 from ..core.arrays import Array, ratio
 
-MOST_FAILED = 0.10
+MOST_FAILED = 0.10  # beyond it, the resamples that remain are a biased choice
 Ends = tuple[Array, Array]
 
 
@@ -79,9 +79,8 @@ def pivotal(draws: Draws, level: float) -> Ends:
 
 
 def bca(draws: Draws, level: float, acceleration: Array) -> Ends:
-    # Ties with the estimate count half: a median's, or the sample itself among a few clusters.
-    rounding = 1e-7 * np.asarray(draws.std_error)[..., None]
-    below = ((draws.moves < -rounding).sum(axis=-1) + (draws.moves <= rounding).sum(axis=-1)) / 2
+    # Ties with the estimate, as for a median, count half.
+    below = (draws.moves < 0).sum(axis=-1) + (draws.moves == 0).sum(axis=-1) / 2
     bias = ndtri(ratio(below, draws.valid))
     bias = np.where(np.isfinite(bias), bias, np.nan)
 

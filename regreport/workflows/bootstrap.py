@@ -18,9 +18,9 @@ from ..resampling.rules import MOST_FAILED, Draws
 from ..resampling.units import Units
 from .statistic import Statistic
 
-FEWEST_ROWS = 5
-FEWEST_DISTINCT = 8
-FEW_UNITS = 30
+FEWEST_ROWS = 5  # four rows have only 35 distinct resamples
+FEWEST_DISTINCT = 8  # values; with fewer, an interval's ends can only jump among them
+FEW_UNITS = 30  # below it, intervals with no t correction are clearly too narrow
 CHUNK_CELLS = 1_000_000
 JACKKNIFE_CELLS = 20_000_000
 

@@ -33,7 +33,7 @@ def analyse_groups(
     spec: ModelSpec, data: Dataset, options: Options
 ) -> tuple[dict[str, Analysis], list[Finding], list[GroupRefused]]:
     assert options.by
-    bind(spec.formula, data.resolve)  # a mistyped name is no one group's fault
+    bind(spec.formula, data.resolve)  # refuses a mistyped name once, and not for each group
     by = data.categories(options.by)
     levels = by.present_levels()
     if not 0 < len(levels) <= MOST_GROUPS:

@@ -26,7 +26,7 @@ from ..model.validity import refuse_undefined
 _FORMULA_ONLY = (
     "poly", "bs", "ns", "scale", "center", "factor", "as.factor", "C", "relevel", "cut", "is.na",
 )  # fmt: skip
-FEWEST_IN_TAIL = 5
+FEWEST_IN_TAIL = 5  # rows beyond a quantile; with fewer it behaves like a maximum
 
 
 @dataclass(frozen=True)

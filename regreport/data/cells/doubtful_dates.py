@@ -7,7 +7,7 @@ from ...core.arrays import Array
 from .dates import MONTH, needs_order, order_evidence
 from .distinct import matches
 
-LATEST_SHORT_YEAR = 2040
+LATEST_SHORT_YEAR = 2040  # later ones are as likely to be years of birth
 # What databases and spreadsheets write for "no date" or "no end".
 PLACEHOLDERS = ["1753-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1970-01-01", "2099-12-31"]
 PLACEHOLDER_ADVICE = (
@@ -46,7 +46,7 @@ def placeholders(days: Array) -> Array:
         suspects |= (days >= day) & (days < day + 1)
     if not suspects.any() or not len(others := days[~suspects & np.isfinite(days)]):
         return np.zeros(len(days), bool)
-    if len(days) < 1000:  # a census may fall on 1 January every time
+    if len(days) < 1000:  # yearly data may be dated 1 January throughout
         dates = np.where(np.isfinite(days), days, 0).astype("M8[D]").astype(str)
         in_year = np.char.partition(dates, "-")[:, 2]
         if len(usual_day := set(in_year[~suspects & np.isfinite(days)])) == 1:

@@ -21,7 +21,7 @@ _TRUTH = ({"true": 1.0, "false": 0.0}, {"wahr": 1.0, "falsch": 0.0}, {"t": 1.0, 
 
 def read_levels(name: str, values: Distinct, spellings: str | None, reading: Reading) -> Column:
     texts = _tidied(values.texts)
-    # Nan is a name and a province.
+    # NaN is missing, but Nan is a first name and a Thai province.
     marked = is_among(texts, MISSING_TEXT) & np.asarray(pc.not_equal(texts, "Nan").fill_null(False))
     reading.marks += texts.filter(marked).to_pylist()
     encoded = pc.dictionary_encode(pc.if_else(marked, None, texts))

@@ -82,7 +82,9 @@ def bare_numbers(cells: pa.Array, mark: str) -> tuple[Array | None, list[str]]:
 
     with suppress(pa.ArrowInvalid):
         start = cells[:100]
-        cast(start.filter(pc.invert(pc.is_in(start, _USUAL_GAPS))))  # failing late is slow
+        cast(
+            start.filter(pc.invert(pc.is_in(start, _USUAL_GAPS)))
+        )  # a cast that fails often is slow
         with suppress(pa.ArrowInvalid):
             return cast(cells), []
         is_gap = pc.is_in(cells, _USUAL_GAPS)

@@ -22,7 +22,7 @@ _NO_VALUE = re.compile(
     r"|keine angabe|weiß nicht|무응답|모름",
     re.IGNORECASE,
 )
-MOSTLY = 0.7
+MOSTLY = 0.7  # a scale with labels on its ends and its middle stays below it
 
 
 def as_arrow(cells: Any) -> pa.Array | None:

@@ -20,7 +20,7 @@ from ..table import CellTable, Source, SuspectRows
 from .header import Line, looks_numeric
 
 SAMPLE_ROWS, MOST_ODD_ROWS = 50, 5000
-LONGEST_UNIT = 20
+LONGEST_UNIT = 20  # letters; a longer cell is text
 KINDS = ("data", "blank", "rule", "comment", "header", "units")
 DATA, BLANK, RULE, COMMENT, HEADER, UNITS = range(len(KINDS))
 _SURVEY_HEADER = re.compile(r"""\{["']ImportId["'].*|Open-Ended Response""")

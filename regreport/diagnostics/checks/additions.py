@@ -11,7 +11,7 @@ from scipy.special import chdtrc, fdtrc
 from ...core.arrays import Array, ratio
 from ...inference.task import IntervalTask
 
-ABSORBED = 1e-8
+ABSORBED = 1e-8  # a share of a direction that is only rounding
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from ...model.fit import Fit
 from .additions import Addition, Outcome
 
 FEW_VALUES = 10  # up to here a response is a rating or a small count, and its ends are crowded
-LARGE_PILE = 0.05  # shrinks a slope by about as much
+LARGE_PILE = 0.05  # of the rows; capping them shrinks a slope by about that share
 MANY_COPIES = 0.1  # narrows an interval by about 10%
-MOST_LAGS = 4
+MOST_LAGS = 4  # enough for the same quarter of the year before
 PROBE = 20_000  # rows
 
 

@@ -16,7 +16,7 @@ from ...model.fit import Fit
 from ...model.geometry import Geometry
 from .auxiliary import beyond_model, fit_powers, standardised
 
-MOST_SEARCHED = 12
+MOST_SEARCHED = 12  # variables, which make 66 interactions
 SEARCH_CELLS = 3e7
 RANKING_ROWS = 10_000  # enough to show any term that explains 1% of what is left
 NEGLIGIBLE = 0.01  # of the unexplained variation

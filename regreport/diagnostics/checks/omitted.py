@@ -18,7 +18,7 @@ from .derived import are_bands
 
 SIGNIFICANCE = 0.01  # shared among the candidates of one kind
 # The move that matters, in half-widths of the interval. Time is never a consequence of the
-# predictor, so it needs less of a case than a category does.
+# predictor, so a smaller move counts for it than for a category.
 LARGE_MOVE = {"period": 0.5, "category": 1.0}
 NOTICEABLE = 0.1  # of the estimate
 

@@ -23,7 +23,7 @@ from .derived import follows_response, is_sorted_by_response
 from .form import Form
 
 SIGNIFICANCE = 0.01  # shared among all the candidates of one kind
-WIDER = 1.25
+WIDER = 1.25  # a 95% interval that is this much too narrow covers 88%
 FEWEST_TO_CLUSTER = 6  # with fewer groups a clustered interval says next to nothing
 
 

@@ -12,7 +12,7 @@ from ...model.fit import Fit
 from .auxiliary import beyond_model, centred_regressors, fit_powers, standardised
 
 SHAPIRO_ROWS = 5000  # above this its p-value is miscalibrated
-FEWEST_DF = 2
+FEWEST_DF = 2  # with one, the design fixes the pattern of the residuals
 
 
 @dataclass(frozen=True)

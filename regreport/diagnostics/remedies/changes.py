@@ -51,7 +51,9 @@ def changes_for(concern: Concern, evidence: Evidence) -> Iterator[Change] | None
 def _adding(formula: Formula, term: Node) -> Change:
     if not term.is_call("ns"):
         return Change("formula", formula.tree_adding((term,)))
-    others = [other for other in formula.terms if other != term.parts[:1]]  # it holds the trend
+    others = [
+        other for other in formula.terms if other != term.parts[:1]
+    ]  # the spline includes the line
     return Change("formula", formula.tree_with([*others, (term,)]), bends=True)
 
 

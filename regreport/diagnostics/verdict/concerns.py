@@ -21,7 +21,7 @@ from .statements import Claim
 from .widths import against_recommended, widest_gap
 
 FEWEST_DF_IF_PERSISTENT = 5  # prewhitening then adds noise that the df do not count
-EVENTS_PER_COEFFICIENT = 10
+EVENTS_PER_COEFFICIENT = 10  # the usual rule (Peduzzi and others, 1996)
 NO_MEAN_IN_SIGHT = 1.5  # a tail index; a skewed amount of money seldom shows less
 
 

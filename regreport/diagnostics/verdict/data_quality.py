@@ -35,7 +35,7 @@ def _faults(evidence: Evidence) -> Iterator[Ruling]:
             facts,
         )
     if design.formula.response.names[0] not in design.codes and (pile := find_pile(design)):
-        # Nobody spends less than nothing, and a group's mean counts its zeros rightly.
+        # Zeros are real values and no cap, so comparisons of groups' means stay right.
         is_real = pile.value == 0 and not pile.is_top
         effects = [claim.effect for claim in evidence.claims if claim.effect]
         is_harmless = is_real and all(effect.covariate.has_groups for effect in effects)

@@ -11,7 +11,7 @@ from .evidence import Evidence, Ruling, Status
 from .widths import against_recommended
 
 FEWEST_RETURNS = 14  # times that a series comes back to its mean
-STRONG_CORRELATION = 0.65
+STRONG_CORRELATION = 0.65  # sorting by a related column seldom gives as much
 
 
 def independence(evidence: Evidence) -> Ruling:

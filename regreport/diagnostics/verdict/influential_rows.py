@@ -10,7 +10,7 @@ from ...effects.refit import without_rows
 from ...inference.recommended import narrowed
 from .evidence import Evidence, Ruling
 
-MANY_ROWS = 20_000
+MANY_ROWS = 20_000  # above it, one refit must do
 
 
 def influence(evidence: Evidence) -> Ruling:

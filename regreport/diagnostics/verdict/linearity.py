@@ -39,7 +39,7 @@ def _shape(evidence: Evidence, fit: Fit, form: Form) -> Ruling:
     facts = {"sign": sign}
 
     def size(addition: MissingTerm) -> float:
-        # A yes/no outcome is nearly all noise, so its share says little; its log odds do.
+        # A yes/no outcome is mostly noise, so the shift in log odds counts: doubled odds make 0.1.
         return addition.share if fit.family.has_dispersion else addition.largest_shift / 7
 
     # Where the rows turn out to be related, the test has assumed too much to be sure.

@@ -17,7 +17,7 @@ from ...inference.task import IntervalTask
 from ...inference.term_tests import TermTest, joint_p_values
 from ...model.fit import Fit
 
-MOST_STATEMENTS = 6
+MOST_STATEMENTS = 6  # what page one holds beside a chart
 FEWEST_PICKED = 3  # the strongest are shown even if unclear, so that their size can be seen
 MOST_FOCUSED = 10
 FEW_GROUPS = 6  # among more, one gap shows the range and others add little
@@ -154,7 +154,7 @@ def choose_statements(
 def _of_effect(effect: Effect, estimates: Estimates) -> Statement:
     own, classical = (estimates.p_value(effect.stated, method) for method in ("", "classical"))
     claims, slope = (Claim(effect.stated, effect),), estimates.of(effect.target)
-    # Up the arms of a U every step rises more than it falls, which is no link in one direction.
+    # On a U-shaped curve, steps up and down both raise the average, so it has no direction.
     is_curved = any(variation.by is effect.covariate for variation in effect.variations)
     if is_curved and estimates.of(effect.stated).sign not in (0, slope.sign):
         p_value = estimates.p_value(effect.target) if not slope.sign else 1.0
@@ -202,7 +202,7 @@ def _picked(statements: list[Statement], miss: float, room: int) -> Answer:
     while survivors < len(ranked) and ranked[survivors].lowest_p < miss / (len(ranked) - survivors):
         survivors += 1
     threshold = miss / max(len(ranked) - survivors, 1)
-    # A variable that did not survive has no finding, whatever one of its tests says.
+    # A variable that fails Holm's correction has no finding, whatever one of its tests says.
     ranked = [replace(s, threshold=threshold * (at < survivors)) for at, s in enumerate(ranked)]
     count = int(np.clip(survivors, FEWEST_PICKED, room))
     return Answer(tuple(ranked[:count]), tuple(ranked[count:]))

@@ -17,7 +17,7 @@ from ..methods import METHODS, PAIRS
 from ..task import Bounds, IntervalTask
 from .tally import Coverage, tally
 
-INNER_RESAMPLES = 500
+INNER_RESAMPLES = 500  # enough, as their noise averages out over the runs
 BATCH = 250
 # Runs by size, which is rows × coefficients plus the cost of inverting. Beyond these, no audit.
 RUNS = ((20_000, 1000), (100_000, 500), (400_000, 250))

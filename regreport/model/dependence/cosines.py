@@ -5,8 +5,8 @@ from scipy.fft import dct
 
 from ...core.arrays import Array, ratio
 
-MOST_COSINES = 400
-STRONGEST_CORRELATION = 0.97
+MOST_COSINES = 400  # Student's t is as good as normal by then
+STRONGEST_CORRELATION = 0.97  # Andrews and Monahan's cap: the variance divides by (1 − ρ)²
 
 
 def cosine_count(rows: int) -> int:

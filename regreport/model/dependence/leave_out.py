@@ -9,7 +9,7 @@ from ...core.threads import slices
 from ...resampling.products import SparseBasis, packed_positions, product_blocks
 from ...resampling.units import Units
 
-ZERO_EIGENVALUE = 1e-8
+ZERO_EIGENVALUE = 1e-8  # below it, 1 − leverage is only rounding
 BATCH_CELLS = 4_000_000
 
 

@@ -44,7 +44,7 @@ def _verdict(v: FitView) -> Callout:
     if verdict is None:
         return Callout("problem", v.words.label("grade.problem"), [v.say("perfect_fit")])
     concerns = verdict.caveats
-    if remedy:  # it follows straight on from the concern that it is for
+    if remedy:  # its concern comes last, just before the advice
         is_cured = remedy.run and remedy.run.verdict and remedy.run.verdict.clears(concerns[0])
         is_symptom = is_cured and remedy.concern.topic == "normality"
         last = concerns[0] if is_symptom else remedy.concern

@@ -32,7 +32,7 @@ def data_section(
     blocks: list[Block] = [Paragraph(words.say("joined", sentences=opening))]
     blocks += findings_list(words, findings, *places)
     named = [(naming.axis(Node("name", name)), column) for name, column in columns.items()]
-    numbers = [Row([name, *_summary(c)]) for name, c in named if not c.is_categorical]
+    numbers = [Row([name, *_summary(words, c)]) for name, c in named if not c.is_categorical]
     factors = [Row([name, _levels(c)]) for name, c in named if c.is_categorical]
     for caption, keys, align, table in (
         ("numbers_caption", ("mean", "sd", "minimum", "median", "maximum"), "lrrrrr", numbers),
@@ -52,7 +52,7 @@ def cut_short(words: Words, rows: list[Row], most: int) -> list[Row]:
     return [*rows[: most - 1], Row([words.say("more_rows", count=len(rows) - most + 1)], "muted")]
 
 
-def _summary(column: Column) -> list[str]:
+def _summary(words: Words, column: Column) -> list[str]:
     values = column.values[np.isfinite(column.values)]
     if len(values) < 2:
         return [digits.NOTHING] * 5
@@ -60,7 +60,7 @@ def _summary(column: Column) -> list[str]:
     order = np.quantile(values, [0, 0.5, 1])
     if column.kind == "date":
         mean, *rest = (column.show(value)[:10] for value in (values.mean(), *order))
-        return [mean, digits.count(round(spread), "day"), *rest]
+        return [mean, digits.count(round(spread), words.label("period.day")), *rest]
     is_whole = (order % 1 == 0).all() and (values[:1000] % 1 == 0).all()
     places = [
         digits.beside(value, min(spread / 10, 99)) for value in (values.mean(), spread, *order)

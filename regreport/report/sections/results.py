@@ -87,7 +87,7 @@ def _coefficient_rows(v: FitView, width: int) -> Iterator[Row]:
         columns = np.flatnonzero(term_of == term).tolist()
         hidden = 0
         for column in columns:
-            label = v.design.coefficients[column].label
+            label = v.design.coefficients[column].label if term >= 0 else v.words.label("intercept")
             if len(parts) == 1 and parts[0].variable in dates:
                 label = v.say("per_day", name=label)
             if position.get(column) in listed:

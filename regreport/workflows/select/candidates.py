@@ -16,7 +16,7 @@ from .sweeps import Layout
 MOST_TERMS = 100
 MOST_COLUMNS = 300
 FEWEST_ROWS = 10
-NEAR_COPY = 5e-5
+NEAR_COPY = 5e-5  # its square is near the precision that the sweeps keep
 
 
 @dataclass(frozen=True)

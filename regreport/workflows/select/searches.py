@@ -9,7 +9,7 @@ from ...core.arrays import Array
 from .sweeps import ALIASED, Layout, Path, Sweeps, follow
 
 RIDGE = 1e-9
-EXHAUSTIVE_TERMS = 20
+EXHAUSTIVE_TERMS = 20  # a million subsets
 EXHAUSTIVE_CELLS = 30_000_000
 
 

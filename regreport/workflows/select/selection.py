@@ -18,7 +18,7 @@ from .searches import SEARCHES, exhaustive_is_feasible
 from .sweeps import Path
 from .validation import Recipe, cross_validation_errors, resample
 
-ROWS_PER_CANDIDATE = 4
+ROWS_PER_CANDIDATE = 4  # with fewer, BIC keeps falling towards the saturated model
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def _search(name: str, candidates: Candidates) -> Searched:
         rule.__name__: rule(path, rows)[0] for rule in (criteria.aic, criteria.bic, criteria.gcv)
     }
     scores["cv"] = criteria.cross_validated(SEARCHES[name], by_fold, layout, rows)[0] / rows
-    # A redundant term changes no score but for rounding, and must not ride along.
+    # A redundant term changes no score but for rounding, so the smaller model wins a tie.
     ties = {
         key: values <= values.min() + 1e-10 * abs(values.min()) for key, values in scores.items()
     }

@@ -13,7 +13,7 @@ from .candidates import Candidates
 from .criteria import bic, cross_validated
 from .searches import forward
 
-RESAMPLES = 200
+RESAMPLES = 200  # gives each term's frequency to within 4 points
 CHUNK_CELLS = 4_000_000
 
 

@@ -1,0 +1,133 @@
+"""statsmodels fits the model, to full precision, and a family is one class."""
+
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from helpers import estimates, fit, line_data, of_method, with_constant
+from pytest import approx
+from scipy import stats
+from scipy.special import gammaln, ndtr
+
+from regreport import Report
+from regreport.core.options import Options
+from regreport.formula.syntax import parse
+from regreport.model.design import build_designs
+from regreport.model.families import family_named
+from regreport.model.families.likelihood import LikelihoodFamily
+from regreport.model.fit import fit_model
+from regreport.model.opening import open_data
+from regreport.model.spec import ModelSpec
+from regreport.report.fit_report import FitReport
+from regreport.report.house_style import HouseStyle
+from regreport.workflows.fit import analyse, prepare
+
+DATA = line_data(90).assign(w=np.arange(90) % 3 + 1.0, won=lambda d: 1 * (d.y > 7))
+
+
+def design_of(formula, data=DATA, **options):
+    spec = ModelSpec.of(parse(formula), settings := Options(**options))
+    return build_designs([spec], open_data(data, settings, ()))[0]
+
+
+@pytest.mark.parametrize(
+    ("model", "formula", "options"),
+    [
+        (sm.OLS, "y ~ 0 + x + z", {}),
+        (sm.WLS, "y ~ 0 + x + z", {"weights": "w"}),
+        (sm.GLM, "won ~ x + z", {"family": "logistic", "weights": "w"}),
+    ],
+)
+def test_the_fit_is_the_one_that_statsmodels_gave(model, formula, options, monkeypatch):
+    results, original = [], model.fit
+    monkeypatch.setattr(
+        model, "fit", lambda *a, **k: results.append(original(*a, **k)) or results[-1]
+    )
+    monkeypatch.setattr("regreport.model.families.newton.Newton.fit", None)
+    found = fit_model(design_of(formula, **options))
+    assert found.fitted == approx(results[-1].fittedvalues, rel=1e-12)
+
+
+@pytest.mark.parametrize(("formula", "family"), [("y ~ x * z", "linear"), ("won ~ x", "logistic")])
+def test_a_refit_agrees_with_statsmodels(formula, family):
+    design = design_of(formula, family=family, weights="w")
+    assert fit_model(design, is_refit=True).estimates == approx(
+        fit_model(design).estimates, rel=1e-9
+    )
+
+
+def exact_least_squares(x, y):
+    """The normal equations, by elimination in rational numbers."""
+    rows = np.column_stack([x.T @ x, x.T @ y])
+    for k in range(len(rows)):
+        rows[k] = rows[k] / rows[k, k]
+        rows -= np.outer(rows[:, k] * (np.arange(len(rows)) != k), rows[k])
+    return rows[:, -1].astype(float)
+
+
+@pytest.mark.parametrize(("start", "degree", "digits"), [(0, 8, 9), (100, 5, 7), (1990, 3, 7)])
+def test_a_badly_conditioned_polynomial_keeps_its_digits(start, degree, digits):
+    x = start + np.arange(31)
+    y = np.random.default_rng(0).integers(1000, size=31)
+    powers = np.array([[Fraction(int(value)) ** k for k in range(degree + 1)] for value in x])
+    assert np.linalg.cond(powers.astype(float)) > 1e12
+    result = fit(pd.DataFrame({"x": x, "y": y}), f"y ~ poly(x, {degree}, raw = TRUE)")
+    exact = exact_least_squares(powers, y.astype(object))
+    assert estimates(result) == approx(exact, rel=10.0**-digits, abs=0)
+
+
+def test_models_of_one_run_share_their_rows():
+    data = DATA.assign(z=DATA.z.mask(DATA.index < 5), firm=[*np.arange(87) % 9, *[np.nan] * 3])
+    linear = family_named("linear")
+    specs = [
+        ModelSpec(parse("y ~ x"), linear, {"cluster": "firm"}),
+        ModelSpec(parse("y ~ z"), linear, {}),
+    ]
+    first, second = build_designs(specs, open_data(data, Options(), ()))
+    assert list(first.rows.numbers) == list(second.rows.numbers) == list(range(6, 88))
+    assert (first.rows.dependence.name, second.rows.dependence.name) == ("clusters", "rows")
+
+
+class Counts(LikelihoodFamily):
+    """The example of the architecture page."""
+
+    name, distribution, response_range = "counts", sm.families.Poisson, (0, np.inf)
+    topics, panels, r_call = (), (), ("glm", "family = poisson")
+
+    def response(self, node, value):
+        return value.values, "", []
+
+    def mean(self, predictor):
+        return np.exp(predictor)
+
+    def variance(self, mean):
+        return mean
+
+    def log_likelihood(self, y, predictor, weights):
+        return (weights * (y * predictor - np.exp(predictor) - gammaln(y + 1))).sum(axis=-1)
+
+    def draw(self, predictor, rng, size):
+        return 1.0 * rng.poisson(np.exp(predictor), (size, len(predictor)))
+
+    def from_noise(self, mean, noise):
+        return stats.poisson.ppf(ndtr(noise), mean)
+
+
+def test_a_new_family_needs_no_change_elsewhere():
+    data = DATA.assign(y=np.random.default_rng(0).poisson(np.exp(0.2 * DATA.x)))
+    options = Options()
+    (job,) = prepare(
+        [ModelSpec(parse("y ~ x + z"), Counts(), {})], open_data(data, options, ()), options
+    )
+    result = Report(FitReport(analyse(job), HouseStyle.of(options))).to_dict()
+    expected = sm.Poisson(data.y, with_constant(data, "x", "z")).fit(disp=0)
+    assert estimates(result) == approx(expected.params)
+    assert of_method(result, "classical", "std_error") == approx(expected.bse)
+    assert [effect["estimate"] for effect in result["effects"]] == approx(
+        expected.get_margeff().margeff
+    )
+    assert of_method(result, "classical", "coverage") == approx([0.95] * 3, abs=0.03)
+    for method in ("profile", "parametric"):
+        assert of_method(result, method, "upper") == approx(expected.conf_int()[1], abs=0.05)

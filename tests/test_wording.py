@@ -1,0 +1,108 @@
+"""Every macro of the templates renders, and every kind of finding has one."""
+
+import typing
+from collections.abc import Mapping, Sequence
+
+import jinja2.runtime
+import numpy as np
+import pandas as pd
+from helpers import SAMPLES, SIMULATED, line_data
+from worlds import WORLDS
+
+import regreport
+from regreport.core import findings
+from regreport.report.wording import load_words
+
+DATA = pd.read_csv(SIMULATED)
+EXAMPLES = {
+    str: "x", int: 3, float: 0.25, bool: True, Sequence[str]: ["a", "b"], Sequence[int]: [1, 2],
+    Sequence[float]: [-99.0], Mapping[str, str]: {"9": "Other"}, Mapping[str, int]: {"x": 2},
+}  # fmt: skip
+# Facts that choose among a macro's phrases.
+KEYS = {
+    "separator": ",", "what": "blank", "order": "day-first", "method": "hc3", "methods": ["hc3"],
+    "search": "backward", "reason": "size", "structure": "clusters",
+}  # fmt: skip
+
+
+def example_findings():
+    for kind in vars(findings).values():
+        if getattr(kind, "key", "about_column") != "about_column":
+            types = typing.get_type_hints(kind)
+            facts = {name: KEYS.get(name, EXAMPLES[types[name]]) for name in kind.__match_args__}
+            yield kind(**facts | ({"reason": "extreme"} if kind.key == "bootstrap_fails" else {}))
+
+
+def example_reports():
+    for world in WORLDS.values():
+        frame = world.draw(np.random.default_rng(0))
+        yield regreport.analyze(frame, world.formula, resamples=0, **world.options)
+    for frame, formula, options in cases():
+        yield regreport.analyze(frame, formula, **{"resamples": 0} | options)
+    yield regreport.select(DATA, "y ~ x + z + g", resamples=100, validation=DATA)
+    yield regreport.bootstrap(DATA, "median(y)", resamples=200)
+    yield regreport.bootstrap(DATA, "mean(y)", resamples=500)
+    for scenario in ("normal", "omitted-variable"):
+        yield regreport.simulate(scenario, runs=10, resamples=100)
+
+
+def cases():
+    yield DATA, "log(y) ~ x * g + z + poly(u, 2)", {"resamples": 200, "predict": DATA[:2]}
+    yield DATA, "event ~ x + z + g", {"family": "logistic", "time": "t", "resamples": 100}
+    yield DATA, "y ~ 1", {}
+    yield DATA, "y ~ g", {"cluster": "firm"}
+    yield DATA, "y ~ x", {"by": "g"}
+    yield SAMPLES / "advertising.csv", "sales ~ facebook", {"resamples": 200}
+    yield DATA.assign(g=["lone", *DATA.g[1:]]), "y ~ x", {"by": "g"}
+    yield DATA.assign(day=pd.to_datetime(DATA.t, unit="D")), "y ~ day", {}
+    yield DATA.assign(twin=2 * DATA.x), "y ~ x + twin", {}
+    yield DATA.assign(near=DATA.x + DATA.z / 20), "y ~ x + near", {}
+    yield DATA.assign(first=DATA.index == 0), "y ~ first", {}
+    yield DATA, "y ~ x", {"predict": pd.DataFrame({"x": np.linspace(1, 9, 120)})}
+    rng, rows = np.random.default_rng(0), 300
+    x, noise, group = rng.normal(size=rows), rng.normal(size=rows), np.arange(rows) % 4
+    skewed, walks = np.exp(1.2 * noise), rng.normal(size=(2, rows)).cumsum(axis=1)
+
+    def made(y, x=x, count=rows, formula="y ~ x", **more):
+        return pd.DataFrame({"y": y, "x": x, **more})[:count], formula
+
+    for bend in (0.1, 0.16, 0.2):
+        yield *made(x + bend * x**2 + noise), {}
+    yield *made(x**2 + noise, formula="y ~ x + I(x^2)"), {}
+    yield *made(x + 0.5 * x**2 + noise * np.exp(x), count=60), {}
+    yield *made(np.sin(5 * x) + 2 * (x > 0) + x**2 + noise / 9), {}
+    yield *made(np.r_[0, x[1:] + noise[1:] / 3], np.r_[9, x[1:]], 40), {}
+    yield *made(np.r_[9, noise[1:]], np.r_[5, x[1:]], 40), {}
+    yield *made(np.sin(3 * x) > noise / 3), {"family": "logistic"}
+    yield *made(np.maximum(x + noise, 0)), {}
+    yield *made(np.maximum(noise, 0), group < 2), {}
+    yield *made(walks[0], walks[1], t=np.arange(rows)), {"time": "t"}
+    yield *made(group**2 + noise, group < 2, site=group.astype(str)), {}
+    yield *made(2 * (group < 2) + noise, x + (group < 2), kind=np.where(group < 2, "a", "b")), {}
+    for count in range(12, 60, 6):
+        yield *made(0.5 * x + noise, count=count), {}
+        yield *made(x + skewed, count=count), {}
+    yield *made(x + noise, count=5), {}
+    yield *made(skewed**1.3, count=25, formula="y ~ 1"), {"resamples": 100}
+    yield *made(x / 2 + 2 * np.sin(12 * x) > noise), {"family": "logistic"}
+    yield *made(x + noise * np.exp(2 * x), count=150), {}
+    yield *made(np.exp(2.5 * np.sort(noise)[::5]), x[:60], formula="y ~ 1"), {"resamples": 100}
+    yield *made(0.45 * x + noise, count=44), {}
+    firm = np.arange(rows) % 20
+    shared = rng.normal(size=(2, 20))[:, firm]
+    for bend in (0.3, 0.5, 0.7):
+        y = bend * shared[0] ** 2 + shared[1] + noise / 3
+        yield *made(y, shared[0], firm=firm), {"cluster": "firm"}
+    yield line_data(20_000).assign(y=lambda d: d.y + 0.03 * d.x**2), "y ~ x", {}
+
+
+def test_every_macro_renders(monkeypatch):
+    rendered, call, words = set(), jinja2.runtime.Macro._invoke, load_words(None)
+    monkeypatch.setattr(
+        jinja2.runtime.Macro, "_invoke", lambda self, *a: rendered.add(self.name) or call(self, *a)
+    )
+    assert all(words.finding(finding) for finding in example_findings())
+    for report in example_reports():
+        assert str(report) and report._presentation.document().sections and report.to_dict()
+    macros = {m.name for m in words.macros.values() if isinstance(m, jinja2.runtime.Macro)}
+    assert sorted(macros - rendered) == []
