@@ -7,8 +7,6 @@ from typing import ClassVar
 
 import numpy as np
 from numpy.random import Generator
-from statsmodels.genmod import families
-from statsmodels.genmod.generalized_linear_model import GLM
 
 from ...core.arrays import Array
 from ...core.errors import InputError
@@ -26,7 +24,7 @@ class LikelihoodFamily(Family):
     methods: ClassVar = {"profile": COSTLY, "parametric": COSTLY}
     checks: ClassVar[tuple[str, ...]] = ("link",)
     r_intervals = "confint.default"
-    distribution: ClassVar[type[families.Family]]
+    distribution: ClassVar[type]  # one of statsmodels.genmod.families
 
     @abstractmethod
     def log_likelihood(self, y: Array, predictor: Array, weights: Array) -> Array:
@@ -61,6 +59,8 @@ class LikelihoodFamily(Family):
 
     def _by_statsmodels(self, y: Array, z: Array, weights: Array, offset: Array) -> Array | None:
         """None where its full steps miss the maximum, or where there is none."""
+        from statsmodels.genmod.generalized_linear_model import GLM  # slow, for a linear run
+
         z = z * np.sqrt(len(z))  # its tolerance is absolute, so the columns get a size of 1
         settings = {"offset": offset, "var_weights": weights, "hasconst": False}
         with warnings.catch_warnings(action="ignore"), suppress(np.linalg.LinAlgError):
