@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from helpers import estimates, fit, line_data, of_method, with_constant
+from helpers import estimates, fit, line_data, of_method, refusal, with_constant
 from pytest import approx
 from scipy import stats
 from scipy.special import gammaln, ndtr
@@ -115,13 +115,15 @@ class Counts(LikelihoodFamily):
         return stats.poisson.ppf(ndtr(noise), mean)
 
 
-def test_a_new_family_needs_no_change_elsewhere():
+def test_a_new_family_needs_no_change_elsewhere(tmp_path):
     data = DATA.assign(y=np.random.default_rng(0).poisson(np.exp(0.2 * DATA.x)))
     options = Options()
     (job,) = prepare(
         [ModelSpec(parse("y ~ x + z"), Counts(), {})], open_data(data, options, ()), options
     )
-    result = Report(FitReport(analyse(job), HouseStyle.of(options))).to_dict()
+    report = Report(FitReport(analyse(job), HouseStyle.of(options)))
+    page, result = report.save(tmp_path / "r.html")[0].read_text(encoding="utf-8"), report.to_dict()
+    assert "maximum likelihood" in page and "of the variation in y" not in page
     expected = sm.Poisson(data.y, with_constant(data, "x", "z")).fit(disp=0)
     assert estimates(result) == approx(expected.params)
     assert of_method(result, "classical", "std_error") == approx(expected.bse)
@@ -131,3 +133,15 @@ def test_a_new_family_needs_no_change_elsewhere():
     assert of_method(result, "classical", "coverage") == approx([0.95] * 3, abs=0.03)
     for method in ("profile", "parametric"):
         assert of_method(result, method, "upper") == approx(expected.conf_int()[1], abs=0.05)
+
+
+def test_a_fit_that_runs_off_gives_no_warning(recwarn):
+    for formula in ("I(x > 5) ~ x", "I(x > 5 & z > 0) ~ I(x > 5)", "I(x > 5) ~ I(1e6 * x^9) + z"):
+        assert "separation" in refusal(DATA, formula, family="logistic")
+    assert not recwarn.list
+
+
+def test_the_residual_of_a_nearly_certain_outcome_keeps_its_digits():
+    data = DATA.assign(won=DATA.won.mask(DATA.index == 0, 0), lift=40.0 * (DATA.index == 0))
+    found = fit_model(design_of("won ~ x + offset(lift)", data, family="logistic"))
+    assert found.residuals[0] == approx(-np.exp(found.predictor[0] / 2))

@@ -14,7 +14,7 @@ from .task import Bounds
 
 @dataclass(frozen=True)
 class Target:
-    """A quantity whose error is `scale` times that of one of the problem's contrasts."""
+    """A quantity whose error is `scale` times that of one of the task's contrasts."""
 
     estimate: float
     index: int

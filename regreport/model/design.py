@@ -124,10 +124,12 @@ def build_designs(specs: Sequence[ModelSpec], data: Dataset) -> list[Design]:
     gaps, drafts = [], []
     for spec in specs:
         tree = with_date_constants(bind(spec.formula, data.resolve), data)
-        (formula, findings), log = _formula(tree, data), ColumnLog(data)
+        (formula, findings), log = _formula(tree, data, spec), ColumnLog(data)
         values = log.values(formula)
-        gaps += [_gaps(values, log.columns), role_gaps(data, spec.roles)]
+        gaps.append(_gaps(values, log.columns))
         drafts.append((spec, formula, findings, log, values))
+    if any(spec.roles != specs[0].roles for spec in specs):
+        gaps += [role_gaps(data, spec.roles) for spec in specs]
     return [_design(*draft, gaps) for draft in drafts]
 
 
@@ -211,8 +213,8 @@ def _encoded(
     )
 
 
-def _formula(tree: Node, data: Dataset) -> tuple[Formula, list[Finding]]:
-    reserved = set(map(data.resolve, data.options.role_columns))
+def _formula(tree: Node, data: Dataset, spec: ModelSpec) -> tuple[Formula, list[Finding]]:
+    reserved = set(map(data.resolve, [*data.options.role_columns, *spec.roles.values()]))
     names = data.table.names
     left_out = [
         name

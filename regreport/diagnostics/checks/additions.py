@@ -24,7 +24,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Addition:
-    """`basis` is orthonormal and spans the constant. The problem holds page one's contrasts."""
+    """`basis` is orthonormal and spans the constant. The task holds page one's contrasts."""
 
     task: IntervalTask
     basis: Any  # rows × columns, sparse for groups

@@ -1,6 +1,5 @@
 """What the families that are fitted by maximum likelihood have in common."""
 
-import warnings
 from abc import abstractmethod
 from contextlib import suppress
 from typing import ClassVar
@@ -41,10 +40,14 @@ class LikelihoodFamily(Family):
     def refuse_infinite_estimates(self, design: Design, z: Array) -> None:
         """Names the cause, where the fit does not converge because no maximum exists."""
 
+    def exact_variance(self, predictor: Array) -> Array:
+        """For a family whose mean loses digits near a bound."""
+        return self.variance(self.mean(predictor))
+
     def working(self, y: Array, predictor: Array, prior: Array) -> tuple[Array, Array]:
         """The weights and the Pearson residuals of the least squares problem at the maximum."""
-        variance = np.maximum(self.variance(mean := self.mean(predictor)), SMALLEST_VARIANCE)
-        return prior * variance, (y - mean) * np.sqrt(prior / variance)
+        variance = np.maximum(self.exact_variance(predictor), SMALLEST_VARIANCE)
+        return prior * variance, (y - self.mean(predictor)) * np.sqrt(prior / variance)
 
     def fit(self, design: Design, basis: Basis, is_refit: bool) -> Fit:
         scaled = design.weights / design.weights.mean()
@@ -63,9 +66,14 @@ class LikelihoodFamily(Family):
 
         z = z * np.sqrt(len(z))  # its tolerance is absolute, so the columns get a size of 1
         settings = {"offset": offset, "var_weights": weights, "hasconst": False}
-        with warnings.catch_warnings(action="ignore"), suppress(np.linalg.LinAlgError):
+        with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError, OverflowError):
             model = GLM(y, z, self.distribution(), **settings)
-            result = model.fit(np.zeros(z.shape[1]), MOST_STEPS, "newton", max_start_irls=0)
+            quietly = {
+                "warn_convergence": False,
+                "skip_hessian": True,
+                "callback": _stop_running_off,
+            }
+            result = model.fit(np.zeros(z.shape[1]), MOST_STEPS, "newton", **quietly)
             predictor = offset + z @ result.params
             slope = (weights * (y - self.mean(predictor))) @ z / len(z)
             if result.mle_retvals["converged"] and np.abs(slope).max() < 1e-10:
@@ -93,3 +101,9 @@ class LikelihoodFamily(Family):
         )
         aic, bic = deviance + 2 * fit.rank, deviance + np.log(fit.rows) * fit.rank
         return Summary(1 - deviance / null, aic, bic, deviance=deviance, null_deviance=null)
+
+
+def _stop_running_off(coordinates: Array) -> None:
+    """Before statsmodels warns: a typical predictor of 20 puts the mean at its bound."""
+    if not np.linalg.norm(coordinates) < 20:
+        raise OverflowError

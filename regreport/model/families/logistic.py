@@ -32,6 +32,9 @@ class Logistic(LikelihoodFamily):
     def variance(self, mean: Array) -> Array:
         return mean * (1 - mean)
 
+    def exact_variance(self, predictor: Array) -> Array:
+        return expit(predictor) * expit(-predictor)
+
     def log_likelihood(self, y: Array, predictor: Array, weights: Array) -> Array:
         return -(weights * np.logaddexp(0, (1 - 2 * y) * predictor)).sum(axis=-1)
 
