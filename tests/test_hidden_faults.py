@@ -223,3 +223,15 @@ def test_no_curve_is_advised_on_the_strength_of_copied_rows():
     x = rng.normal(size=80)
     frame = pd.DataFrame({"x": x, "y": x + 0.3 * x**2 + rng.normal(size=80)})
     assert fit(pd.concat([frame] * 3), "y ~ x")["remedy"] is None
+
+
+@pytest.mark.parametrize(("lowest", "is_kept"), [(1, True), (0, False)])
+def test_the_advised_command_keeps_only_scenarios_that_it_can_predict(lowest, is_kept, tmp_path):
+    rng = np.random.default_rng(0)
+    x = np.exp(rng.uniform(0, 5, 200))
+    pd.DataFrame({"x": x, "y": np.log(x) + rng.normal(0, 0.3, 200)}).to_csv(tmp_path / "d.csv")
+    (tmp_path / "new.csv").write_text(f"x\n{lowest}\n50\n")
+    report = regreport.analyze(
+        tmp_path / "d.csv", "y ~ x", predict=tmp_path / "new.csv", resamples=0
+    )
+    assert "y ~ log(x)" in str(report) and ("--predict" in str(report)) == is_kept

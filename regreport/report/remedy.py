@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
+import numpy as np
 from markupsafe import Markup
 
 from ..core.options import Options
@@ -17,9 +18,14 @@ from .view import FitView
 
 
 def _options(first: Analysis, run: Analysis) -> Options:
-    """The scenarios lack any column that the remedy adds."""
-    is_wider = run.fit.design.columns.keys() - first.fit.design.columns.keys()
-    return replace(run.options, predict=None) if is_wider else run.options
+    """Without the scenarios if they lack a column of the remedy, or hold a 0 that it logs."""
+    design, scenarios = run.fit.design, first.predictions.columns if first.predictions else {}
+    fits = all(
+        {*node.names} <= scenarios.keys()
+        and np.isfinite(design.evaluator(scenarios)(node).values).all()
+        for node in design.formula.variables
+    )
+    return run.options if fits else replace(run.options, predict=None)
 
 
 def remedy_command(analysis: Analysis, folders: bool = False) -> str:
