@@ -1,5 +1,6 @@
 """Faults that the coefficients do not show: each is found, and its remedy works when it is run."""
 
+import re
 import shlex
 
 import numpy as np
@@ -235,3 +236,21 @@ def test_the_advised_command_keeps_only_scenarios_that_it_can_predict(lowest, is
         tmp_path / "d.csv", "y ~ x", predict=tmp_path / "new.csv", resamples=0
     )
     assert "y ~ log(x)" in str(report) and ("--predict" in str(report)) == is_kept
+
+
+def test_no_spline_is_advised_that_could_trace_each_of_eleven_firms():
+    remedy = fit(SAMPLES / "grunfeld.csv", "invest ~ value")["remedy"]
+    assert remedy["options"]["cluster"] == "firm" and not re.search("df = [4-9]", remedy["formula"])
+
+
+def test_a_curve_that_only_rises_has_a_direction():
+    formula = "log(invest) ~ ns(log(value), df = 3)"
+    (said,) = fit(SAMPLES / "grunfeld.csv", formula, cluster="firm")["answer"]
+    assert said["clear"] and said["lower"] > 0 and "no clear direction" not in said["text"]
+
+
+def test_units_with_their_own_slopes_are_offered_as_clusters():
+    rng, unit, week = np.random.default_rng(0), np.repeat(range(40), 12), np.tile(range(12), 40)
+    y = week * rng.normal(5, 2, 40)[unit] + rng.normal(size=480)
+    frame = pd.DataFrame({"y": y, "week": week, "animal": [f"a{number}" for number in unit]})
+    assert fit(frame, "y ~ week")["remedy"]["options"]["cluster"] == "animal"

@@ -82,9 +82,9 @@ class Dataset:
         if self._seeks_totals and self._totals_wait:
             self._labels = find_labels(self.table)
             self._keep(without_labelled_totals(self.table, self._labels))
-        for doubt in self.table.suspects:
-            if np.isin(doubt.numbers, self.table.numbers).any():
-                raise InputError(doubt.message)
+        for suspect in self.table.suspects:
+            if np.isin(suspect.numbers, self.table.numbers).any():
+                raise InputError(suspect.message)
         drops, found = self.options.totals == "drop", self._earlier_sums
         if found and not 0 < np.isin(self.table.numbers, found.numbers).mean() < 1:
             found = None  # the totals are gone, or they alone were asked for

@@ -71,8 +71,8 @@ def predict(
     bias = 1 + (scale.per_unit * np.nan_to_num(error)) ** 2 / 2
     log_mean = centre + np.log(smearing / bias) / scale.per_unit
     excess = factors / smearing[:, None] / scale.per_unit - sizes[:, None] * sample
-    doubt = excess.var(axis=1) * len(spread.coefficients) / len(pool)
-    half = np.sqrt(half**2 + ndtri((1 + task.level) / 2) ** 2 * doubt)
+    smearing_variance = excess.var(axis=1) * len(spread.coefficients) / len(pool)
+    half = np.sqrt(half**2 + ndtri((1 + task.level) / 2) ** 2 * smearing_variance)
     values = (log_mean, log_mean - half, log_mean + half, low, high)
     mean, lower, upper, case_lower, case_upper = map(scale.original, values)
     return Predictions(scenarios.columns, mean, lower, upper, case_lower, case_upper, outside)

@@ -17,7 +17,7 @@ PLACEHOLDER_ADVICE = (
 _FULL_YEARS = "Save the dates with four-digit years, or put the column in factor()."
 
 
-def doubt(cells: pa.Array, days: Array) -> tuple[int, str] | None:
+def doubtful_cell(cells: pa.Array, days: Array) -> tuple[int, str] | None:
     """One of these distinct cells, and what to say of it."""
     return _open_year(cells, days) or _placeholder(days) or _half_converted(cells)
 

@@ -24,7 +24,7 @@ from ..table import CellTable, Reading
 from . import dates, numbers
 from .conventions import Conventions
 from .distinct import Distinct, is_among, matches
-from .doubtful_dates import PLACEHOLDER_ADVICE, doubt, placeholders
+from .doubtful_dates import PLACEHOLDER_ADVICE, doubtful_cell, placeholders
 from .levels import read_levels, same_number_twice, spelling_refusal
 from .missing_marks import MISSING_NUMBER, marked_values
 from .stored import as_arrow, as_text, stored_column, with_labels
@@ -223,7 +223,7 @@ class ColumnReader:
             kind += f" ({order})"
             self._note(DateOrder(self.name, order))
         days = dates.read_dates(written.texts, order)
-        if found := doubt(written.texts, days):
+        if found := doubtful_cell(written.texts, days):
             cell = located(self.name, written, np.arange(len(days)) == found[0])
             raise StrayCell(f"{cell} {found[1]}")
         moments, read = dates.at_time(days[written.of_row], clocks), np.zeros(len(values.texts))

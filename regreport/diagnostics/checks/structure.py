@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import chdtrc, ndtr
 from scipy.stats import rankdata
 
 from ...core.arrays import Array, orthonormal_span, ratio, unit_columns
 from ...core.column import Column
-from ...inference.sandwiches import robust
+from ...inference.sandwiches import robust, robust_variance
 from ...inference.task import Bounds, IntervalTask
 from ...model.dependence.clusters import Clusters, one_way
 from ...model.dependence.series import Series
@@ -107,6 +107,9 @@ def _clusters(
         if not (is_wider | is_narrower).any():
             continue
         widening, bounds = _widening(replace(task, geometry=geometry), own)
+        # Balance cancels the groups' levels, but not their own slopes.
+        chance = _chance_of_so_wide(task, bounds)
+        is_wider |= is_narrower & (chance < SIGNIFICANCE / len(groupings))
         facts = (grouping.column, correlation, grouping.count)
         wider, narrower = np.where(is_wider, widening, 1), np.where(is_narrower, widening, 1)
         if wider[at := int(wider.argmax())] >= WIDER:
@@ -114,6 +117,13 @@ def _clusters(
             yield Suspicion("few_groups" if is_few else "clusters", *facts, at, wider[at], bounds)
         elif narrower[at := int(narrower.argmin())] < 1:
             yield Suspicion("pairs", *facts, at, narrower[at], bounds)
+
+
+def _chance_of_so_wide(task: IntervalTask, clustered: Bounds) -> Array:
+    """If the rows were independent, a clustered variance would vary about as a chi-square."""
+    assert clustered.std_error is not None and clustered.df is not None
+    excess = ratio(clustered.std_error**2, robust_variance(task))
+    return chdtrc(clustered.df, clustered.df * excess)[:, 0]
 
 
 def _nests(grouping: Grouping, clusters: Array | None) -> bool:

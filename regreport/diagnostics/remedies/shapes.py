@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+from scipy.stats import rankdata
 
 from ...core.arrays import Array, evenly_spread
 from ...core.errors import InputError
@@ -14,6 +15,7 @@ from ...formula.syntax import parse
 from ...formula.terms import Term
 from ...model.design import Design, with_formula
 from ...model.fit import fit_model
+from ..checks.auxiliary import standardised
 from ..checks.form import MOST_CODES, Form
 
 RANKING_CELLS = 100_000  # rows × coefficients: enough to tell one shape from another
@@ -105,10 +107,11 @@ def _shapes(design: Design, node: Node, every: bool) -> Iterator[list[str]]:
         yield ["factor(x)"]
     is_skewed = values.min() >= 0 and values.max() > 5 * np.median(values)
     inner = "x" if not is_skewed else "log(x)" if is_wide else "log1p(x)"
+    # Related rows count for less, or the spline would merely trace each cluster's own level.
+    ranks = standardised(rankdata(values))[:, None]
+    rows = len(values) / max(design.rows.dependence.variance_ratio(ranks, 0.5)[0], 1)
     yield from (
-        [f"ns({inner}, df = {df})"]
-        for df in (3, 4, 6, 9)
-        if count > df + 1 and len(values) >= 6 * df
+        [f"ns({inner}, df = {df})"] for df in (3, 4, 6, 9) if count > df + 1 and rows >= 6 * df
     )
 
 

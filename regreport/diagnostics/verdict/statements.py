@@ -155,8 +155,8 @@ def _of_effect(effect: Effect, estimates: Estimates) -> Statement:
     own, classical = (estimates.p_value(effect.stated, method) for method in ("", "classical"))
     claims, slope = (Claim(effect.stated, effect),), estimates.of(effect.target)
     # On a U-shaped curve, steps up and down both raise the average, so it has no direction.
-    is_curved = any(variation.by is effect.covariate for variation in effect.variations)
-    if is_curved and estimates.of(effect.stated).sign not in (0, slope.sign):
+    turns = any(v.by is effect.covariate and np.prod(v.effects) < 0 for v in effect.variations)
+    if turns and estimates.of(effect.stated).sign not in (0, slope.sign):
         p_value = estimates.p_value(effect.target) if not slope.sign else 1.0
         return Statement(claims, p_value, p_value, has_direction=False)
     return Statement(claims, own, classical)
