@@ -24,7 +24,7 @@ from .files.header import looks_numeric, name_key
 from .files.sources import open_table
 from .row_numbers import skipped
 from .table import CellTable, Reading, SuspectRows
-from .totals import LABEL, find_labels, find_sums, stale_totals, without_labelled_totals
+from .totals import LABEL, Labels, find_labels, find_sums, stale_totals, without_labelled_totals
 
 MOST_SUMMED = 4  # columns
 _NAME_KEYS: tuple[Callable[[str], str], ...] = (str, tidy, lambda n: tidy(n).casefold(), name_key)
@@ -48,10 +48,10 @@ class Dataset:
         self._seeks_totals = not self.source.is_typed and options.totals != "keep"
         # sex == "Total" needs those rows, so then the labelled totals wait for the condition.
         self._totals_wait = any(re.match(LABEL, text) for text in {*tested} - {*table.names})
-        self._labels = find_labels(table) if self._seeks_totals and not self._totals_wait else {}
-        if self._seeks_totals and not self._totals_wait:
-            self.table = without_labelled_totals(table, self._labels)
-        self.rows = np.arange(len(self.table))
+        self._labels: Labels = {}
+        self.rows = np.arange(len(table))
+        if not self._totals_wait:
+            self._drop_labelled_totals()
         # Once a row is left out, the others no longer add up.
         is_filtered = self._seeks_totals and (options.skip or options.where)
         self._earlier_sums = self._sums() if is_filtered else None
@@ -66,6 +66,11 @@ class Dataset:
         if not len(self.rows):
             raise InputError("No row is left after --skip and --where.")
 
+    def _drop_labelled_totals(self) -> None:
+        if self._seeks_totals:
+            self._labels = find_labels(self.table)
+            self._keep(without_labelled_totals(self.table, self._labels))
+
     def _keep(self, table: CellTable) -> None:
         """The columns of the condition keep the type that it gave them. Others are read anew."""
         stays = np.isin(self.table.numbers, table.numbers)
@@ -79,9 +84,8 @@ class Dataset:
 
     def refuse_suspect_rows(self) -> None:
         """Refuses the rows that are probably no data, once the user has left out what they will."""
-        if self._seeks_totals and self._totals_wait:
-            self._labels = find_labels(self.table)
-            self._keep(without_labelled_totals(self.table, self._labels))
+        if self._totals_wait:
+            self._drop_labelled_totals()
         for suspect in self.table.suspects:
             if np.isin(suspect.numbers, self.table.numbers).any():
                 raise InputError(suspect.message)

@@ -8,23 +8,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...core.column import SECONDS_PER_DAY
 from ...core.errors import InputError, quoted
 from ...core.options import Options
 from ..table import CellTable, Source
 from .typed import typed_table
 
 READERS = {"stata": "read_dta", "spss": "read_sav", "sas": "read_sas7bdat", "xport": "read_xport"}
-DAY = 86_400
 Clocks = dict[str, tuple[float, str | None]]
 _SAS_DAYS = r"DATE|DDMMYY|MMDDYY|YYMM|MMYY|MONYY|YYMON|YYQ|WEEKDAT|WORDDAT|JULIAN|NLDATE|\w+8601DA"
 # Each family of formats, with the seconds in one count and the day of count 0. Durations have none.
 _SAS: Clocks = {
     r"DATETIME|DATEAMPM|\w+8601D[TZ]|MDYAMPM|DTDATE|NLDATM": (1, "1960-01-01"),
     r"TIME|HHMM|MMSS|HOUR|TOD|[EB]8601TM": (1, None),
-    _SAS_DAYS: (DAY, "1960-01-01"),
+    _SAS_DAYS: (SECONDS_PER_DAY, "1960-01-01"),
 }
 CLOCKS: dict[str, Clocks] = {
-    "stata": {r"%-?t[cC]": (0.001, "1960-01-01"), r"%-?t?d": (DAY, "1960-01-01")},
+    "stata": {r"%-?t[cC]": (0.001, "1960-01-01"), r"%-?t?d": (SECONDS_PER_DAY, "1960-01-01")},
     "spss": {r"[AEJS]?DATE|QYR|MOYR|WKYR|YMDHMS": (1, "1582-10-14"), r"[DM]?TIME": (1, None)},
     "sas": _SAS,
     "xport": _SAS,
