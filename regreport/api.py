@@ -27,8 +27,8 @@ from .report.presentation import Presentation, strict
 from .report.select_report import SelectReport
 from .report.study_report import StudyReport
 from .workflows.bootstrap import run_bootstrap
-from .workflows.fit import prepare
 from .workflows.groups import INDEX, analyse_groups, file_names
+from .workflows.jobs import prepare
 from .workflows.remedy_search import analyse_with_remedy
 from .workflows.select.selection import run_selection
 from .workflows.simulate import run_study
@@ -154,7 +154,7 @@ def analyze(data: Data, formula: str, **options: Any) -> Report:
             return GroupedReport(
                 IndexReport(column, reports, file_names(reports), findings, refusals, style), inputs
             )
-        (job,) = prepare([spec], dataset, settings)
+        job = prepare(spec, dataset, settings)
         del dataset  # its cells, as text, are the largest thing in memory
         return Report(FitReport(analyse_with_remedy(job), style), inputs)
 

@@ -71,11 +71,11 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def _add_option(parser: argparse.ArgumentParser, entry: Any) -> None:
-    spec, flag = spec_of(entry), f"--{flag_of(entry)}"
+    spec = spec_of(entry)
+    flags = [f"--{name}" for name in (flag_of(entry), spec.also) if name]
     if spec.kind is bool:
-        parser.add_argument(
-            flag, dest=entry.name, action="store_false", default=None, help=spec.help
-        )
+        switch = "store_false" if entry.default else "store_true"
+        parser.add_argument(*flags, dest=entry.name, action=switch, default=None, help=spec.help)
         return
     about = spec.help + (f": {', '.join(spec.choices)}" if spec.choices else "")
     if spec.shape != "one":
@@ -85,7 +85,7 @@ def _add_option(parser: argparse.ArgumentParser, entry: Any) -> None:
     action = _Once if spec.shape == "one" else "append"
     metavar = "NAME" if spec.choices else spec.metavar
     parser.add_argument(
-        flag, dest=entry.name, action=action, type=spec.kind, metavar=metavar, help=about
+        *flags, dest=entry.name, action=action, type=spec.kind, metavar=metavar, help=about
     )
 
 
@@ -99,26 +99,8 @@ def read_request(arguments: Sequence[str] | None) -> Request:
     if command == "run":
         request = read_project(Path(given["project"]))
         return replace(request, outputs=outputs or request.outputs)
-    options = {}
-    for entry in fields_for(command):
-        value = given[entry.name]
-        options[entry.name] = (
-            _pairs(entry, value) if value and spec_of(entry).shape == "table" else value
-        )
+    options = {entry.name: given[entry.name] for entry in fields_for(command)}
     return Request(command, [given[name] for name in ARGUMENTS[command]], outputs, options)
-
-
-def _pairs(entry: Any, values: list[str]) -> dict[str, str]:
-    for value in values:
-        if "=" not in value:
-            raise InputError(
-                f"--{flag_of(entry)} takes {spec_of(entry).metavar}, not {quoted(value)}."
-            )
-    pairs = dict(value.split("=", 1) for value in values)
-    for name, text in (value.split("=", 1) for value in values):
-        if pairs[name] != text:
-            raise InputError(f"--{flag_of(entry)} is given twice for {quoted(name)}.")
-    return pairs
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .core.errors import InputError, nearest, quoted
-from .core.options import ALL, at_home, fields_for, flag_of, spec_of
+from .core.options import ALL, at_home, fields_for, spec_of, spellings_of
 
 FORMAT_VERSION = 1
 ARGUMENTS = {
@@ -64,7 +64,7 @@ def read_project(path: Path) -> Request:
 
 def _refuse_unknown_keys(keys: Mapping[str, Any], command: str) -> None:
     known = [*ARGUMENTS[command], "output", "version", "command"]
-    known += [name for entry in fields_for(command) for name in (entry.name, flag_of(entry))]
+    known += [name for entry in fields_for(command) for name in spellings_of(entry)]
     for key in keys:
         if key.replace("_", "-") not in known:
             raise InputError(

@@ -1,4 +1,4 @@
-"""Writes the files in this folder: two simulated sets, a logo, and statsmodels' public sets."""
+"""Writes the files in this folder: simulated sets, a logo, and statsmodels' public sets."""
 
 from pathlib import Path
 
@@ -34,6 +34,59 @@ def wages(rows: int = 500) -> pd.DataFrame:
     return pd.DataFrame({"wage": np.exp(log_wage).round(2), **columns})
 
 
+def trial(rows: int = 150) -> pd.DataFrame:
+    """Coaching takes off 3 kg more than usual care does, and the app 1.5 kg."""
+    rng = np.random.default_rng(4)
+    arm = rng.permutation(np.resize(["usual", "app", "coach"], rows))
+    before, age = rng.normal(92, 11, rows), rng.integers(25, 66, rows)
+    loss = 1 + 1.5 * (arm == "app") + 3 * (arm == "coach") + 3.5 * rng.standard_normal(rows)
+    return pd.DataFrame({"arm": arm, "age": age, "before": before, "after": before - loss}).round(1)
+
+
+def pay(rows: int = 420) -> pd.DataFrame:
+    """Men hold more of the senior posts, and earn 4% more in any post."""
+    rng = np.random.default_rng(2)
+    is_man, tenure = rng.random(rows) < 0.55, rng.integers(0, 26, rows)
+    step = np.digitize(0.05 * tenure + 0.5 * is_man + rng.standard_normal(rows), [0.7, 1.8])
+    log_pay = 10.6 + 0.24 * step + 0.008 * tenure + 0.04 * is_man + rng.normal(0, 0.1, rows)
+    grade, sex = np.array(["Junior", "Mid", "Senior"])[step], np.where(is_man, "Male", "Female")
+    return pd.DataFrame(
+        {"salary": np.exp(log_pay).round(-2), "sex": sex, "grade": grade, "tenure": tenure}
+    )
+
+
+def campaign(rows: int = 156) -> pd.DataFrame:
+    """Television works over two weeks, 2.6 in all, and search in one, at 1.5."""
+    rng = np.random.default_rng(5)
+    tv, search = rng.uniform(0, 40, rows + 1), rng.uniform(5, 30, rows)
+    noise = np.convolve(rng.normal(0, 14, rows + 1), [1, 0.4], "valid")
+    sales = 300 + 1.6 * tv[1:] + tv[:-1] + 1.5 * search + noise
+    week = pd.date_range("2024-01-01", periods=rows, freq="7D").date
+    return pd.DataFrame({"week": week, "sales": sales, "tv": tv[1:], "search": search}).round(1)
+
+
+def survey(rows: int = 400) -> pd.DataFrame:
+    """Ratings that share a halo. Support matters most, and the website not at all."""
+    rng = np.random.default_rng(6)
+    halo, names = (
+        rng.standard_normal((rows, 1)),
+        ["support", "price", "quality", "delivery", "website"],
+    )
+    scores = (5.5 + 0.8 * halo + 1.4 * rng.standard_normal((rows, 5))).round().clip(1, 10)
+    overall = 0.8 + scores @ [0.42, 0.2, 0.18, 0.06, 0] + rng.standard_normal(rows)
+    return pd.DataFrame(scores, columns=names).assign(satisfaction=overall.round().clip(1, 10))
+
+
+def houses(rows: int = 260) -> pd.DataFrame:
+    rng = np.random.default_rng(8)
+    area, age = np.exp(rng.normal(4.8, 0.3, rows)).round(), rng.integers(0, 81, rows)
+    district = rng.integers(3, size=rows)
+    log_price = 8.9 + 0.82 * np.log(area) - 0.002 * age + np.array([0.2, 0, 0.1])[district]
+    price = np.exp(log_price + rng.normal(0, 0.09, rows)).round(-3)
+    names = np.array(["Centre", "East", "Harbour"])[district]
+    return pd.DataFrame({"price": price, "area": area, "age": age, "district": names})
+
+
 def public_sets() -> dict[str, pd.DataFrame]:
     names = ("engel", "grunfeld", "macrodata", "anes96")
     sets = {name: getattr(datasets, name).load_pandas().data for name in names}
@@ -55,6 +108,7 @@ def logo() -> Image.Image:
 
 
 if __name__ == "__main__":
-    for name, frame in {"advertising": advertising(), "wages": wages(), **public_sets()}.items():
+    simulated = (advertising, wages, trial, pay, campaign, survey, houses)
+    for name, frame in ({make.__name__: make() for make in simulated} | public_sets()).items():
         frame.to_csv(HERE / f"{name}.csv", index=False, float_format="%.12g", lineterminator="\n")
     logo().save(HERE / "logo.png", optimize=True)

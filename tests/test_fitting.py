@@ -15,14 +15,14 @@ from regreport import Report
 from regreport.core.options import Options
 from regreport.formula.syntax import parse
 from regreport.model.design import build_designs
-from regreport.model.families import family_named
 from regreport.model.families.likelihood import LikelihoodFamily
 from regreport.model.fit import fit_model
 from regreport.model.opening import open_data
 from regreport.model.spec import ModelSpec
 from regreport.report.fit_report import FitReport
 from regreport.report.house_style import HouseStyle
-from regreport.workflows.fit import analyse, prepare
+from regreport.workflows.fit import analyse
+from regreport.workflows.jobs import prepare
 
 DATA = line_data(90).assign(w=np.arange(90) % 3 + 1.0, won=lambda d: 1 * (d.y > 7))
 
@@ -78,18 +78,6 @@ def test_a_badly_conditioned_polynomial_keeps_its_digits(start, degree, digits):
     assert estimates(result) == approx(exact, rel=10.0**-digits, abs=0)
 
 
-def test_models_of_one_run_share_their_rows():
-    data = DATA.assign(z=DATA.z.mask(DATA.index < 5), firm=[*np.arange(87) % 9, *[np.nan] * 3])
-    linear = family_named("linear")
-    specs = [
-        ModelSpec(parse("y ~ x"), linear, {"cluster": "firm"}),
-        ModelSpec(parse("y ~ z"), linear, {}),
-    ]
-    first, second = build_designs(specs, open_data(data, Options(), ()))
-    assert list(first.rows.numbers) == list(second.rows.numbers) == list(range(6, 88))
-    assert (first.rows.dependence.name, second.rows.dependence.name) == ("clusters", "rows")
-
-
 class Counts(LikelihoodFamily):
     """The example of the architecture page."""
 
@@ -118,8 +106,8 @@ class Counts(LikelihoodFamily):
 def test_a_new_family_needs_no_change_elsewhere(tmp_path):
     data = DATA.assign(y=np.random.default_rng(0).poisson(np.exp(0.2 * DATA.x)))
     options = Options()
-    (job,) = prepare(
-        [ModelSpec(parse("y ~ x + z"), Counts(), {})], open_data(data, options, ()), options
+    job = prepare(
+        ModelSpec(parse("y ~ x + z"), Counts(), {}), open_data(data, options, ()), options
     )
     report = Report(FitReport(analyse(job), HouseStyle.of(options)))
     page, result = report.save(tmp_path / "r.html")[0].read_text(encoding="utf-8"), report.to_dict()

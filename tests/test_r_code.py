@@ -49,6 +49,9 @@ DATA = DATA.assign(
         ("y ~ year(day) + month(day) + weekday(day)", {}, {}),
         ('y ~ quarter(worded) + I(month(worded) > 7) + I(weekday(worded) == "Sun")', {}, {}),
         ("won ~ y", {"family": "logistic"}, {}),
+        ("y ~ g + factor(k)", {"reference": {"g": "cherry", "k": 3}, "beside": "y ~ gappy"}, {}),
+        ("y ~ lag(log(w), 2) + diff(`if`) + lag(g)", {"time": "month"}, {}),
+        ("diff(y) ~ w", {"time": "t", "cluster": "g", "beside": "y ~ lag(w, 2)"}, {}),
         ("h ~ 나이 + scale(y) + g", {"family": "logistic"}, {"sep": "\t", "encoding": "utf-16"}),
     ],
 )

@@ -50,6 +50,17 @@ def cases():
     yield DATA, "log(y) ~ x * g + z + poly(u, 2)", {"resamples": 200, "predict": DATA[:2]}
     yield DATA, "event ~ x + z + g", {"family": "logistic", "time": "t", "resamples": 100}
     yield DATA, "y ~ 1", {}
+    asked = {"compare": ["g", "x | g"], "contrast": ["x - z", "x / z", "gb / gc", "x + z"]}
+    yield DATA, "y ~ x * g + z", asked | {"importance": True, "randomised": "g"}
+    yield (
+        DATA,
+        "y ~ x + z",
+        {"contrast": ["x - z", "x / z", "z / (x - x)"], "beside": ["y ~ x", "y ~ x + g"]},
+    )
+    yield DATA.assign(w=DATA.x + DATA.z), "y ~ x + w", {"randomised": "x"}
+    yield DATA[(DATA.g != "a") | (DATA.x > 5)], "y ~ I(x > 5) * g", {"compare": "x | g"}
+    yield DATA, "y ~ x + z", {"importance": True}
+    yield DATA, "y ~ x + z + u + t", {"predict": DATA[:2]}
     yield DATA, "y ~ g", {"cluster": "firm"}
     yield DATA, "y ~ x", {"by": "g"}
     yield SAMPLES / "advertising.csv", "sales ~ facebook", {"resamples": 200}

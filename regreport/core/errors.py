@@ -1,11 +1,21 @@
 """The one exception that users are meant to see, and helpers for wording it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
 class InputError(ValueError):
     """The input was refused. The message names the cause and the fix."""
+
+
+@contextmanager
+def concerning(what: str) -> Iterator[None]:
+    """Says which option a refusal is about. The main formula needs no such words."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"In {what}: {error}" if what else str(error)) from None
 
 
 def quoted(text: object, limit: int = 60) -> str:

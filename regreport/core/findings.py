@@ -141,6 +141,11 @@ class RowsDropped(Finding):
         return "caution" if self.share > 0.1 else "note"  # the usual mark for a likely bias
 
 
+class RowsLagged(Finding):
+    count: int
+    columns: Sequence[str]
+
+
 class ZeroWeights(AboutColumn):
     count: int
 

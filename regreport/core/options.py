@@ -4,7 +4,7 @@ import datetime
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import Field, dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields, replace
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ SCENARIOS = (
 )  # fmt: skip
 FEWEST_RESAMPLES = 100  # with fewer, the ends of a 95% interval rest on two draws
 
+MOST_QUESTIONS = 8  # of one kind: models across a page, or sentences on page one
 FIT = ("fit",)
 MODELS = ("fit", "select")
 ON_DATA = ("fit", "select", "bootstrap")
@@ -43,6 +44,8 @@ class Spec:
     choices: tuple[str, ...] = ()
     limits: tuple[float, float] | None = None
     is_path: bool = False
+    also: str = ""  # another spelling
+    needs_name: bool = True  # else a value without NAME= is its own name
 
 
 def option(default: Any, *about: Any, **details: Any) -> Any:
@@ -59,12 +62,31 @@ class Options:
     cluster: str | None = option(None, "rows that share a value are related", ON_DATA, "COLUMN")
     time: str | None = option(None, "rows form a series in this order", ON_DATA, "COLUMN")
     weights: str | None = option(None, "precision weights", MODELS, "COLUMN")
-    id: str | None = option(None, "names the rows in the report", FIT, "COLUMN")
+    id: str | None = option(None, "names the rows and scenarios", FIT, "COLUMN")
     by: str | None = option(None, "one report per group; put {group} in each output", FIT, "COLUMN")
     focus: tuple[str, ...] = option((), "what the client asked about", FIT, "NAME", shape="list")
     ignore: tuple[str, ...] = option(
         (), "this unused column is no grouping of the rows", FIT, "COLUMN", shape="list"
     )
+    reference: Mapping[str, str] = option(
+        {}, "the level that the others are set against", FIT, "FACTOR=LEVEL", shape="table"
+    )
+    randomised: tuple[str, ...] = option(
+        (), "it was assigned at random, so its effect is a cause", FIT, "VARIABLE", shape="list",
+        also="randomized",
+    )  # fmt: skip
+
+    # The client's question
+    compare: tuple[str, ...] = option(
+        (), 'every pair of levels; or "X | GROUP", for X in each group', FIT, "FACTOR", shape="list"
+    )
+    contrast: Mapping[str, str] = option(
+        {}, "arithmetic on coefficients", FIT, "NAME=EXPRESSION", shape="table", needs_name=False
+    )
+    beside: Mapping[str, str] = option(
+        {}, "another model on the same rows", FIT, "NAME=FORMULA", shape="table", needs_name=False
+    )
+    importance: bool = option(False, "each variable's share of R-squared", FIT, kind=bool)
     predict: Any = option(None, "scenarios to predict", FIT, "FILE", is_path=True)
     validation: Any = option(None, "held-out rows to score on", ("select",), "FILE", is_path=True)
     folds: int = option(10, "cross-validation folds", ("select",), "K", int, limits=(3, 100))
@@ -119,8 +141,9 @@ class Options:
     accent: str = option("#1f5c8b", "the accent colour", ALL, "#RRGGBB")
     paper: str = option("a4", "the page size", ALL, choices=("a4", "letter"))
     labels: Mapping[str, str] = option(
-        {}, "what to call a column", ON_DATA, "COLUMN=TEXT", shape="table", flag="label"
-    )
+        {}, "what to call a column, or a COLUMN:LEVEL", ON_DATA, "COLUMN=TEXT", shape="table",
+        flag="label",
+    )  # fmt: skip
     units: Mapping[str, str] = option(
         {}, "a column's unit", ON_DATA, "COLUMN=UNIT", shape="table", flag="unit"
     )
@@ -150,6 +173,9 @@ class Options:
         """Those named by an option and not by the formula."""
         return [*self.roles.values(), *filter(None, (self.by, *self.ignore))]
 
+    def without_questions(self) -> "Options":
+        return replace(self, compare=(), contrast={}, beside={}, importance=False, predict=None)
+
 
 def at_home(path: str | os.PathLike[str]) -> Path:
     """Expands a leading ~, which no shell does inside a script or a project file."""
@@ -161,7 +187,12 @@ def spec_of(entry: Field[Any]) -> Spec:
 
 
 def flag_of(entry: Field[Any]) -> str:
-    return spec_of(entry).flag or entry.name
+    return spec_of(entry).flag or entry.name.replace("_", "-")
+
+
+def spellings_of(entry: Field[Any]) -> list[str]:
+    """An option goes by its field's name or by its flag."""
+    return list(filter(None, (entry.name.replace("_", "-"), flag_of(entry), spec_of(entry).also)))
 
 
 def fields_for(command: str) -> list[Field[Any]]:
@@ -169,8 +200,8 @@ def fields_for(command: str) -> list[Field[Any]]:
 
 
 def make_options(command: str, given: Mapping[str, Any]) -> Options:
-    """Check what a user gave. An option goes by its field's name or by its flag."""
-    known = {name: entry for entry in fields_for(command) for name in (entry.name, flag_of(entry))}
+    """Check what a user gave."""
+    known = {name: entry for entry in fields_for(command) for name in spellings_of(entry)}
     values: dict[str, Any] = {}
     for key, value in given.items():
         entry = known.get(key.replace("_", "-"))
@@ -188,13 +219,27 @@ def make_options(command: str, given: Mapping[str, Any]) -> Options:
 
 def _checked(key: str, value: Any, spec: Spec) -> Any:
     if spec.shape == "table":
-        if not isinstance(value, Mapping):
-            raise InputError(f"The option {key} takes pairs of the form {spec.metavar}.")
-        return {str(name): _single(key, text, spec) for name, text in value.items()}
+        pairs = value if isinstance(value, Mapping) else _pairs(key, value, spec)
+        return {str(name): _single(key, text, spec) for name, text in pairs.items()}
     if spec.shape == "list":
         items = value if isinstance(value, list | tuple | range) else [value]
         return tuple(dict.fromkeys(_single(key, item, spec) for item in items))
     return _single(key, value, spec)
+
+
+def _pairs(key: str, value: Any, spec: Spec) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for item in value if isinstance(value, list | tuple) else [value]:
+        name, sign, text = str(item).partition("=")
+        if not spec.needs_name:
+            # The sign in y ~ ns(x, df = 3) belongs to the formula.
+            is_named = sign and "~" not in name and name.count("(") == name.count(")")
+            name, text = (name.strip(), text.strip()) if is_named else (str(item), str(item))
+        if not (isinstance(item, str) and name and (sign or not spec.needs_name)):
+            raise InputError(f"The option {key} takes {spec.metavar}, not {quoted(item)}.")
+        if pairs.setdefault(name, text) != text:
+            raise InputError(f"The option {key} is given twice for {quoted(name)}.")
+    return pairs
 
 
 def _single(key: str, value: Any, spec: Spec) -> Any:
@@ -243,5 +288,13 @@ def _check_together(options: Options) -> None:
                 f"{quoted(options.encoding)} is not a text encoding. Common ones are utf-8, "
                 "utf-16, cp1252 and cp949."
             ) from None
+    for name in ("beside", "contrast", "compare"):
+        if len(getattr(options, name)) > MOST_QUESTIONS:
+            raise InputError(f"--{name} can be given at most {MOST_QUESTIONS} times.")
+    if options.importance and options.family != "linear":
+        raise InputError(
+            f"--importance divides up the R-squared of least squares, which --family "
+            f"{options.family} does not have."
+        )
     if not options.rows:
         raise InputError("The option rows needs at least one sample size.")

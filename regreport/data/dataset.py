@@ -128,6 +128,9 @@ class Dataset:
         """The header that a typed name stands for."""
         return self.table.names[self._index(typed)]
 
+    def has(self, typed: str) -> bool:
+        return any(key(typed) in at for key, at in zip(_NAME_KEYS, self._positions, strict=True))
+
     def column(self, name: str) -> Column:
         return self._cut(self.reading(name).column)
 

@@ -11,7 +11,7 @@ from ..core.arrays import Array
 from ..core.column import Column
 from ..formula.evaluator import Evaluator, is_stepwise
 from ..formula.functions import CATEGORICAL, LOGARITHMS
-from ..formula.nodes import Node
+from ..formula.nodes import Node, Shifted
 from ..model.design import Design
 from .ties import Cutoffs, Nesting, computed_columns, find_cutoffs, find_nesting
 
@@ -33,6 +33,12 @@ class Covariate:
     def name(self) -> str:
         node = self.node.parts[0] if self.node.is_call(*CATEGORICAL) else self.node
         return node.text if node.kind == "name" else str(node)
+
+    @property
+    def lags(self) -> list[int]:
+        """Of the earlier values that a lasting change in it also moves."""
+        names = (c.text for c, made in self.computed.items() if self.node in made.walk())
+        return sorted({name.periods for name in names if isinstance(name, Shifted)})
 
     @cached_property
     def has_groups(self) -> bool:
@@ -88,9 +94,9 @@ def scenario(
     """The rows as they are, but for the settings. With `smooth`, the first causes no jump."""
     held = {node: design.evaluator()(node) for node in covariate.pinned} | dict(held or {})
     steps_from = design.evaluator(fixed=held) if smooth else None
-    return design.evaluator(
-        fixed={**held, **setting}, steps_from=steps_from, computed=covariate.computed
-    )
+    fixed = {**held, **setting}
+    follow = {c: made for c, made in covariate.computed.items() if fixed.keys() & {*made.walk()}}
+    return design.evaluator(fixed=fixed, steps_from=steps_from, computed=follow)
 
 
 def moderators(covariate: Covariate, covariates: list[Covariate]) -> list[Covariate]:

@@ -1,7 +1,7 @@
 """One effect per variable, in the variable's own units, through whatever terms it enters."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,12 +29,27 @@ class Variation:
 
 
 @dataclass(frozen=True)
+class Subgroup:
+    by: Covariate
+    value: float
+
+    @property
+    def name(self) -> str:
+        return self.by.column.show(self.value)
+
+    @property
+    def rows(self) -> Array:
+        return self.by.column.values == self.value
+
+
+@dataclass(frozen=True)
 class Effect:
     covariate: Covariate
     target: Target  # per unit, or against the reference level
     step: Step
     stated: Target  # for the step
     variations: tuple[Variation, ...] = ()
+    within: Subgroup | None = None  # whose rows alone it is averaged over
 
     @property
     def level(self) -> str:
@@ -52,8 +67,11 @@ def estimate_effects(
     for covariate in covariates:
         lost = []
         for step in steps_for(covariate):
-            if effect := _effect(fit, covariate, step, covariates, contrasts):
-                effects.append(effect)
+            if effect := effect_of(fit, covariate, step, contrasts):
+                size = np.linalg.norm(contrasts.direction(effect.stated))
+                found = _variations(fit, covariate, step, covariates)
+                real = (one for one in found if np.linalg.norm(one.directions) > 1e-6 * size)
+                effects.append(replace(effect, variations=tuple(real)))
             else:
                 lost.append(covariate.column.show(step.end) if step.kind == "level" else "")
         if lost:
@@ -61,10 +79,11 @@ def estimate_effects(
     return effects, findings
 
 
-def _effect(
-    fit: Fit, covariate: Covariate, step: Step, covariates: list[Covariate], contrasts: Contrasts
+def effect_of(
+    fit: Fit, covariate: Covariate, step: Step, contrasts: Contrasts, within: Subgroup | None = None
 ) -> Effect | None:
-    change, gradient = change_for(fit, covariate, step)
+    among = within.rows if within else None
+    change, gradient = change_for(fit, covariate, step, among=among)
     if (direction := fit.direction(gradient)) is None:
         return None
     stated = target = contrasts.add(direction, change)
@@ -72,22 +91,17 @@ def _effect(
         target = stated.times(1 / step.size)
         is_constant = covariate.is_straight and fit.family.has_identity_link
         if not (is_constant or covariate.cutoffs or covariate.nesting):
-            slope, gradient = average_slope(fit, covariate)
+            slope, gradient = average_slope(fit, covariate, among)
             # A square root has no slope at zero, and then the step's average stands in for it.
             if (along := fit.direction(gradient)) is not None:
                 target = contrasts.add(along, slope)
-    variations = (
-        variation
-        for variation in _variations(fit, covariate, step, covariates)
-        if np.linalg.norm(variation.directions) > 1e-6 * np.linalg.norm(direction)
-    )
-    return Effect(covariate, target, step, stated, tuple(variations))
+    return Effect(covariate, target, step, stated, within=within)
 
 
 def chances_of(fit: Fit, effect: Effect) -> tuple[float, float] | None:
     """At the two levels that the effect compares, if both are possible chances."""
     covariate, step = effect.covariate, effect.step
-    if not step.is_fixed:
+    if not step.is_fixed or effect.within:
         return None
     held = at_cutoff(covariate, step)
     before = prediction_at(fit, covariate, step.start, covariate.terms, held)[0]

@@ -1,6 +1,7 @@
 """Predictions for the scenarios in a file."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -9,8 +10,10 @@ from ..core.arrays import Array, row_squares
 from ..core.column import Column
 from ..core.errors import InputError
 from ..core.threads import slices
+from ..inference.estimates import Contrasts, Target
 from ..inference.recommended import bounds_around_zero
 from ..inference.task import IntervalTask
+from ..model.dependence.clusters import Clusters
 from ..model.fit import Fit
 from ..model.new_rows import NewRows
 from ..model.spread import Spread
@@ -18,6 +21,7 @@ from .averages import all_estimates
 from .scales import Scale
 
 MOST_SCENARIOS = 10_000
+MOST_AUDITED = 12  # as many as page one draws
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,9 @@ class Predictions:
     case_lower: Array
     case_upper: Array
     extrapolates: Array
+    ids: list[str]
+    error: float  # cross-validated, on the scale of the formula's left side
+    targets: list[Target]  # of the first few, on the scale of the linear predictor
 
 
 def refuse_too_many(scenarios: NewRows) -> None:
@@ -38,9 +45,7 @@ def refuse_too_many(scenarios: NewRows) -> None:
         raise InputError(f"--predict takes at most {MOST_SCENARIOS:,} scenarios in one report.")
 
 
-def predict(
-    fit: Fit, task: IntervalTask, spread: Spread | None, scale: Scale, scenarios: NewRows
-) -> Predictions:
+def scenario_targets(fit: Fit, scenarios: NewRows, contrasts: Contrasts) -> list[Target]:
     directions, estimable = fit.directions(scenarios.x)
     if not estimable.all():
         raise InputError(
@@ -48,22 +53,56 @@ def predict(
             "in the data, so the model cannot predict it."
         )
     centre = scenarios.x @ all_estimates(fit) + scenarios.offset
+    return list(map(contrasts.add, directions[:MOST_AUDITED], centre))
+
+
+def predict(
+    fit: Fit,
+    task: IntervalTask,
+    spread: Spread | None,
+    scale: Scale,
+    scenarios: NewRows,
+    targets: list[Target],
+) -> Predictions:
+    directions = fit.directions(scenarios.x)[0]
+    mean, lower, upper, low, high = _ranges(fit, task, spread, scale, scenarios, directions)
+    about = (_extrapolates(fit, scenarios, directions), scenarios.ids, _held_out_error(fit, task))
+    return Predictions(scenarios.columns, mean, lower, upper, low, high, *about, targets)
+
+
+def _held_out_error(fit: Fit, task: IntervalTask) -> float:
+    """The root mean square error when each row, cluster or block of a series is left out."""
+    geometry, groups = task.geometry, task.geometry.dependence.group_of_row
+    if geometry.dependence.is_ordered:
+        geometry = replace(geometry, dependence=Clusters.of(groups))
+    held_out = geometry.spectra.weights(task.residuals, 1)[0][:, 0]
+    predictor = fit.predictor - (held_out - fit.residuals) / fit.root_weights
+    squares = (fit.design.y - fit.family.mean(predictor)) ** 2
+    return float(np.sqrt(np.average(squares, weights=fit.design.weights * fit.informative)))
+
+
+def _ranges(
+    fit: Fit,
+    task: IntervalTask,
+    spread: Spread | None,
+    scale: Scale,
+    scenarios: NewRows,
+    directions: Array,
+) -> Sequence[Array]:
+    """The mean with its interval, and the range of a single case."""
+    centre = scenarios.x @ all_estimates(fit) + scenarios.offset
     half, error = _uncertainty(fit, task, directions)
-    outside = _extrapolates(fit, scenarios, directions)
     nothing = np.full(len(centre), np.nan)
     if spread is None:
         back = scale.original if scale.kind == "log" else fit.family.mean
-        ends = (back(centre), back(centre - half), back(centre + half), nothing, nothing)
-        return Predictions(scenarios.columns, *ends, outside)
+        return back(centre), back(centre - half), back(centre + half), nothing, nothing
     sizes = spread.relative(scenarios.evaluate, centre) / np.sqrt(scenarios.weights)
     pool = spread.on_fitted_rows()[1][fit.informative]
     pool = np.sort(pool - pool.mean())
     reach = np.sqrt(sizes**2 + np.nan_to_num(error, nan=0) ** 2 / pool.var())
     low, high = (centre + end * reach for end in _tail_points(pool, task.level, fit.df, spread))
     if scale.kind != "log":
-        return Predictions(
-            scenarios.columns, centre, centre - half, centre + half, low, high, outside
-        )
+        return centre, centre - half, centre + half, low, high
     # Duan's smearing at each scenario's own spread, less the bias that exp() gives an estimate.
     sample = pool if len(pool) <= 2000 else _thinned(pool)
     factors = scale.original(sizes[:, None] * sample)
@@ -73,9 +112,7 @@ def predict(
     excess = factors / smearing[:, None] / scale.per_unit - sizes[:, None] * sample
     smearing_variance = excess.var(axis=1) * len(spread.coefficients) / len(pool)
     half = np.sqrt(half**2 + ndtri((1 + task.level) / 2) ** 2 * smearing_variance)
-    values = (log_mean, log_mean - half, log_mean + half, low, high)
-    mean, lower, upper, case_lower, case_upper = map(scale.original, values)
-    return Predictions(scenarios.columns, mean, lower, upper, case_lower, case_upper, outside)
+    return list(map(scale.original, (log_mean, log_mean - half, log_mean + half, low, high)))
 
 
 def _thinned(pool: Array) -> Array:

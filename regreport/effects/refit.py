@@ -15,32 +15,34 @@ from ..inference.task import task_of
 from ..model.design import with_formula
 from ..model.fit import Fit, fit_model
 from .marginal import Effect
+from .questions import Contrast
 from .steps import change_for
 
+Quantity = Effect | Contrast | None  # None stands for the last coefficient
 _NONE = Interval(np.nan, np.nan, np.nan)
 
 
 def without_rows(
-    fit: Fit, effects: Sequence[Effect | None], dropped: Array, level: float | None
+    fit: Fit, quantities: Sequence[Quantity], dropped: Array, level: float | None
 ) -> list[Interval]:
-    """None stands for the last coefficient. Without a level, only the estimates are given."""
+    """Without a level, only the estimates are given."""
     kept = np.delete(np.arange(fit.rows), dropped)
     try:
         refit = fit_model(fit.design.take(kept), is_refit=True)
     except InputError:  # too few rows are left, or they separate
-        return [_NONE] * len(effects)
-    return _on_refit(refit, effects, kept, level)
+        return [_NONE] * len(quantities)
+    return _on_refit(refit, quantities, kept, level)
 
 
 def with_term(
-    fit: Fit, effect: Effect | None, term: Node, unused: Mapping[str, Column], level: float
+    fit: Fit, effect: Quantity, term: Node, unused: Mapping[str, Column], level: float
 ) -> Interval:
     """Rows that have no value for the term are left out."""
     column = unused[name := term.names[0]]
     kept = np.flatnonzero(~column.missing)
     tree = fit.design.formula.tree_adding((term,))
     design = with_formula(fit.design.take(kept), tree, {name: column.take(kept)})
-    if effect:  # a main effect stands before the interactions
+    if isinstance(effect, Effect):  # a main effect stands before the interactions
         places = [
             design.formula.terms.index(fit.design.formula.terms[t]) for t in effect.covariate.terms
         ]
@@ -49,26 +51,28 @@ def with_term(
 
 
 def _on_refit(
-    refit: Fit, effects: Sequence[Effect | None], kept: Array, level: float | None
+    refit: Fit, quantities: Sequence[Quantity], kept: Array, level: float | None
 ) -> list[Interval]:
     task = task_of(refit, refit.basis.back, refit.estimates, level, 0, 0) if level else None
     results = []
-    for effect in effects:
-        if effect is None:
-            estimate, direction = float(refit.estimates[-1]), refit.basis.back[-1]
+    for quantity in quantities:
+        estimate, direction = _estimated(refit, quantity, kept)
+        if task:
+            results.append(interval_around(task, estimate, direction))
         else:
-            covariate = replace(effect.covariate, column=effect.covariate.column.take(kept))
-            if np.ptp(covariate.column.values) == 0:
-                results.append(_NONE)
-                continue
-            estimate, gradient = change_for(refit, covariate, effect.step)
-            if (found := refit.direction(gradient)) is None:
-                results.append(_NONE)
-                continue
-            direction = found
-        results.append(
-            interval_around(task, estimate, direction)
-            if task
-            else replace(_NONE, estimate=estimate)
-        )
+            results.append(_NONE if direction is None else replace(_NONE, estimate=estimate))
     return results
+
+
+def _estimated(refit: Fit, quantity: Quantity, kept: Array) -> tuple[float, Array | None]:
+    if quantity is None:
+        return float(refit.estimates[-1]), refit.basis.back[-1]
+    if isinstance(quantity, Contrast):
+        estimate, direction = quantity.expression.on(refit)
+        return estimate - quantity.expression.neutral, direction
+    covariate = replace(quantity.covariate, column=quantity.covariate.column.take(kept))
+    if np.ptp(covariate.column.values) == 0:
+        return np.nan, None
+    among = quantity.within.rows[kept] if quantity.within else None
+    estimate, gradient = change_for(refit, covariate, quantity.step, among=among)
+    return estimate, refit.direction(gradient)

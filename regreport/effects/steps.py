@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Array, ratio
 from ..model.fit import Fit
 from .averages import Average, average_change, average_prediction
 from .covariates import Covariate, Held, scenario
@@ -132,11 +132,14 @@ def change_for(
         below = np.minimum(values if start is None else start, values.max() - step.size)
         ends = (below + step.size, below)
     above, under = (scenario(design, covariate, covariate.setting(x), held) for x in ends)
-    factors = 1.0 if among is None else among / (design.shares @ among)
-    return average_change(fit, covariate.terms, above, under, factors)
+    return average_change(fit, covariate.terms, above, under, _factors(fit, among))
 
 
-def average_slope(fit: Fit, covariate: Covariate) -> Average:
+def _factors(fit: Fit, among: Array | None) -> Array | float:
+    return 1.0 if among is None else ratio(among, fit.design.shares @ among)
+
+
+def average_slope(fit: Fit, covariate: Covariate, among: Array | None = None) -> Average:
     x = covariate.column.values
     reach: Array | float = usual_spread(x)
     # Near zero a logarithm or root bends quickly, so the nudge shrinks with the value.
@@ -147,4 +150,4 @@ def average_slope(fit: Fit, covariate: Covariate) -> Average:
     high, low = (
         scenario(fit.design, covariate, covariate.setting(v), None, True) for v in (above, below)
     )
-    return average_change(fit, covariate.terms, high, low, 1 / (above - below))
+    return average_change(fit, covariate.terms, high, low, _factors(fit, among) / (above - below))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Array, evenly_spread, ratio
 from ..core.column import Column
-from ..formula.nodes import Node
+from ..formula.nodes import Node, Shifted
 from ..formula.syntax import parse
 from ..model.design import Design
 
@@ -44,8 +44,27 @@ class Nesting:
 
 
 def computed_columns(design: Design) -> dict[Node, Node]:
-    """Columns of the file that hold a power or the logarithm of another, as expressions."""
-    names = dict.fromkeys(name for v in design.formula.variables for name in v.names)
+    """Columns that move with another, as expressions of it."""
+    names = list(dict.fromkeys(name for v in design.formula.variables for name in v.names))
+    lags = _lasting_lags(names)
+    return _powers(design, [name for name in names if Node("name", name) not in lags]) | lags
+
+
+def _lasting_lags(names: list[str]) -> dict[Node, Node]:
+    """A change that lasts reaches every lag. Without the present value, the latest lag leads."""
+    lags = [name for name in names if isinstance(name, Shifted) and name.is_lag]
+    found = {}
+    for lag in lags:
+        latest = min((one for one in lags if one.source == lag.source), key=lambda x: x.periods)
+        if {*lag.source.names} <= {*names}:
+            found[Node("name", lag)] = lag.source
+        elif latest != lag:
+            found[Node("name", lag)] = Node("name", latest)
+    return found
+
+
+def _powers(design: Design, names: list[str]) -> dict[Node, Node]:
+    """Columns of the file that hold a power or the logarithm of another."""
     numbers = [name for name in names if design.columns[name].kind == "number"][:MOST_COMPARED]
     if len(numbers) < 2:
         return {}

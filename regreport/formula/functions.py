@@ -223,7 +223,7 @@ INSTEAD = {
     "standardize": "Write scale(x).",
     "ordered": 'Write factor(x, levels = c("low", "high")).',
     "interaction": "Write a:b.",
-    "lag": "Add the earlier values as a column, and give --time.",
+    **dict.fromkeys(("lag", "diff"), "It works only in the formula of a model, with --time."),
     "cbind": "Fit one response at a time.",
     "cluster": "Give --cluster COLUMN.",
     "Error": "For grouped rows give --cluster COLUMN.",

@@ -67,6 +67,32 @@ class Node:
         return self.show(backticked)
 
 
+class Shifted(str):
+    """The name of a column that lag() or diff() makes. It prints as the call itself."""
+
+    call: Node
+
+    @classmethod
+    def of(cls, call: Node) -> "Shifted":
+        name = cls(call)
+        name.call = call
+        return name
+
+    @property
+    def source(self) -> Node:
+        return self.call.parts[0]
+
+    @property
+    def periods(self) -> int:
+        return int(self.call.parts[1].text) if self.call.parts[1:] else 1
+
+    @property
+    def is_lag(self) -> bool:
+        return self.call.text == "lag"
+
+
 def backticked(name: str) -> str:
+    if isinstance(name, Shifted):
+        return name
     is_plain = re.fullmatch(r"[^\W\d_][\w.]*", name) and name not in ("TRUE", "FALSE", "NA")
     return name if is_plain or name == "." else f"`{name}`"

@@ -57,10 +57,11 @@ class Contrasts:
         self._lengths = np.linalg.norm(fit.basis.back, axis=1)
         self._back = fit.basis.back
 
-    def add(self, direction: Array, estimate: float) -> Target:
+    def add(self, direction: Array, estimate: float, is_own: bool = False) -> Target:
+        """With `is_own`, it gets intervals of its own in any case."""
         along = self._back @ direction / self._lengths
         nearest = int(np.abs(along).argmax())
-        if abs(along[nearest]) >= (1 - 1e-13) * np.linalg.norm(direction):
+        if not is_own and abs(along[nearest]) >= (1 - 1e-13) * np.linalg.norm(direction):
             return Target(estimate, nearest, along[nearest] / self._lengths[nearest])
         self.directions.append(direction)
         self.estimates.append(estimate)

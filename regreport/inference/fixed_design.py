@@ -39,7 +39,7 @@ def parametric(task: IntervalTask) -> Bounds:
 
 
 def _percentile(task: IntervalTask, moves: Array) -> Bounds:
-    draws = Draws(moves)
+    draws = Draws(task.bent(moves))
     return around(task, rules.percentile(draws, task.level), draws.std_error)
 
 

@@ -30,7 +30,7 @@ def in_chunks(
 
 def pairs_draws(task: IntervalTask) -> Draws:
     if "pairs" not in task.shared:
-        task.shared["pairs"] = Draws(_pairs_moves(task))
+        task.shared["pairs"] = Draws(task.bent(_pairs_moves(task)))
     return task.shared["pairs"]
 
 

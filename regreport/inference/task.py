@@ -15,6 +15,7 @@ from ..model.families.likelihood import LikelihoodFamily
 from ..model.fit import Fit
 from ..model.geometry import Geometry
 from ..resampling.products import WIDE
+from .expressions import Curved
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class IntervalTask:
     resamples: int = 0
     seed: int = 0
     outcomes: Outcomes | None = None
+    curved: tuple[Curved, ...] = ()
     shared: dict[str, Any] = field(default_factory=dict, init=False)  # draws that methods reuse
 
     @cached_property
@@ -52,6 +54,12 @@ class IntervalTask:
     @cached_property
     def classical_variance(self) -> Array:
         return np.outer(row_squares(self.geometry.directions), self.dispersion)
+
+    def bent(self, moves: Array) -> Array:
+        """A bootstrap's moves of the contrasts, with those of the curved ones made exact."""
+        for one in self.curved:
+            moves[one.index] = one.moves(self.estimates, moves)
+        return moves
 
     def with_errors(self, errors: Array) -> "IntervalTask":
         """The same design fitted to pure errors, so that every true contrast is zero."""

@@ -1,9 +1,11 @@
 """Explains each interval that a method could not give."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
+from ..core.arrays import Array
 from ..core.findings import DrawsFailed, DrawsWithheld, Finding, MethodFailed, NoScatter, RestsOnOne
 from ..model.fit import Fit
 from ..resampling.rules import MOST_FAILED
@@ -26,6 +28,16 @@ def without_blown_up(bounds: Mapping[str, Bounds], recommended: str) -> dict[str
         )
         kept[name] = Bounds(lower, upper, error)  # type: ignore[arg-type]
     return kept
+
+
+def without_contrasts(bounds: Mapping[str, Bounds], indices: list[int]) -> dict[str, Bounds]:
+    def blanked(values: Array) -> Array:
+        return np.where(np.isin(np.arange(len(values)), indices)[:, None], np.nan, values)
+
+    return {
+        name: replace(one, lower=blanked(one.lower), upper=blanked(one.upper))
+        for name, one in bounds.items()
+    }
 
 
 def withheld_findings(fit: Fit, task: IntervalTask, estimates: Estimates) -> list[Finding]:

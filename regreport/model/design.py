@@ -1,7 +1,7 @@
 """A formula and a dataset become a response, a design matrix and the rows behind them."""
 
 from collections import ChainMap
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.column import Column
-from ..core.errors import InputError
+from ..core.errors import InputError, concerning
 from ..core.findings import (
     DateAsTrend,
     DotSkipped,
@@ -26,12 +26,14 @@ from ..formula.functions import CATEGORICAL
 from ..formula.nodes import Node
 from ..formula.terms import Formula, expand
 from . import validity
+from .column_log import ColumnLog, refuse_unused_references
 from .date_constants import with_date_constants
 from .encoder import Coefficient, Encoder, offset_of
 from .families.base import Family
+from .lags import with_shifted_columns
 from .missing_codes import likely_codes
 from .naming import Naming
-from .sample import Sample, choose_sample, role_gaps
+from .sample import Sample
 from .spec import ModelSpec
 
 _ROW_NAME_HEADERS = ("", "Unnamed: 0", "rownames", "...1")
@@ -86,51 +88,24 @@ class Design:
         return Evaluator({**self.columns, **(changed or {})}.__getitem__, self.learned, **how)
 
 
-class ColumnLog:
-    """Hands out a dataset's columns, and remembers which were asked for and how."""
-
-    def __init__(self, data: Dataset) -> None:
-        self.data = data
-        self.columns: dict[str, Column] = {}
-        self.asked: dict[tuple[str, bool], None] = {}
-        self.learned: dict[Node, Any] = {}
-
-    def values(self, formula: Formula) -> dict[Node, Column]:
-        evaluate = Evaluator(self.column, self.learned, self.categories)
-        return {node: evaluate(node) for node in formula.nodes}
-
-    def column(self, name: str) -> Column:
-        if (name, False) not in self.asked:
-            self.asked[name, False] = None
-            self.columns[name] = self.data.column(name)
-        return self.columns[name]
-
-    def categories(self, name: str) -> Column:
-        self.asked[name, True] = None
-        categories = self.data.categories(name)
-        self.columns.setdefault(name, categories)
-        return categories
-
-    def sample(self, roles: Mapping[str, str], gaps: Iterable[Mapping[str, Array]]) -> Sample:
-        return choose_sample(self.data, roles, gaps, list(self.asked))
-
-    def naming(self) -> Naming:
-        units = {name: self.data.reading(name, how).unit for name, how in self.asked}
-        return Naming.of(self.data, {name: unit for name, unit in units.items() if unit})
-
-
 def build_designs(specs: Sequence[ModelSpec], data: Dataset) -> list[Design]:
     """All on one sample: a row that any of the models cannot use is left out of each."""
-    gaps, drafts = [], []
+    gaps, drafts, designs = [], [], []
+    asked: dict[tuple[str, bool], None] = {}
     for spec in specs:
-        tree = with_date_constants(bind(spec.formula, data.resolve), data)
-        (formula, findings), log = _formula(tree, data, spec), ColumnLog(data)
-        values = log.values(formula)
+        with concerning(spec.option):
+            tree = with_shifted_columns(with_date_constants(bind(spec.formula, data.resolve), data))
+            (formula, findings), log = _formula(tree, data, spec), ColumnLog(data, spec.roles)
+            values = log.values(formula)
         gaps.append(_gaps(values, log.columns))
+        asked |= log.asked
         drafts.append((spec, formula, findings, log, values))
-    if any(spec.roles != specs[0].roles for spec in specs):
-        gaps += [role_gaps(data, spec.roles) for spec in specs]
-    return [_design(*draft, gaps) for draft in drafts]
+    for draft in drafts:
+        draft[3].asked |= asked  # how each column was read bears on the rows of all
+        with concerning(draft[0].option):
+            designs.append(_design(*draft, gaps))
+    refuse_unused_references(data, [design.encoder for design in designs])
+    return designs
 
 
 def _design(
@@ -141,7 +116,7 @@ def _design(
     values: dict[Node, Column],
     gaps: list[dict[str, Array]],
 ) -> Design:
-    rows = log.sample(spec.roles, gaps)
+    rows = log.sample(gaps)
     for node in (formula.response, *formula.variables):
         validity.refuse_lost_variation(node, values[node], rows.kept, ChainMap(*gaps))
     everything, columns = values, {name: c.take(rows.kept) for name, c in log.columns.items()}
@@ -214,7 +189,8 @@ def _encoded(
 
 
 def _formula(tree: Node, data: Dataset, spec: ModelSpec) -> tuple[Formula, list[Finding]]:
-    reserved = set(map(data.resolve, [*data.options.role_columns, *spec.roles.values()]))
+    named = filter(None, (data.options.by, *data.options.ignore, *spec.roles.values()))
+    reserved = set(map(data.resolve, named))
     names = data.table.names
     left_out = [
         name

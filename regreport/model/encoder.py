@@ -145,4 +145,5 @@ def _label(part: Part, suffix: str, naming: Naming) -> str:
     name = naming.expression(part.variable)
     if not suffix or (part.suffixes == ("TRUE",) and part.variable.bare.kind != "name"):
         return name
-    return f"{name}: {suffix}" if part.categorical else f"{name}, part {suffix}"
+    level = naming.level(part.variable, suffix)
+    return f"{name}: {level}" if part.categorical else f"{name}, part {suffix}"

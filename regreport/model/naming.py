@@ -1,37 +1,76 @@
 """What the report calls columns, expressions and terms."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from ..core.column import Column, tidy
+from ..core.errors import InputError, nearest, quoted
 from ..data.dataset import Dataset
 from ..formula import calendar
 from ..formula.functions import CATEGORICAL
-from ..formula.nodes import Node
+from ..formula.nodes import Node, Shifted
 from ..formula.syntax import SUPERSCRIPTS
 from ..formula.terms import Term
 
 _RAISED = str.maketrans("0123456789", SUPERSCRIPTS)
 
 
+def column_of(node: Node) -> str:
+    """The column whose own levels the variable has, or nothing."""
+    node = node.bare
+    if node.is_call(*CATEGORICAL):
+        return column_of(node.parts[0])
+    if isinstance(node.text, Shifted):
+        return column_of(node.text.source) if node.text.is_lag else ""
+    return node.text if node.kind == "name" else ""
+
+
+def _labelled(data: Dataset, typed: str) -> tuple[str, str]:
+    """The column and the level that the key of a label names. A header may hold a colon itself."""
+    colons = [at for at, letter in enumerate(typed) if letter == ":"]
+    at = next((at for at in colons if data.has(typed[:at])), None)
+    if at is None or data.has(typed):
+        return data.resolve(typed), ""
+    name, level = data.resolve(typed[:at]), tidy(typed[at + 1 :])
+    if level not in (levels := data.categories(name).levels):
+        raise InputError(
+            f"In --label, {quoted(name)} has no level {quoted(level)}. {nearest(level, levels)}"
+        )
+    return name, level
+
+
 @dataclass(frozen=True)
 class Naming:
-    labels: Mapping[str, str]
+    labels: Mapping[tuple[str, str], str]  # by column and level; a column's own has no level
     units: Mapping[str, str]
 
     @classmethod
     def of(cls, data: Dataset, read_units: Mapping[str, str]) -> "Naming":
         """The user's labels and units come before the file's."""
-        labels, units = (
-            {data.resolve(name): text for name, text in given.items()}
-            for given in (data.options.labels, data.options.units)
-        )
-        return cls({**data.table.labels, **labels}, {**data.table.units, **read_units, **units})
+        labels = {(name, ""): text for name, text in data.table.labels.items()}
+        labels |= {_labelled(data, typed): text for typed, text in data.options.labels.items()}
+        units = {data.resolve(name): text for name, text in data.options.units.items()}
+        return cls(labels, {**data.table.units, **read_units, **units})
 
     def column(self, name: str) -> str:
-        return self.labels.get(name, name)
+        if not isinstance(name, Shifted):
+            return self.labels.get((name, ""), name)
+        source, periods = self.expression(name.source), name.periods
+        if name.is_lag:
+            return f"{source} ({periods} period{'s' * (periods > 1)} earlier)"
+        return f"change in {source}" + f" over {periods} periods" * (periods > 1)
+
+    def level(self, node: Node, level: str) -> str:
+        return self.labels.get((column_of(node), level), level) if level else ""
+
+    def with_labels(self, node: Node, column: Column) -> Column:
+        return replace(column, levels=tuple(self.level(node, level) for level in column.levels))
 
     def unit(self, node: Node) -> str:
-        return self.units.get(node.bare.text, "") if node.bare.kind == "name" else ""
+        name = node.bare.text
+        if isinstance(name, Shifted):
+            return self.unit(name.source)
+        return self.units.get(name, "") if node.bare.kind == "name" else ""
 
     def expression(self, node: Node) -> str:
         node = node.bare

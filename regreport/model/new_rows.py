@@ -13,7 +13,7 @@ from ..core.options import Options
 from ..data.cells.dates import from_digits
 from ..data.dataset import Dataset
 from ..formula.evaluator import Evaluator
-from ..formula.nodes import Node
+from ..formula.nodes import Node, Shifted
 from ..formula.operators import numeric
 from .design import Design
 from .encoder import offset_of
@@ -28,6 +28,7 @@ class NewRows:
     offset: Array
     weights: Array  # a typical fitted row's, where the file gives none
     y: Array | None
+    ids: list[str]  # empty if no column names the rows
 
 
 def read_new_rows(design: Design, data: Any, options: Options, role: str) -> NewRows:
@@ -53,7 +54,7 @@ def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRow
         options, sheet=None, skip=(), header=True, spellings="keep", dates=dates, totals=totals
     )
     (data := Dataset(source, own, names)).refuse_suspect_rows()
-    columns = {name: _like(name, design.columns[name], data) for name in names}
+    columns = {name: _column(design, name, data) for name in names}
     gaps = [design.evaluator(columns)(node).missing for node in nodes]
     missing = np.any(
         [np.zeros(len(data.rows), bool), *(c.missing for c in columns.values())], axis=0
@@ -76,7 +77,21 @@ def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRow
             weights = np.where(given > 0, given, weights)
     y = numeric(evaluate(formula.response), formula.response) if scored else None
     x = design.encoder.matrix(evaluate, len(kept))
-    return NewRows(columns, evaluate, x, offset_of(formula, evaluate), weights, y)
+    ids: list[str] = []
+    # --id may be meant for the fitted rows alone.
+    if options.id and (data.has(options.id) or "id" not in design.rows.roles):
+        ids = [(text or "").strip() for text in data.cell_texts(options.id, kept).to_pylist()]
+    return NewRows(columns, evaluate, x, offset_of(formula, evaluate), weights, y, ids)
+
+
+def _column(design: Design, name: str, data: Dataset) -> Column:
+    if not isinstance(name, Shifted) or data.has(name):
+        return _like(name, design.columns[name], data)
+    if not (name.is_lag and all(n in design.columns and data.has(n) for n in name.source.names)):
+        raise InputError(f"Add a column with the header {quoted(name)}.")
+    # A scenario that gives no earlier value has lasted for that long.
+    present = {n: _column(design, n, data) for n in name.source.names}
+    return design.evaluator(present)(name.source)
 
 
 def _like(name: str, fitted: Column, data: Dataset) -> Column:

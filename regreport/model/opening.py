@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from ..core.column import Column
-from ..core.errors import InputError, quoted
+from ..core.errors import InputError, concerning, quoted
 from ..core.findings import RowsFiltered
 from ..core.options import Options
 from ..data.cells.stray_cells import StrayCell
@@ -17,17 +17,13 @@ from .date_constants import with_date_constants
 
 
 def open_data(data: Any, options: Options, names: Collection[str]) -> Dataset:
-    try:
+    with concerning("--where"):
         tree = parse(options.where) if options.where is not None else None
-    except InputError as error:
-        raise InputError(f"In --where: {error}") from None
     tested = [node.text for node in tree.walk() if node.kind in ("name", "text")] if tree else []
     dataset = Dataset(data, options, names, tested)
     if tree:
-        try:
+        with concerning("--where"):
             _keep_where(tree, dataset)
-        except InputError as error:
-            raise InputError(f"In --where: {error}") from None
     dataset.refuse_suspect_rows()
     return dataset
 

@@ -10,10 +10,10 @@ import pyarrow as pa
 from ..core.arrays import Array
 from ..core.column import Column
 from ..core.errors import InputError, listed, quoted
-from ..core.findings import EncodingGuessed, Finding, RowsDropped, ZeroWeights
+from ..core.findings import EncodingGuessed, Finding, RowsDropped, RowsLagged, ZeroWeights
 from ..data.dataset import Dataset
 from ..data.table import Reading, Source
-from ..formula.nodes import Node
+from ..formula.nodes import Node, Shifted
 from ..formula.operators import numeric
 from .dependence.base import Dependence
 from .dependence.clusters import Clusters
@@ -31,6 +31,7 @@ class Record:
     readings: Mapping[str, Reading]  # by column, without the values
     gone: tuple[int, ...]  # the places under the header that were left out, other than by --where
     condition: Node | None
+    period: tuple[str, float] | None = None  # of the lags: what is counted, and how many of it
 
 
 @dataclass(frozen=True)
@@ -81,11 +82,6 @@ class Sample:
         return [self.clusters.levels[unit] if self.clusters else self.name(unit) for unit in units]
 
 
-def role_gaps(data: Dataset, roles: Mapping[str, str]) -> dict[str, Array]:
-    names = {role: data.resolve(name) for role, name in roles.items() if role != "id"}
-    return {name: _role_column(data, role, name).missing for role, name in names.items()}
-
-
 def choose_sample(
     data: Dataset,
     typed_roles: Mapping[str, str],
@@ -94,7 +90,7 @@ def choose_sample(
 ) -> Sample:
     """`all_gaps` marks the rows that each column costs; `used` says how each column was read."""
     roles = {role: data.resolve(name) for role, name in typed_roles.items()}
-    structure = {role: _role_column(data, role, roles[role]) for role in roles if role != "id"}
+    structure = {role: role_column(data, role, roles[role]) for role in roles if role != "id"}
     gaps: dict[str, Array] = {}
     for some in (*all_gaps, {roles[role]: column.missing for role, column in structure.items()}):
         gaps |= {name: gaps.get(name, False) | gap for name, gap in some.items()}
@@ -112,7 +108,13 @@ def choose_sample(
         readings.setdefault(name, reading.without_values())
     findings += _guessed_encoding(data, readings)
     numbers = data.table.numbers[data.rows]
-    if incomplete := int(np.sum(~complete)):
+    # A series has no value before its start, and that says nothing about the rows.
+    lags = [name for name in lost if isinstance(name, Shifted)]
+    lost = {name: count for name, count in lost.items() if name not in lags}
+    incomplete = int(np.any([gaps[name] for name in lost], axis=0).sum())
+    if unreached := int(np.sum(~complete)) - incomplete:
+        findings.append(RowsLagged(unreached, lags))
+    if incomplete:
         findings.append(RowsDropped(incomplete, incomplete / len(complete), lost))
     if "weights" in structure:
         weightless = complete & (structure["weights"].values == 0)
@@ -122,7 +124,8 @@ def choose_sample(
         complete &= ~weightless
     kept = np.flatnonzero(complete)
     if not len(kept):
-        cause = f"Values are missing in {listed(lost)}." if lost else "Every weight is zero."
+        named = [*lost, *lags]
+        cause = f"Values are missing in {listed(named)}." if named else "Every weight is zero."
         if data.source.kind == "workbook" and len(complete) in lost.values():
             cause += (
                 " If the cells hold formulas, the workbook was never calculated: open it in a "
@@ -166,7 +169,7 @@ def _guessed_encoding(data: Dataset, readings: Mapping[str, Reading]) -> list[Fi
     return [EncodingGuessed(encoding=encoding, example=example)] if example else []
 
 
-def _role_column(data: Dataset, role: str, name: str) -> Column:
+def role_column(data: Dataset, role: str, name: str) -> Column:
     if role == "cluster":
         return data.categories(name)
     column = data.column(name)

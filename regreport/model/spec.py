@@ -14,6 +14,7 @@ class ModelSpec:
     formula: Node
     family: Family
     roles: Mapping[str, str]  # the columns for its weights and its dependence, as they were typed
+    option: str = ""  # that asked for it, unless it is the main model
 
     @classmethod
     def of(cls, formula: Node, options: Options) -> "ModelSpec":

@@ -81,6 +81,8 @@ def in_money(amount: str, unit: str) -> str:
     """0.25 in a unit of $1,000 is $250. Empty where the unit is no sum of money."""
     if not (money := re.fullmatch(r"([A-Z]{0,2}[$€£¥₩₹])(10*|1(?:,000)+)?", unit)):
         return ""
+    if amount.startswith("−"):
+        return (size := in_money(amount[1:], unit)) and f"−{size}"
     if not money[2] or "×" in amount:
         return f"{money[1]}{amount}" if not money[2] else ""
     return f"{money[1]}{Decimal(amount.replace(',', '')).scaleb(money[2].count('0')):,f}"

@@ -1,31 +1,39 @@
 """The JSON result of `fit`."""
 
-from dataclasses import asdict
+from collections.abc import Iterator
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
 from ..diagnostics.verdict.evidence import Evidence
+from ..effects.comparisons import Comparison
 from ..effects.fragility import Fragility, robustness_value
 from ..effects.predictions import Predictions
+from ..effects.questions import Contrast
 from ..formula.terms import term_name
-from ..inference.estimates import Target
+from ..inference.estimates import Estimates, Target
 from ..workflows.fit import Analysis
+from .asked import claims_of
 from .presentation import json_head, known
 from .remedy import remedy_json
 from .sentences import statements_json
 from .view import FitView
+
+_NOT_ESTIMABLE: dict[str, Any] = dict.fromkeys(("estimate", "lower", "upper", "recommended")) | {
+    "intervals": {}
+}
 
 
 def fit_json(v: FitView) -> dict[str, Any]:
     analysis, design = v.analysis, v.design
     fit, evidence = analysis.fit, analysis.evidence
     model = {"formula": design.formula.text, "family": fit.family.name, "df_residual": fit.df}
-    result = json_head("fit", analysis.options, design.rows) | {
+    result: dict[str, Any] = json_head("fit", analysis.options, design.rows) | {
         "model": model
         | known(**asdict(analysis.summary))
         | ({"event": design.event} if design.event else {}),
-        "coefficients": [_coefficient(analysis, index) for index in range(len(fit.estimates))],
+        "coefficients": _coefficients(analysis),
         "terms": [
             {k: x for k, x in asdict(test).items() if k != "index"} for test in analysis.terms
         ],
@@ -39,9 +47,11 @@ def fit_json(v: FitView) -> dict[str, Any]:
         result["fragility"] = [_fragility(v, fragility) for fragility in analysis.fragility]
         gravest = {concern.topic: concern.status for concern in analysis.verdict.ranked[::-1]}
         result["trust"] = {c.topic: gravest[c.topic] for c in analysis.verdict.concerns}
-    result["verdict"] = analysis.verdict.grade if analysis.verdict else "problem"
+    result["verdict"] = analysis.grade
+    result |= {key: found for key, found in _questions(v).items() if found}
     if analysis.predictions:
-        result["predictions"] = _predictions(analysis.predictions)
+        result["predictions"] = _predictions(analysis, analysis.predictions)
+        result["model"]["cv_rmse"] = analysis.predictions.error
     return result | {"findings": [v.words.finding_as_json(f, v=v) for f in analysis.findings]}
 
 
@@ -57,23 +67,98 @@ def effects_json(analysis: Analysis) -> list[dict[str, Any]]:
     ]
 
 
+def _by_method(estimates: Estimates, target: Target, shift: float = 0) -> dict[str, Any]:
+    intervals = {}
+    for method in estimates.by_method:
+        numbers = vars(estimates.of(target, method))
+        ends = {end: numbers[end] + shift for end in ("lower", "upper")}
+        intervals[method] = ends | known(
+            **{k: x for k, x in numbers.items() if k not in ("estimate", *ends)}
+        )
+    recommended = estimates.recommended if estimates.of(target).exists else None
+    return {"recommended": recommended, "intervals": intervals}
+
+
+def _coefficients(analysis: Analysis) -> list[dict[str, Any]]:
+    return [_coefficient(analysis, index) for index in range(len(analysis.fit.estimates))]
+
+
 def _coefficient(analysis: Analysis, index: int) -> dict[str, Any]:
     fit, estimates = analysis.fit, analysis.estimates
     target = Target(float(fit.estimates[index]), index)
-    by_method = {}
-    for method in estimates.by_method:
-        numbers = vars(estimates.of(target, method))
-        by_method[method] = {end: numbers[end] for end in ("lower", "upper")} | known(**numbers)
-        del by_method[method]["estimate"]
     t_statistic = target.estimate / estimates.of(target, "classical").std_error
     return {
         "name": fit.coefficients[index].name,
         "estimate": target.estimate,
         **({fit.family.ratio: np.exp(min(target.estimate, 700))} if fit.family.ratio else {}),
-        "recommended": estimates.recommended if estimates.of(target).exists else None,
         "robustness_value": float(robustness_value(t_statistic, fit.df)),
-        "intervals": by_method,
+        **_by_method(estimates, target),
     }
+
+
+def _questions(v: FitView) -> dict[str, list[dict[str, Any]]]:
+    analysis = v.analysis
+    models = {"main": analysis, **analysis.beside} if analysis.beside else {}
+    shares = analysis.importance.shares if analysis.importance else []
+    return {
+        "comparisons": [
+            row for one in analysis.questions.comparisons for row in _comparisons(v, one)
+        ],
+        "contrasts": [_contrast(analysis, one) for one in analysis.questions.contrasts],
+        "models": [
+            {
+                "name": name,
+                "formula": model.fit.design.formula.text,
+                "rows_used": len(model.fit.design.rows),
+                "coefficients": _coefficients(model),
+                "effects": effects_json(model),
+                "verdict": model.grade,
+            }
+            for name, model in models.items()
+        ],
+        "importance": [
+            {
+                "variable": one.covariate.name,
+                "share": one.interval.estimate,
+                "lower": one.interval.lower,
+                "upper": one.interval.upper,
+            }
+            for one in shares
+        ],
+    }
+
+
+def _comparisons(v: FitView, comparison: Comparison) -> Iterator[dict[str, Any]]:
+    covariate, estimates = comparison.covariate, v.analysis.estimates
+    found = {
+        (effect.step, effect.within and effect.within.name): replace(claim, target=effect.target)
+        for claim, effect in zip(claims_of(v, comparison), comparison.effects, strict=True)
+    }
+    lost = [(step, within and within.name) for step, within in comparison.lost]
+    for step, within in [*found, *lost]:
+        level, reference = (
+            covariate.column.show(x) if step.kind == "level" else None
+            for x in (step.end, step.start)
+        )
+        names = {
+            "variable": covariate.name,
+            "level": level,
+            "reference": reference,
+            "within": within,
+        }
+        if claim := found.get((step, within)):
+            yield names | claim.interval(estimates).ends | _by_method(estimates, claim.target)
+        else:
+            yield names | _NOT_ESTIMABLE
+
+
+def _contrast(analysis: Analysis, contrast: Contrast) -> dict[str, Any]:
+    names = {"name": contrast.name or contrast.text, "expression": contrast.text}
+    if not (target := contrast.target):
+        return names | _NOT_ESTIMABLE
+    neutral = contrast.expression.neutral
+    ends = {end: x + neutral for end, x in analysis.estimates.of(target).ends.items()}
+    return names | ends | _by_method(analysis.estimates, target, neutral)
 
 
 def _diagnostics(evidence: Evidence) -> dict[str, Any]:
@@ -127,16 +212,25 @@ def _fragility(v: FitView, fragility: Fragility) -> dict[str, Any]:
     }
 
 
-def _predictions(predictions: Predictions) -> list[dict[str, Any]]:
+def _predictions(analysis: Analysis, predictions: Predictions) -> list[dict[str, Any]]:
     return [
         {
             "row": row + 1,
+            **({"id": predictions.ids[row]} if predictions.ids else {}),
             "estimate": predictions.mean[row],
             "lower": predictions.lower[row],
             "upper": predictions.upper[row],
             "prediction_lower": predictions.case_lower[row],
             "prediction_upper": predictions.case_upper[row],
             "extrapolation": predictions.extrapolates[row],
+            **_other_methods(analysis, predictions, row),
         }
         for row in range(len(predictions.mean))
     ]
+
+
+def _other_methods(analysis: Analysis, predictions: Predictions, row: int) -> dict[str, Any]:
+    if row >= len(predictions.targets):
+        return {}
+    target = predictions.targets[row]
+    return {"predictor": {"estimate": target.estimate, **_by_method(analysis.estimates, target)}}

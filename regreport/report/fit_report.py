@@ -7,10 +7,11 @@ from typing import Any
 from ..workflows.fit import Analysis
 from .document import Block, Code, Document, Heading, Text
 from .fit_json import fit_json
-from .house_style import HouseStyle, findings_list, terminal_notes
+from .house_style import HouseStyle, Sections, findings_list, terminal_notes
 from .remedy import remedy_command
 from .sections.answer import answer_section, answer_text
 from .sections.appendix import appendix_section
+from .sections.balance import balance_blocks
 from .sections.data import data_section
 from .sections.diagnostics import diagnostics_section
 from .sections.effects import effects_section
@@ -29,13 +30,16 @@ class FitReport:
     group: str = ""
 
     def _title(self, v: FitView) -> Text:
-        focus = {claim.effect.covariate.node for claim in self.analysis.claims if claim.effect}
-        covariates = [
-            d for d in self.analysis.covariates if d.node in focus or not self.style.options.focus
-        ]
-        return v.say(
-            "fit_title", predictors=[v.name_of(covariate.node) for covariate in covariates]
-        )
+        analysis = self.analysis
+        covariates = analysis.questions.focus or analysis.covariates
+        names = [v.name_of(covariate.node) for covariate in covariates]
+        if not any(statement.is_asked for statement in analysis.answer.statements):
+            for kind in ("predictions", "importance"):
+                if getattr(analysis, kind):
+                    return v.say(f"{kind}_title")
+        if covariates and all(map(analysis.questions.is_randomised, covariates)):
+            return v.say("trial_title", predictors=names)
+        return v.say("fit_title", predictors=names)
 
     def document(self) -> Document:
         v = FitView(self.analysis, words := self.style.words)
@@ -45,9 +49,12 @@ class FitReport:
             words, findings, "results", "terms" if shows_terms(v) else "results"
         )
         variables = (design.columns, design.naming, findings)
-        sections = {
+        sections: Sections = {
             "answer": partial(answer_section, v),
-            "data": partial(data_section, words, design.rows, *variables, self.group),
+            "data": lambda: [
+                *data_section(words, design.rows, *variables, self.group),
+                *balance_blocks(v),
+            ],
             "results": partial(results_section, v, on_results),
             "effects": partial(effects_section, v),
             "trust": partial(trust_section, v),

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from ..core.findings import Finding, GroupRefused
-from ..diagnostics.verdict.statements import Claim
+from ..diagnostics.verdict.claims import Claim
 from ..effects.marginal import Effect
 from ..inference.estimates import Interval
 from . import digits
@@ -124,13 +124,12 @@ class IndexReport:
     def _table(self, views: dict[str, FitView], compared: Compared) -> Table:
         compared, words, rows = compared[:2], next(iter(views.values())).words, []
         for group, v in views.items():
-            grade = v.analysis.verdict.grade if v.analysis.verdict else "problem"
             cells: list[Text | Cell] = [group, digits.count(v.rows)]
             for _, _, estimates in compared:
                 one = estimates.get(group)
                 cells.append(Cell(_value(v, one), v.plain_span(one)) if one else digits.NOTHING)
             file_name = self.file_names[group] if self.file_names[group] != group else ""
-            rows.append(Row([*cells, Cell(words.label(f"grade.{grade}"), file_name)]))
+            rows.append(Row([*cells, Cell(words.label(f"grade.{v.analysis.grade}"), file_name)]))
         effects = [v.name_and_step(effect) for v, effect, _ in compared]
         header = [self.column, words.label("rows"), *effects, words.label("report")]
         return Table(

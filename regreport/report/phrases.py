@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..core.column import Column
-from ..diagnostics.verdict.statements import Claim, Moderation, Statement
+from ..diagnostics.verdict.claims import Claim
+from ..diagnostics.verdict.statements import Moderation, Statement
 from ..effects.covariates import Covariate
 from ..effects.marginal import chances_of
 from ..effects.steps import PERIODS, Step, at_cutoff
@@ -30,26 +31,8 @@ class VariationPhrase:
 
 
 @dataclass(frozen=True)
-class EffectPhrase:
-    """An effect on the scale on which it is worded: units, percent or percentage points."""
-
-    variable: str
-    unit: str
-    level: str
-    reference: str
-    step: Step
-    start: str
-    end: str
-    period: str
+class Change:
     interval: Interval
-    variations: list[VariationPhrase]
-    is_clear: bool
-    is_condition: bool  # such as age >= 65, whose levels need no naming
-    cutoff: tuple[str, str] | None  # the variable along which it is a jump, and where
-    has_jump: bool  # which is stated apart
-    nested: tuple[str, str] | None  # the outer and the inner variable, if it is one of them
-    chances: tuple[float, float] | None  # at the two levels
-    elasticity: Interval | None
 
     @property
     def near(self) -> float:
@@ -61,6 +44,31 @@ class EffectPhrase:
 
     def size(self, value: float, roughly: bool = False) -> str:
         return digits.significant(abs(value), 2) if roughly else shown(abs(value), self.interval)
+
+
+@dataclass(frozen=True)
+class EffectPhrase(Change):
+    """An effect on the scale on which it is worded: units, percent or percentage points."""
+
+    variable: str
+    unit: str
+    level: str
+    reference: str
+    step: Step
+    start: str
+    end: str
+    period: str
+    variations: list[VariationPhrase]
+    is_clear: bool
+    is_condition: bool  # such as age >= 65, whose levels need no naming
+    cutoff: tuple[str, str] | None  # the variable along which it is a jump, and where
+    has_jump: bool  # which is stated apart
+    nested: tuple[str, str] | None  # the outer and the inner variable, if it is one of them
+    chances: tuple[float, float] | None  # at the two levels
+    elasticity: Interval | None
+    is_cause: bool  # the variable was assigned at random
+    lags: list[int]  # that the effect sums over
+    group: str  # the one that it is averaged over
 
 
 def shown(value: float, interval: Interval) -> str:
@@ -76,7 +84,14 @@ def phrase_of(v: "FitView", claim: Claim, statement: Statement | None = None) ->
     assert claim.effect
     covariate, step = claim.effect.covariate, claim.effect.step
     ends = (step.start, step.end) if step.kind == "between" else (np.nan, np.nan)
-    start, end = (_setting(covariate.column, x, step.size / 100) for x in ends)
+    start, end = (_labelled(v, covariate, x, step.size / 100) for x in ends)
+    level, reference = (
+        v.naming.level(covariate.node, one) for one in (claim.effect.level, claim.effect.reference)
+    )
+    # A number such as 0 or 1 reads as a level once it has a label.
+    if step.kind == "between" and end != _setting(covariate.column, step.end, step.size / 100):
+        level, reference = end, start
+    within = claim.effect.within
     own, cutoff, nesting = claim.interval(v.analysis.estimates), None, covariate.nesting
     for node, at in at_cutoff(covariate, step).items():
         cutoff = v.name_of(node), _setting(at, at.values[0], 1e-4 * abs(at.values[0]))
@@ -86,8 +101,8 @@ def phrase_of(v: "FitView", claim: Claim, statement: Statement | None = None) ->
     return EffectPhrase(
         variable=v.name_of(covariate.node),
         unit=v.naming.unit(covariate.node),
-        level=claim.effect.level,
-        reference=claim.effect.reference,
+        level=level,
+        reference=reference,
         step=step,
         start=start,
         end=end,
@@ -103,7 +118,15 @@ def phrase_of(v: "FitView", claim: Claim, statement: Statement | None = None) ->
         if statement and v.scale == "chance"
         else None,
         elasticity=v.analysis.scale.elasticity(own, step),
+        is_cause=v.analysis.questions.is_randomised(covariate),
+        lags=covariate.lags,
+        group=v.level_of(within.by, within.value) if within else "",
     )
+
+
+def _labelled(v: "FitView", covariate: Covariate, value: float, span: float) -> str:
+    exact, label = covariate.column.show(value), v.level_of(covariate, value)
+    return label if label != exact else _setting(covariate.column, value, span)
 
 
 def _setting(column: Column, value: float, span: float) -> str:
@@ -121,7 +144,7 @@ def _variation(
     variation, by = tested.variation, tested.variation.by
     effects = [float(v.analysis.scale.change(value)) for value in variation.effects]
     span = abs(variation.settings[1] - variation.settings[0])
-    low, high = (_setting(by.column, value, span / 100) for value in variation.settings)
+    low, high = (_labelled(v, by, value, span / 100) for value in variation.settings)
     return VariationPhrase(
         by=v.name_of(by.node),
         groups=(low, high),

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+from ..core.findings import RowsLagged
 from ..core.options import Options
+from ..data.files.header import name_key
 from ..formula import calendar, summaries
 from ..formula.functions import CATEGORICAL
 from ..formula.nodes import COMPARISONS, Node
@@ -21,6 +23,11 @@ _CALENDAR = {
         ", ".join(map(r_text, calendar.SEASONS["weekday"]))
     ),
 }
+_COUNTS = {
+    "units": "{0}",
+    "months": "with(as.POSIXlt(.Date({0})), 12 * year + mon)",
+    "weekdays": "5 * (({0} + 3) %/% 7) + ({0} + 3) %% 7",
+}
 
 
 def r_blocks(design: Design, options: Options, words: Words, group: str) -> list[Block]:
@@ -34,9 +41,32 @@ def r_blocks(design: Design, options: Options, words: Words, group: str) -> list
     tests = [_written(record.condition, design)] if record.condition else []
     tests += [f"{r_name(options.by or '')} %in% {r_text(group)}"] if group else []
     lines += conversions(design, " & ".join(f"({test})" if tests[1:] else test for test in tests))
+    lines += _references(design, options) + _lags(design)
     interval = f"{design.family.r_intervals}(fit, level = {options.level})"
     lines += [f"fit <- {_model_call(design)}", f"summary(fit); {interval}"]
     return [Paragraph(words.say("r_intro", untidy=needs_tidying(design))), Code("\n".join(lines))]
+
+
+def _references(design: Design, options: Options) -> list[str]:
+    """Text has its levels in order already."""
+    return [
+        f"d${r_name(name)} <- relevel(factor(d${r_name(name)}), {r_text(column.levels[0])})"
+        for name, column in design.columns.items()
+        if column.numbers and name_key(name) in map(name_key, options.reference)
+    ]
+
+
+def _lags(design: Design) -> list[str]:
+    if not design.rows.record.period:
+        return []
+    (unit, size), roles = design.rows.record.period, design.rows.roles
+    series = f"d${r_name(roles['cluster'])}, " if "cluster" in roles else ""
+    return [
+        "at <- " + _COUNTS[unit].format("d$" + r_name(roles["time"])),
+        f"at <- round((at - min(at, na.rm = TRUE)) / {size:.12g})",
+        f"lag <- function(x, k) x[match(paste({series}at - k), paste({series}at))]",
+        "diff <- function(x, k = 1) x - lag(x, k)",
+    ]
 
 
 def _written(node: Node, design: Design) -> str:
@@ -61,10 +91,13 @@ def _model_call(design: Design) -> str:
         response = f"I({response} == {r_text(design.event)})"
     model = f"{response} ~ {' + '.join(right) or '1'}{'' if formula.intercept else ' - 1'}"
     arguments = [model, "data = d", *design.family.r_call[1:]]
+    # The clusters, the time and the models beside it cost rows too.
+    own = {*design.columns, *map(str, formula.nodes), roles.get("weights")}
+    lagged = [n for f in design.findings if isinstance(f, RowsLagged) for n in f.columns]
     known = [
-        f"!is.na({r_name(roles[role])})"
-        for role in ("cluster", "time")
-        if roles.get(role) in design.rows.lost
+        f"!is.na({r_name(name) if name in design.rows.record.readings else name})"
+        for name in (*design.rows.lost, *lagged)
+        if name not in own
     ]
     arguments += [f"weights = {r_name(roles['weights'])}"] if "weights" in roles else []
     arguments += [f"subset = {' & '.join(known)}"] if known else []

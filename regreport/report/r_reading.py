@@ -12,7 +12,7 @@ from ..core.column import SECONDS_PER_DAY, Column, number_text
 from ..data.cells.numbers import MARKS
 from ..data.row_numbers import runs_of
 from ..formula.functions import CATEGORICAL
-from ..formula.nodes import backticked
+from ..formula.nodes import Shifted, backticked
 from ..model.design import Design
 
 MOST_LEVELS = 20
@@ -51,6 +51,8 @@ def r_text(value: str) -> str:
 
 
 def r_name(name: str) -> str:
+    if isinstance(name, Shifted):
+        return name.call.show(r_name)
     escaped = name.replace("\\", "\\\\").replace("`", "\\`")
     return f"`{escaped}`" if name in _RESERVED or escaped != name else backticked(name)
 
@@ -83,7 +85,9 @@ def needs_tidying(design: Design) -> bool:
         or any(reading.has_zero_dashes for reading in readings)
         or any(r.date_examples and _date_layout(r.date_examples) is None for r in readings)
         or any(
-            _is_labelled(record.readings[name].column) for node in computed for name in node.names
+            _is_labelled(one.column)
+            for name, one in record.readings.items()
+            if any(name in node.names for node in computed)
         )
     )
 

@@ -25,7 +25,11 @@ def _options(first: Analysis, run: Analysis) -> Options:
         and np.isfinite(design.evaluator(scenarios)(node).values).all()
         for node in design.formula.variables
     )
-    return run.options if fits else replace(run.options, predict=None)
+    return run.options if fits else _without_scenarios(run)
+
+
+def _without_scenarios(run: Analysis) -> Options:
+    return replace(run.options, predict=None, id=run.fit.design.rows.roles.get("id"))
 
 
 def remedy_command(analysis: Analysis, folders: bool = False) -> str:
@@ -81,6 +85,6 @@ def remedy_json(analysis: Analysis) -> dict[str, Any] | None:
         return None
     return {
         "formula": run.fit.design.formula.text,
-        "options": changed_options("fit", replace(run.options, predict=None)),
+        "options": changed_options("fit", _without_scenarios(run)),
         "verdict": run.verdict.grade,
     }

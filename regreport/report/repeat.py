@@ -40,7 +40,7 @@ def changed_options(command: str, options: Options, folders: bool = False) -> di
         if spec_of(entry).is_path and value is not None:
             is_file = isinstance(value, str)
             value = _Variable(entry.name) if not is_file else value if folders else Path(value).name
-        if entry.name not in _COSMETIC and value != entry.default:
+        if entry.name not in _COSMETIC and value != getattr(Options(), entry.name):
             changed[entry.name] = value
     return changed
 
@@ -67,6 +67,11 @@ def command_line(
     words = ["regreport", command, *([source.name] if source else []), subject]
     for entry in (entry for entry in fields_for(command) if entry.name in changed):
         value = changed[entry.name]
+        if isinstance(value, dict):
+            is_bare = not spec_of(entry).needs_name
+            value = tuple(
+                x if is_bare and x == name else f"{name}={x}" for name, x in value.items()
+            )
         for item in value if isinstance(value, tuple) else [value]:
             flag = f"--{flag_of(entry)}"
             if isinstance(item, bool):

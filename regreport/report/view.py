@@ -10,14 +10,19 @@ import numpy as np
 from markupsafe import Markup
 
 from ..core.arrays import Array
-from ..diagnostics.verdict.statements import Claim
+from ..core.column import Column
+from ..diagnostics.verdict.claims import Claim
+from ..effects.covariates import Covariate
+from ..effects.curves import curves_along
 from ..effects.marginal import Effect
+from ..effects.questions import Contrast
 from ..formula.nodes import Node
 from ..inference.estimates import Interval
+from ..inference.expressions import Expression
 from ..workflows.fit import Analysis
 from . import digits
-from .document import plain
-from .phrases import is_condition, phrase_of, shown
+from .document import Text, plain
+from .phrases import Change, is_condition, phrase_of, shown
 from .wording import Words, series
 
 
@@ -76,7 +81,8 @@ class FitView:
     def response(self) -> str:
         if self.scale != "chance":
             return self.subject
-        return plain(self.say("chance_of", subject=self.subject, event=self.design.event))
+        event = self.naming.level(self.design.formula.response, self.design.event)
+        return plain(self.say("chance_of", subject=self.subject, event=event))
 
     @property
     def response_axis(self) -> str:
@@ -100,14 +106,55 @@ class FitView:
     def role(self, role: str) -> str:
         return self.naming.column(self.design.rows.roles[role])
 
+    def level_of(self, covariate: Covariate, value: float) -> str:
+        return self.naming.level(covariate.node, covariate.column.show(value))
+
+    def cell(self, name: str, column: Column, row: int) -> str:
+        """A value of a scenario, with its unit."""
+        node, value = Node("name", name), column.values[row]
+        if column.kind != "number" or 1800 < value < 2100:
+            return self.naming.level(node, column.show(value))
+        label = self.naming.level(node, column.show(value))
+        amount = self.say("amount", size=digits.trimmed(value, 12), unit=self.naming.unit(node))
+        return label if label != column.show(value) else plain(amount)
+
+    def variables_of(self, claim: Claim) -> Markup:
+        return series(self.name_of(one.node) for one in self.analysis.variables_of(claim))
+
+    def contrast_name(self, contrast: Contrast) -> str:
+        return contrast.name or self.written(contrast.expression)
+
+    def written(self, expression: Expression) -> str:
+        labels = {coefficient.name: coefficient.label for coefficient in self.design.coefficients}
+        labels = {name: f"[{x}]" if re.search("[:×]", x) else x for name, x in labels.items()}
+        return expression.tree.show(labels.__getitem__).replace(" - ", " − ")
+
+    def means(self, covariate: Covariate) -> dict[float, Interval]:
+        """Of each group, adjusted for the other variables, on the response's original scale."""
+        analysis = self.analysis
+        (curve,) = curves_along(analysis.fit, analysis.task, covariate, None)
+        ends = analysis.scale.original(np.column_stack([curve.mean, curve.lower, curve.upper]))
+        return {x: Interval(*map(float, row)) for x, row in zip(curve.x, ends, strict=True)}
+
     def name(self, claim: Claim) -> Markup | str:
+        if claim.contrast:
+            return self.contrast_name(claim.contrast)
         if claim.effect is None:
             coefficient = self.analysis.fit.coefficients[claim.target.index]
             return self.words.label("the_mean") if coefficient.term < 0 else coefficient.label
         effect = claim.effect
         variable = self.name_of(effect.covariate.node)
-        level = "" if is_condition(effect.covariate) else effect.level
-        return self.say("claim_name", variable=variable, level=level, reference=effect.reference)
+        level, reference = (
+            self.naming.level(effect.covariate.node, one)
+            for one in (effect.level, effect.reference)
+        )
+        level = "" if is_condition(effect.covariate) else level
+        name = self.say("claim_name", variable=variable, level=level, reference=reference)
+        return self._in_group(name, effect)
+
+    def _in_group(self, name: Text, effect: Effect) -> Markup:
+        group = self.level_of(effect.within.by, effect.within.value) if effect.within else ""
+        return self.say("in_group", name=name, group=group)
 
     def name_and_step(self, effect: Effect, letters: int = 1000) -> str:
         """Where it is too long, the level is the last thing to be cut."""
@@ -115,9 +162,10 @@ class FitView:
         if said.level and len(said.variable + said.level + said.reference) > letters:
             variable, reference = (_cut(text, 12) for text in (said.variable, said.reference))
             said = replace(said, variable=variable, reference=reference)
-        return (
+        name = (
             f"{said.variable}{':' if said.level else ','} {plain(self.say('short_step', s=said))}"
         )
+        return plain(self._in_group(name, effect))
 
     def units(self, units: Array) -> Markup:
         rows = self.design.rows
@@ -134,9 +182,12 @@ class FitView:
         return bool(self.analysis.estimates.of(claim.target).sign)
 
     def worded(self, interval: Interval, claim: Claim | None = None) -> Interval:
-        return (
-            interval if claim and claim.effect is None else self.analysis.scale.interval(interval)
-        )
+        if claim and claim.contrast:
+            return Interval(
+                *(x + claim.contrast.expression.neutral for x in interval.ends.values())
+            )
+        is_raw = claim and claim.effect is None
+        return interval if is_raw else self.analysis.scale.interval(interval)
 
     def interval(self, claim: Claim, method: str = "") -> Interval:
         return self.worded(self.analysis.estimates.of(claim.target, method), claim)
@@ -150,6 +201,11 @@ class FitView:
 
     def span(self, interval: Interval, claim: Claim | None = None) -> Markup:
         return self.plain_span(self.worded(interval, claim)) + self.mark(claim)
+
+    shown = staticmethod(shown)
+
+    def as_change(self, interval: Interval) -> Change:
+        return Change(interval)
 
     def plain_value(self, interval: Interval) -> str:
         return shown(interval.estimate, interval)

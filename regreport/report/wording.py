@@ -18,7 +18,7 @@ from . import digits
 from .document import plain
 
 BUILT_IN = Path(str(files("regreport_templates")))
-WORDING = ("labels", "findings", "trust", "answer", "sections", "commands")
+WORDING = ("labels", "findings", "trust", "answer", "questions", "sections", "commands")
 # A level such as Female, which needs no variable's name beside it, unlike yes or B.
 _SELF_EXPLAINING = re.compile(r"(?i)(?!(yes|true|false|none|low|high|medium|other)$)[^\W\d]{3,}.*")
 

@@ -1,5 +1,6 @@
 """Refits least squares on every resample through one blocked matrix product."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -24,6 +25,21 @@ def refit_resamples(
 
     NaN marks a contrast that a resample cannot estimate.
     """
+    moves = over_resamples(
+        q, residuals, units, resamples, seed, lambda gram, cross: solved(gram, directions) @ cross
+    )
+    return np.ascontiguousarray(moves.transpose(1, 2, 0))
+
+
+def over_resamples(
+    q: Array,
+    residuals: Array,
+    units: Units,
+    resamples: int,
+    seed: int,
+    use: Callable[[Array, Array], Array],
+) -> Array:
+    """What `use` makes of each resample's Q'WQ and Q'We, with resamples along the first axis."""
     rank, responses = q.shape[1], residuals.shape[1]
     is_stable = units.membership is None and row_squares(q).max() <= SINGLE_PRECISION_LEVERAGE
     dtype = np.float32 if is_stable else np.float64
@@ -56,11 +72,10 @@ def refit_resamples(
                 weights = weights.astype(dtype, copy=False)
                 gram[:, piece.places] += weights @ parts[0]
                 cross[:, piece.columns] += (weights @ parts[1]).reshape(size, -1, responses)
-        return solved(gram[:, packed_positions(rank)], directions) @ cross
+        return use(gram[:, packed_positions(rank)], scale * cross)
 
     chunks = slices(resamples, 2000 if is_tiny else int(np.clip(1e7 // rank**2, 4, 250)))
-    moves = np.concatenate(list(in_threads("Resampling", refit, chunks)))
-    return np.multiply(moves.transpose(1, 2, 0), scale, order="C")
+    return np.concatenate(list(in_threads("Resampling", refit, chunks)))
 
 
 @lru_cache(maxsize=2)

@@ -1,14 +1,15 @@
 """The pipeline of `fit`: from a design to everything that its report says."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..core.column import Column
-from ..core.findings import AuditSkipped, Finding, Ignored
+from ..core.errors import concerning, quoted
+from ..core.findings import AuditSkipped, Finding
 from ..core.options import Options
-from ..data.dataset import Dataset
+from ..diagnostics.checks.balance import measure_balance
 from ..diagnostics.checks.classification import classify
 from ..diagnostics.checks.collinearity import variance_inflation
 from ..diagnostics.checks.columns import groupings_of, times_of
@@ -18,15 +19,18 @@ from ..diagnostics.checks.influence import measure_influence
 from ..diagnostics.checks.omitted import find_omissions
 from ..diagnostics.checks.structure import find_structure
 from ..diagnostics.checks.tests import run_checks
+from ..diagnostics.verdict.claims import Claim
 from ..diagnostics.verdict.concerns import Concern
 from ..diagnostics.verdict.evidence import Evidence
 from ..diagnostics.verdict.overall import Verdict, judge, rejudge
-from ..diagnostics.verdict.statements import Answer, Claim, choose_statements, focused
+from ..diagnostics.verdict.statements import Answer, choose_statements
 from ..effects.covariates import Covariate, find_covariates
 from ..effects.fragility import Fragility, assess_fragility
 from ..effects.group_gaps import widest_pairs
+from ..effects.importance import Importance, share_out
 from ..effects.marginal import Effect, estimate_effects
-from ..effects.predictions import Predictions, predict, refuse_too_many
+from ..effects.predictions import Predictions, predict, scenario_targets
+from ..effects.questions import Contrast, Questions, ask, variables_in
 from ..effects.scales import Scale, scale_of
 from ..effects.steps import Step, change_for
 from ..inference.coverage.audit import planned_runs, run_audit
@@ -35,24 +39,11 @@ from ..inference.methods import METHODS, choose_methods
 from ..inference.recommended import interval_around, narrowed
 from ..inference.task import IntervalTask, task_of
 from ..inference.term_tests import TermTest, test_terms
-from ..inference.withheld import withheld_findings, without_blown_up
-from ..model.design import Design, build_designs
+from ..inference.withheld import withheld_findings, without_blown_up, without_contrasts
 from ..model.families.base import Summary
 from ..model.fit import Fit, findings_of, fit_model
-from ..model.new_rows import NewRows, read_new_rows
-from ..model.spec import ModelSpec
 from ..model.spread import fit_spread
-from ..model.unused_columns import ignored_columns, unused_columns
-
-
-@dataclass(frozen=True)
-class Job:
-    """All that is read from files, so that the rest can run in another process."""
-
-    design: Design
-    unused: Mapping[str, Column]
-    scenarios: NewRows | None
-    options: Options
+from .jobs import Job
 
 
 @dataclass(frozen=True)
@@ -71,9 +62,12 @@ class Analysis:
     estimates: Estimates
     covariates: list[Covariate]
     effects: list[Effect]
+    questions: Questions
     answer: Answer
     findings: list[Finding]
     predictions: Predictions | None = None
+    importance: Importance | None = None
+    beside: Mapping[str, "Analysis"] = field(default_factory=dict)
     # A perfect fit has none of these: its residuals are rounding noise.
     terms: Sequence[TermTest] = ()
     fragility: Sequence[Fragility] = ()
@@ -85,58 +79,77 @@ class Analysis:
     def claims(self) -> list[Claim]:
         return self.answer.claims
 
+    @property
+    def grade(self) -> str:
+        return self.verdict.grade if self.verdict else "problem"
+
+    def variables_of(self, claim: Claim) -> list[Covariate]:
+        if not claim.contrast:
+            return [claim.effect.covariate] if claim.effect else []
+        return variables_in(claim.contrast.expression, self.fit, self.covariates)
+
+    def counterpart(self, effect: Effect) -> Interval | None:
+        """What this fit makes of the step that another one states, if it has that variable."""
+        for own in self.covariates:
+            if (own.node, own.column.levels) == (
+                effect.covariate.node,
+                effect.covariate.column.levels,
+            ):
+                change, gradient = change_for(self.fit, own, effect.step)
+                return interval_around(self.task, change, self.fit.direction(gradient))
+        return None
+
     def for_step(self, effect: Effect, step: Step) -> Interval:
         """The effect of another step than its own."""
-        if effect.level or step == effect.step:
-            return self.estimates.of(effect.stated)
-        change, gradient = change_for(self.fit, effect.covariate, step)
-        return interval_around(self.task, change, self.fit.direction(gradient))
-
-
-def prepare(specs: Sequence[ModelSpec], data: Dataset, options: Options) -> list[Job]:
-    return [_job(design, data, options) for design in build_designs(specs, data)]
-
-
-def _job(design: Design, data: Dataset, options: Options) -> Job:
-    scenarios = None
-    if ignored := ignored_columns(data, design):
-        design = replace(design, findings=(*design.findings, Ignored(columns=ignored)))
-    if options.predict is not None:
-        scenarios = read_new_rows(design, options.predict, options, "predict")
-        refuse_too_many(scenarios)
-    return Job(design, unused_columns(data, design, ignored), scenarios, options)
+        is_own = effect.level or step == effect.step
+        other = None if is_own else self.counterpart(replace(effect, step=step))
+        return other or self.estimates.of(effect.stated)
 
 
 def analyse(job: Job) -> Analysis:
-    analysis = audited(examine(job.design, job.unused, job.options, in_full=True))
+    analysis = audited(examine(job, in_full=True))
     fit, task, estimates = analysis.fit, analysis.task, analysis.estimates
-    if job.scenarios:
-        spread = analysis.evidence.spread if analysis.evidence else None
-        predictions = predict(fit, task, spread, analysis.scale, job.scenarios)
-        analysis = replace(analysis, predictions=predictions)
-    if not analysis.verdict:
-        return analysis
-    stated = [claim.effect for claim in analysis.claims if claim.effect]
+    beside = {name: _beside(name, other, analysis) for name, other in job.beside.items()}
+    stated = [c.effect for c in analysis.claims if c.effect and not c.effect.within]
     return replace(
         analysis,
-        findings=[*analysis.findings, *analysis.verdict.findings],
-        fragility=[assess_fragility(fit, task, e, estimates.of(e.stated)) for e in stated],
+        beside=beside,
+        importance=share_out(fit, task, analysis.covariates) if job.options.importance else None,
+        fragility=[
+            assess_fragility(fit, task, effect, estimates.of(effect.stated))
+            for effect in (stated if analysis.verdict else [])
+        ],
+        findings=[*analysis.findings, *(analysis.verdict.findings if analysis.verdict else [])],
     )
 
 
-def examine(
-    design: Design, unused: Mapping[str, Column], options: Options, in_full: bool = False
-) -> Analysis:
+def _beside(name: str, job: Job, main: Analysis) -> Analysis:
+    """It is judged on those of the main model's variables of interest that it has."""
+    own = {covariate.name for covariate in find_covariates(job.design)}
+    focus, randomised = (
+        tuple(covariate.name for covariate in wanted if covariate.name in own)
+        for wanted in (main.questions.focus, main.questions.randomised)
+    )
+    options = replace(job.options.without_questions(), focus=focus, randomised=randomised)
+    with concerning(f"--beside {quoted(name)}"):
+        return audited(examine(replace(job, options=options), in_full=True))
+
+
+def examine(job: Job, in_full: bool = False) -> Analysis:
     """The answer and its verdict. Unless `in_full`, by the classical and recommended methods."""
+    design, options = job.design, job.options
     fit, covariates = fit_model(design), find_covariates(design)
     contrasts = Contrasts(fit)
     effects, lost = estimate_effects(fit, covariates, contrasts)
+    questions = ask(fit, covariates, contrasts, options)
     asked = {
-        d.node: [e for e in effects if e.covariate is d] for d in focused(covariates, options.focus)
+        d.node: [e for e in effects if e.covariate is d] for d in questions.focus or covariates
     }
     pairs = {node: widest_pairs(fit, own, contrasts) for node, own in asked.items() if own[1:]}
+    scenarios = scenario_targets(fit, job.scenarios, contrasts) if job.scenarios else []
     targets = np.array(contrasts.directions), np.array(contrasts.estimates)
     task = task_of(fit, *targets, options.level, options.resamples, options.seed)
+    task = replace(task, curved=tuple(one.curved for one in questions.contrasts if one.curved))
     estimates = Estimates(task.estimates, {}, task.geometry.dependence.recommended)
     nested = {term for covariate in covariates if covariate.nesting for term in covariate.terms}
     findings, terms = [*design.findings, *findings_of(fit, nested), *lost], list[TermTest]()
@@ -144,10 +157,11 @@ def examine(
         methods, skipped = choose_methods(task, options.methods if in_full else ["classical"])
         bounds = {name: METHODS[name].compute(task) for name in methods}
         estimates = replace(estimates, by_method=without_blown_up(bounds, estimates.recommended))
+        estimates = _without_unbounded(estimates, questions.contrasts)
         if in_full:
             terms, unpermuted = test_terms(fit, task, permute=not options.methods)
             findings += [*skipped, *withheld_findings(fit, task, estimates), *unpermuted]
-    answer = choose_statements(fit, task, estimates, asked, pairs, terms, bool(options.focus))
+    answer = choose_statements(fit, task, estimates, asked, pairs, terms, questions)
     results = (
         fit.family.summarise(fit),
         scale_of(design),
@@ -155,23 +169,44 @@ def examine(
         estimates,
         covariates,
         effects,
+        questions,
         answer,
     )
     analysis = Analysis(options, fit, *results, findings, terms=terms)
-    if fit.is_perfect:
+    if not fit.is_perfect:
+        evidence = _evidence(analysis, job.unused)
+        analysis = replace(analysis, evidence=evidence, verdict=judge(evidence))
+    if not job.scenarios:
         return analysis
-    evidence = _evidence(analysis, unused)
-    return replace(analysis, evidence=evidence, verdict=judge(evidence))
+    spread = analysis.evidence.spread if analysis.evidence else None
+    predictions = predict(fit, task, spread, analysis.scale, job.scenarios, scenarios)
+    return replace(analysis, predictions=predictions)
+
+
+def _without_unbounded(estimates: Estimates, contrasts: Sequence[Contrast]) -> Estimates:
+    """A ratio whose denominator may be zero can have any size."""
+    unbounded = [
+        one.target.index
+        for one in contrasts
+        if one.target and not all(estimates.of(below).sign for below in one.denominators)
+    ]
+    return replace(estimates, by_method=without_contrasts(estimates.by_method, unbounded))
 
 
 def _evidence(analysis: Analysis, unused: Mapping[str, Column]) -> Evidence:
     fit, task, claims = analysis.fit, analysis.task, analysis.claims
     stated = narrowed(task, [claim.target for claim in claims])
     widths = np.array([analysis.estimates.of(claim.target).width for claim in claims])
-    subjects = [claim.effect.covariate.node.names if claim.effect else () for claim in claims]
+    about = [analysis.variables_of(claim) for claim in claims]
+    subjects = [[name for one in own for name in one.node.names] for own in about]
+    is_randomised = [own and all(map(analysis.questions.is_randomised, own)) for own in about]
+    assigned = analysis.questions.randomised
+    baseline = [one for one in analysis.covariates if not analysis.questions.is_randomised(one)]
     times = times_of(fit.design, unused)
     groupings = list(groupings_of(fit.design, unused, times))
-    omissions = find_omissions(fit, stated, widths, subjects, groupings, times)
+    omissions = find_omissions(
+        fit, stated, widths, subjects, groupings, times, np.array(list(map(bool, is_randomised)))
+    )
     # A period that can be added to the model need not also be a cluster.
     added = {found.column for found in omissions if found.kind == "period"}
     groupings, form = (
@@ -199,6 +234,7 @@ def _evidence(analysis: Analysis, unused: Mapping[str, Column]) -> Evidence:
         omissions=omissions,
         lagged=find_lagged_response(fit, stated),
         classification=classify(fit) if "calibration" in fit.family.topics else None,
+        balances=[measure_balance(fit.design, covariate, baseline) for covariate in assigned],
     )
 
 

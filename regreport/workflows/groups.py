@@ -14,7 +14,8 @@ from ..core.threads import serial_algebra
 from ..data.dataset import Dataset
 from ..formula.binding import bind
 from ..model.spec import ModelSpec
-from .fit import Analysis, Job, prepare
+from .fit import Analysis
+from .jobs import Job, prepare
 from .remedy_search import analyse_with_remedy
 
 MOST_GROUPS = 500
@@ -49,7 +50,7 @@ def analyse_groups(
     for level in levels:
         try:
             rows = np.flatnonzero(by.values == by.levels.index(level))
-            (jobs[level],) = prepare([spec], data.subset(rows), options)
+            jobs[level] = prepare(spec, data.subset(rows), options)
         except InputError as error:
             outcomes[level] = str(error)
     is_large = len(jobs) + len(data.rows) / 5000 > WORTH_PROCESSES

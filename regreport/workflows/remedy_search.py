@@ -8,7 +8,8 @@ from ..core.errors import InputError
 from ..diagnostics.remedies.changes import Change, apply_change, changes_for
 from ..diagnostics.verdict.concerns import Concern
 from ..diagnostics.verdict.overall import GRADES
-from .fit import Analysis, Job, Remedy, analyse, audited, examine
+from .fit import Analysis, Remedy, analyse, audited, examine
+from .jobs import Job
 
 # Trials by rows × coefficients, so that the search costs about as much as the run itself.
 TRIALS = ((30_000, 5), (400_000, 3), (float("inf"), 2))
@@ -56,7 +57,18 @@ def _attempt(change: Change, analysis: Analysis, first: Analysis) -> Analysis | 
     assert analysis.evidence and first.evidence
     try:
         design, unused = apply_change(change, analysis.fit.design, analysis.evidence.unused)
-        trial = examine(design, unused, change.on_options(analysis.options))
+        options = change.on_options(analysis.options)
+        # A contrast cannot outlive the coefficients that it names.
+        names = {coefficient.name for coefficient in design.coefficients}
+        contrast = {
+            one.name or one.text: one.text
+            for one in analysis.questions.contrasts
+            if {*one.expression.tree.names} <= names
+        }
+        importance = options.importance and options.family == "linear"
+        trial = examine(
+            Job(design, unused, replace(options, contrast=contrast, importance=importance))
+        )
     except InputError:  # a rerun would be refused
         return None
     if not trial.evidence:

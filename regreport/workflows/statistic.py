@@ -16,8 +16,8 @@ from ..formula.binding import bind
 from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from ..formula.operators import numeric
+from ..model.column_log import ColumnLog
 from ..model.date_constants import with_date_constants
-from ..model.design import ColumnLog
 from ..model.naming import Naming
 from ..model.sample import Sample, choose_sample
 from ..model.validity import refuse_undefined
@@ -44,8 +44,8 @@ class Statistic:
 def from_expression(tree: Node, data: Dataset) -> Statistic:
     tree = with_date_constants(bind(tree, data.resolve), data)
     _refuse_unsuitable(tree)
-    log = ColumnLog(data)
-    rows = log.sample(data.options.roles, [{name: log.column(name).missing for name in tree.names}])
+    log = ColumnLog(data, data.options.roles)
+    rows = log.sample([{name: log.column(name).missing for name in tree.names}])
     columns = {name: column.take(rows.kept) for name, column in log.columns.items()}
     evaluate = Evaluator(columns.__getitem__)
     calls = [node for node in tree.walk() if node.is_call(*summaries.NAMES)]

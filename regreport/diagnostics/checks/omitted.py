@@ -42,6 +42,7 @@ def find_omissions(
     subjects: Sequence[Sequence[str]],
     groupings: Sequence[Grouping],
     times: Mapping[str, Column],
+    is_randomised: Array,
 ) -> list[Omission]:
     """The gravest first. `own` holds each contrast's width, and `subjects` its columns."""
     if fit.df < 8 or not fit.spans_constant:  # any addition would stand in for the intercept
@@ -56,6 +57,8 @@ def find_omissions(
     for (column, term, grouping), kind in zip(candidates, kinds, strict=True):
         addition = _addition(task, term, grouping, times)
         is_exposed = (addition.overlap_p < 0.01) & [column not in names for names in subjects]
+        if kind == "category":  # what goes with a randomised variable is its consequence
+            is_exposed &= ~is_randomised
         if not is_exposed.any() or addition.outcome.p_value > SIGNIFICANCE / kinds.count(kind):
             continue
         shifts = np.nan_to_num(addition.outcome.shifts)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.column import Column, number_text
 from ...core.options import Options
-from ...formula.nodes import Node
+from ...formula.nodes import Node, Shifted
 from ...formula.terms import Formula
 from ...model.design import Design, with_formula
 from ...model.families import family_named
@@ -60,7 +60,9 @@ def _adding(formula: Formula, term: Node) -> Change:
 def _for_structure(evidence: Evidence) -> Iterator[Change]:
     found = evidence.suspicion
     assert found
-    yield Change("time" if found.kind == "series" else "cluster", found.column)
+    # Lags are taken within the clusters, so other clusters would make another model.
+    if not any(isinstance(name, Shifted) for name in evidence.fit.design.columns):
+        yield Change("time" if found.kind == "series" else "cluster", found.column)
     if found.kind != "series":
         term = Node("call", "factor", (Node("name", found.column),), ("",))
         yield Change("formula", evidence.fit.design.formula.tree_adding((term,)))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from ...inference.estimates import Interval, Target
 from ...inference.methods import METHODS, suits
+from .claims import Claim
 from .evidence import Evidence
-from .statements import Claim, Statement
+from .statements import Statement
 
 # In half-widths. Sound methods differ by less on small samples, merely by how they count them.
 REAL_DIFFERENCE = 0.5
@@ -39,7 +40,9 @@ def compare_methods(evidence: Evidence, concerns: Collection[str]) -> Agreement:
         elif statement.groups:
             remark = _on_groups(statement, miss)
         elif (
-            claim.effect and statement.has_direction and (own := estimates.of(claim.target)).exists
+            claim.quantity
+            and statement.has_direction
+            and (own := estimates.of(claim.target)).exists
         ):
             others = {name: estimates.of(claim.target, name) for name in (*suited, "classical")}
             gaps = {

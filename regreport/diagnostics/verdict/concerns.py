@@ -12,16 +12,17 @@ from ...inference.methods import METHODS
 from ..checks.data_faults import FEW_VALUES, LARGE_PILE
 from ..checks.influence import tail_index
 from ..checks.tests import moments
+from .claims import Claim
 from .data_quality import data_quality
 from .evidence import FEW_DF, Evidence, Ruling, Status
 from .independence import independence, omitted
 from .influential_rows import influence
 from .linearity import linearity
-from .statements import Claim
 from .widths import against_recommended, widest_gap
 
 FEWEST_DF_IF_PERSISTENT = 5  # prewhitening then adds noise that the df do not count
 EVENTS_PER_COEFFICIENT = 10  # the usual rule (Peduzzi and others, 1996)
+TOO_UNEVEN_FOR_CHANCE = 0.005  # so one honest trial in 200 is doubted
 NO_MEAN_IN_SIGHT = 1.5  # a tail index; a skewed amount of money seldom shows less
 
 
@@ -132,6 +133,16 @@ def collinearity(evidence: Evidence) -> Ruling:
     return "high", "caution" if matters else "allowed", {"worst": worst}
 
 
+def balance(evidence: Evidence) -> Ruling | None:
+    pairs = [(one, baseline) for one in evidence.balances for baseline in one.baselines]
+    if not pairs:
+        return None
+    found, worst = min(pairs, key=lambda pair: np.nan_to_num(pair[1].p_value, nan=1))
+    facts = {"assigned": found.covariate, "worst": worst, "p_value": len(pairs) * worst.p_value}
+    is_odd = len(pairs) * worst.p_value < TOO_UNEVEN_FOR_CHANCE
+    return ("uneven", "caution", facts) if is_odd else ("fine", "pass", facts)
+
+
 def _effective_df(evidence: Evidence) -> float:
     values = [evidence.estimates.of(claim.target).df for claim in evidence.claims]
     return min((value for value in values if np.isfinite(value)), default=np.nan)
@@ -172,6 +183,7 @@ TOPICS: dict[str, Rule] = {
     "data": data_quality, "linearity": linearity, "spread": spread, "normality": normality,
     "calibration": calibration, "independence": independence, "omitted": omitted,
     "influence": influence, "collinearity": collinearity, "sample_size": sample_size,
+    "balance": balance,
 }  # fmt: skip
 OF_SOME_FAMILIES = ("spread", "normality", "calibration")
 USE_THE_AUDIT = ("normality", "sample_size")

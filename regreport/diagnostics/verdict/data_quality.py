@@ -50,7 +50,7 @@ def _faults(evidence: Evidence) -> Iterator[Ruling]:
 def _without(evidence: Evidence, rows: Array) -> dict[str, Any]:
     """The claim that changes most without the rows, and what it becomes."""
     claims = evidence.claims
-    refits = without_rows(evidence.fit, [c.effect for c in claims], rows, evidence.task.level)
+    refits = without_rows(evidence.fit, [c.quantity for c in claims], rows, evidence.task.level)
     own = [evidence.estimates.of(claim.target) for claim in claims]
     changes = [
         (abs(refit.lower - before.lower) + abs(refit.upper - before.upper)) / refit.width

@@ -10,6 +10,7 @@ from ...inference.estimates import Estimates
 from ...inference.task import IntervalTask
 from ...model.fit import Fit
 from ...model.spread import Spread
+from ..checks.balance import Balance
 from ..checks.classification import Classification
 from ..checks.collinearity import Inflation
 from ..checks.data_faults import Lagged
@@ -18,7 +19,8 @@ from ..checks.influence import Influence
 from ..checks.omitted import Omission
 from ..checks.structure import Suspicion
 from ..checks.tests import Check
-from .statements import Answer, Claim
+from .claims import Claim
+from .statements import Answer
 
 FEW_DF = 10  # with fewer residual degrees of freedom, a passed test means nothing
 Status = Literal["pass", "allowed", "unchecked", "caution", "problem"]
@@ -41,6 +43,7 @@ class Evidence:
     omissions: list[Omission]
     lagged: Lagged | None
     classification: Classification | None
+    balances: list[Balance]
     audit: Audit | None = None
 
     @property

@@ -64,6 +64,6 @@ def omitted(evidence: Evidence) -> Ruling | None:
     refit = Interval(claim.target.estimate + found.shift, np.nan, np.nan)
     with suppress(InputError):  # too many levels, or they separate the outcomes
         refit = with_term(
-            evidence.fit, claim.effect, found.term, evidence.unused, evidence.task.level
+            evidence.fit, claim.quantity, found.term, evidence.unused, evidence.task.level
         )
     return "category", "caution", facts | {"refit": refit}

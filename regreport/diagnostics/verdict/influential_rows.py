@@ -20,7 +20,7 @@ def influence(evidence: Evidence) -> Ruling:
     errors = np.array([evidence.estimates.of(c.target, method).std_error for c in claims])
     best: dict[str, Any] = {"size": -1.0}
     for units, rows in _suspects(evidence, errors):
-        refits = without_rows(evidence.fit, [claim.effect for claim in claims], rows, None)
+        refits = without_rows(evidence.fit, [claim.quantity for claim in claims], rows, None)
         for claim, error, refit in zip(claims, errors, refits, strict=True):
             size = abs(refit.estimate - claim.target.estimate) / error
             # A further row is named only if it adds something.

@@ -1,40 +1,27 @@
 """Chooses what page one says: one statement per variable, clear only if it survives the choice."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import stdtrit
 
-from ...core.errors import InputError, nearest, quoted
-from ...data.files.header import name_key
+from ...effects.comparisons import Comparison
 from ...effects.covariates import Covariate
-from ...effects.group_gaps import Pairs
+from ...effects.group_gaps import MOST_PAIRS, Pairs
 from ...effects.marginal import Effect, Variation
+from ...effects.questions import FEW_GROUPS, Questions
+from ...effects.steps import Step
 from ...formula.nodes import Node
-from ...inference.estimates import Estimates, Interval, Target
+from ...inference.estimates import Estimates, Target
 from ...inference.task import IntervalTask
 from ...inference.term_tests import TermTest, joint_p_values
 from ...model.fit import Fit
+from .claims import Claim, lowest_p_together, together
 
 MOST_STATEMENTS = 6  # what page one holds beside a chart
 FEWEST_PICKED = 3  # the strongest are shown even if unclear, so that their size can be seen
 MOST_FOCUSED = 10
-FEW_GROUPS = 6  # among more, one gap shows the range and others add little
-
-
-@dataclass(frozen=True)
-class Claim:
-    """A number on page one: an effect, or the mean where the model has no predictors."""
-
-    target: Target
-    effect: Effect | None = None
-    widening: float = 1.0  # makes its interval hold together with all that it was picked from
-
-    def interval(self, estimates: Estimates) -> Interval:
-        own = estimates.of(self.target)
-        half = self.widening * own.width / 2
-        return Interval(own.estimate, own.estimate - half, own.estimate + half)
+ROOM_BESIDE_A_LEAD = 3
 
 
 @dataclass(frozen=True)
@@ -53,6 +40,16 @@ class Statement:
     variations: tuple[Moderation, ...] = ()  # the clearest first
     has_direction: bool = True  # false where a step up and a step down go the same way
     threshold: float = 0.0  # a p-value must be below it to be a finding
+    comparison: Comparison | None = None  # the whole set that its claims belong to
+
+    @property
+    def is_asked(self) -> bool:
+        return bool(self.claims[0].contrast or (self.comparison and self.comparison.is_asked))
+
+    @property
+    def by(self) -> Covariate | None:
+        """The groups that a variable's effect is compared across."""
+        return self.comparison.by if self.comparison else None
 
     @property
     def covariate(self) -> Covariate | None:
@@ -80,6 +77,7 @@ class Answer:
     statements: tuple[Statement, ...]
     unstated: tuple[Statement, ...] = ()  # those that the picking left out
     lost: tuple[Node, ...] = ()  # variables whose effect cannot be told from the others'
+    randomised: tuple[Node, ...] = ()
 
     @property
     def examined(self) -> int:
@@ -90,28 +88,6 @@ class Answer:
         return [claim for statement in self.statements for claim in statement.claims]
 
 
-def focused(covariates: list[Covariate], typed: Sequence[str]) -> list[Covariate]:
-    """The covariates that --focus names, or all of them."""
-    nodes = set()
-    for wanted in typed:
-        matches = [d for d in covariates if name_key(wanted) in map(name_key, _names(d))]
-        if not matches:
-            hint = nearest(wanted, [covariate.name for covariate in covariates])
-            raise InputError(f"--focus {quoted(wanted)} is not a predictor in the formula. {hint}")
-        exact = [covariate for covariate in matches if covariate.name == wanted]
-        nodes |= {covariate.node for covariate in exact or matches}
-    return [covariate for covariate in covariates if covariate.node in nodes or not typed]
-
-
-def _names(covariate: Covariate) -> list[str]:
-    made = [
-        column.text
-        for column, source in covariate.computed.items()
-        if covariate.node in source.walk()
-    ]
-    return [covariate.name, str(covariate.node), *covariate.node.names, *made]
-
-
 def choose_statements(
     fit: Fit,
     task: IntervalTask,
@@ -119,36 +95,74 @@ def choose_statements(
     effects: Mapping[Node, list[Effect]],
     pairs: Mapping[Node, Pairs],
     terms: Sequence[TermTest],
-    is_focused: bool,
+    questions: Questions,
 ) -> Answer:
     """`effects` are by variable, and `pairs` holds those variables that have several."""
-    statements = []
+    statements, is_focused, miss = [], bool(questions.focus), 1 - task.level
+    compared = {c.covariate.node: c for c in questions.comparisons if c.effects and not c.by}
+    leading = [
+        replace(statement, threshold=miss) for statement in _as_asked(questions, task, estimates)
+    ]
+    tested = {(s.covariate.node, s.by.node) for s in leading if s.covariate and s.by}
     lost = tuple(node for node, own in effects.items() if not own)
     for node, own in ((node, own) for node, own in effects.items() if own):
         if fit.is_perfect and max(abs(e.stated.estimate) for e in own) < 1e-9 * np.ptp(
             fit.design.y
         ):
             continue
-        statement = _of_effect(own[0], estimates)
+        statement = replace(_of_effect(own[0], estimates), comparison=compared.get(node))
         if node in pairs:
-            statement = _of_factor(pairs[node], task, estimates, terms)
+            statement = _of_factor(pairs[node], statement.comparison, task, estimates, terms)
         variations = tuple(map(Moderation, own[0].variations))
         if not fit.is_perfect:
             variations = _tested_variations(own, task)
+        variations = tuple(v for v in variations if (node, v.variation.by.node) not in tested)
         statements.append(replace(statement, variations=variations))
     # A factor of single rows or clusters, such as the firms of a panel, is only adjusted for.
     asked = [s for s in statements if is_focused or not s.groups or np.isfinite(s.p_value)]
     statements = statements if fit.is_perfect else asked or statements
-    if not statements:
+    if not (statements or leading):
         mean = Claim(Target(float(fit.estimates[-1]), len(fit.estimates) - 1))
         return Answer((Statement((mean,)),), lost=lost)
-    miss = 1 - task.level
     answer = Answer(tuple(replace(statement, threshold=miss) for statement in statements))
-    if len(statements) > (room := MOST_FOCUSED if is_focused else MOST_STATEMENTS):
+    room = ROOM_BESIDE_A_LEAD if questions.has_own_lead else MOST_STATEMENTS
+    room = max((MOST_FOCUSED if is_focused else room) - 2 * len(leading), 1)
+    if len(statements) > room:
         answer = _picked(statements, miss, room)
     most = 3 if len(answer.statements) <= 2 else 1
     shown = [_with_clear_pairs(statement, estimates, most) for statement in answer.statements]
-    return replace(answer, statements=tuple(shown), lost=lost)
+    randomised = tuple(covariate.node for covariate in questions.randomised)
+    return Answer((*leading, *shown), answer.unstated, lost, randomised)
+
+
+def _as_asked(
+    questions: Questions, task: IntervalTask, estimates: Estimates
+) -> Iterator[Statement]:
+    for contrast in questions.contrasts:
+        if contrast.target and (estimates.of(contrast.target).exists or not contrast.denominators):
+            p_values = [estimates.p_value(contrast.target, method) for method in ("", "classical")]
+            yield Statement((Claim(contrast.target, contrast=contrast),), p_values[0], p_values[1])
+    for comparison in questions.comparisons:
+        if comparison.by and comparison.effects:
+            yield _of_subgroups(comparison, task, estimates)
+
+
+def _of_subgroups(comparison: Comparison, task: IntervalTask, estimates: Estimates) -> Statement:
+    """One test of whether the groups differ. Of several pairs, the most varied one is told."""
+    by_step: dict[Step, list[Claim]] = {}
+    for claim in together(comparison.effects, estimates, task.level):
+        assert claim.effect
+        by_step.setdefault(claim.effect.step, []).append(claim)
+    directions, gaps = [], []
+    for first, *others in ([claim.target for claim in own] for own in by_step.values()):
+        along = [t.scale * task.geometry.directions[t.index] for t in (first, *others)]
+        directions += [direction - along[0] for direction in along[1:]]
+        gaps += [target.estimate - first.estimate for target in others]
+    robust = classical = np.nan
+    if gaps and estimates.by_method:
+        robust, classical = joint_p_values(task, np.array(directions), np.array(gaps))
+    told = max(by_step.values(), key=lambda own: np.ptp([claim.target.estimate for claim in own]))
+    return Statement(tuple(told), robust, classical, len(told), comparison=comparison)
 
 
 def _of_effect(effect: Effect, estimates: Estimates) -> Statement:
@@ -163,15 +177,22 @@ def _of_effect(effect: Effect, estimates: Estimates) -> Statement:
 
 
 def _of_factor(
-    pairs: Pairs, task: IntervalTask, estimates: Estimates, terms: Sequence[TermTest]
+    pairs: Pairs,
+    comparison: Comparison | None,
+    task: IntervalTask,
+    estimates: Estimates,
+    terms: Sequence[TermTest],
 ) -> Statement:
-    claims = []
-    for effect in pairs.widest:
-        # Šidák's bound, with each pair's own degrees of freedom.
-        levels = (1 + task.level ** np.array([1 / pairs.count, 1])) / 2
-        together, alone = stdtrit(estimates.of(effect.stated).df, levels)
-        claims.append(Claim(effect.stated, effect, together / alone))
     covariate = pairs.widest[0].covariate
+    groups = pairs.levels or len(covariate.column.levels)
+    claims = together(pairs.widest, estimates, task.level, pairs.count)
+    if comparison:
+        every = together(comparison.effects, estimates, task.level)
+        every.sort(key=lambda c: np.nan_to_num(estimates.p_value(c.target), nan=2))
+        claims = every[:MOST_PAIRS]
+        if comparison.is_asked:  # the question is about the pairs, so they alone decide
+            own, usual = (lowest_p_together(every, estimates, name) for name in ("", "classical"))
+            return Statement(tuple(claims), own, usual, groups, comparison=comparison)
     same = [t for t in terms if (t.index,) == covariate.terms and t.df == len(pairs.estimates)]
     robust = classical = np.nan
     if same:
@@ -180,7 +201,7 @@ def _of_factor(
         robust, classical = joint_p_values(task, pairs.directions, pairs.estimates)
     if np.isnan(robust) and len(pairs.estimates):  # too many levels for a joint test
         robust = np.minimum(pairs.count * estimates.p_value(claims[0].target), 1)
-    return Statement(tuple(claims), robust, classical, pairs.levels or len(covariate.column.levels))
+    return Statement(tuple(claims), robust, classical, groups, comparison=comparison)
 
 
 def _tested_variations(effects: list[Effect], task: IntervalTask) -> tuple[Moderation, ...]:

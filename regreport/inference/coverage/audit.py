@@ -7,12 +7,14 @@ from functools import partial
 import numpy as np
 from scipy.special import ndtri
 
+from ...core.arrays import Array
 from ...core.streams import stream
 from ...core.threads import reported, slices
 from ...model.dependence.base import Simulator
 from ...model.families.newton import Newton
 from ...model.fit import Fit
 from ...model.spread import Spread
+from ..expressions import Curved
 from ..methods import METHODS, PAIRS
 from ..task import Bounds, IntervalTask
 from .tally import Coverage, tally
@@ -42,13 +44,35 @@ def run_audit(fit: Fit, task: IntervalTask, spread: Spread | None, shown: Sequen
     methods = closed + [name for name in resampled if name in shown]
     simulate, batches = _simulator(fit, task, spread), slices(planned_runs(fit), BATCH)
 
+    # The simulated estimates are errors, to which the fit's own must be added.
+    curved = tuple(replace(one, origin=fit.estimates[one.places]) for one in task.curved)
+    task = replace(task, curved=curved)
+
     def results() -> Iterator[Mapping[str, Bounds]]:
         for batch in reported("Auditing coverage", iter(batches), len(batches)):
             rng = stream(task.seed, "audit", batch.start)
             for run in _tasks(fit, task, simulate, rng):
-                yield {name: METHODS[name].compute(run) for name in methods}
+                bounds = {name: METHODS[name].compute(run) for name in methods}
+                for one in curved:
+                    _bend(fit, one, run.estimates, bounds)
+                yield bounds
 
     return Audit(planned_runs(fit), tally(results()))
+
+
+def _bend(fit: Fit, curved: Curved, errors: Array, bounds: Mapping[str, Bounds]) -> None:
+    """Centres each run's interval on its own value, and gives the delta method its own slope."""
+    truth, back = curved.origin[:, None], fit.basis.back[curved.places]
+    sizes = np.linalg.norm(back, axis=1) * fit.sigma
+    own, true = (
+        np.linalg.norm(back.T @ curved.expression.gradient(at, sizes), axis=0)
+        for at in (truth + errors[curved.places], truth)
+    )
+    centre = curved.expression(truth + errors[curved.places]) - curved.expression(truth)
+    for name, one in bounds.items():
+        stretch = 1 if METHODS[name].is_random else own / true
+        for end in (one.lower, one.upper):
+            end[curved.index] = centre + (end[curved.index] - errors[curved.index]) * stretch
 
 
 def _simulator(fit: Fit, task: IntervalTask, spread: Spread | None) -> Simulator:

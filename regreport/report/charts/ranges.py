@@ -65,13 +65,27 @@ def forest(
     canvas: Canvas,
     lines: Sequence[Line],
     name: Text,
-    reference: float = 0,
+    reference: float | None = 0,
     limits: tuple[float, float] | None = None,
 ) -> None:
     axes = labelled_axes(canvas, [line.label for line in lines])
-    zero_line(axes, vertical=True, at=reference)
+    if reference is not None:
+        zero_line(axes, vertical=True, at=reference)
     if limits:
         axes.set_xlim(limits)
+    draw_lines(canvas, axes, lines, name)
+
+
+def on_bars(
+    canvas: Canvas, lines: Sequence[Line], bars: Sequence[tuple[float, float]], name: Text
+) -> None:
+    """Each line lies on a pale bar: a share from zero, or the range of single cases."""
+    axes = labelled_axes(canvas, [line.label for line in lines])
+    starts, ends = np.array(bars).T
+    axes.use_sticky_edges = not starts.any()
+    colour = blend(canvas.accent, "#ffffff", 0.8)
+    if np.isfinite(bars).all():
+        axes.barh(range(len(lines)), ends - starts, 0.55, starts, color=colour)
     draw_lines(canvas, axes, lines, name)
 
 

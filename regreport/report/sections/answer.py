@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from markupsafe import Markup
 
-from ...diagnostics.verdict.statements import Claim
+from ...diagnostics.verdict.claims import Claim
 from ..document import Block, Bullets, Callout, Paragraph, Text, plain
 from ..remedy import remedy_command, remedy_text
 from ..sentences import sentences
@@ -27,7 +27,12 @@ def answer_section(v: FitView) -> list[Block]:
 def answer_text(v: FitView) -> tuple[Bullets, Paragraph, Callout]:
     analysis, answer = v.analysis, v.analysis.answer
     named = {s.covariate.node for s in (*answer.statements, *answer.unstated) if s.covariate}
+    named |= {s.by.node for s in answer.statements if s.by}
+    stated = [d for claim in answer.claims for d in analysis.variables_of(claim)]
+    causes = [d.node for d in stated if analysis.questions.is_randomised(d)]
     facts = {
+        "causes": v.names_of(list(dict.fromkeys(causes))),
+        "only_causes": len(causes) == len(stated),
         "picked": bool(answer.unstated),
         "paired": any(claim.widening > 1 for claim in answer.claims),
         "adjusted_for": [
@@ -73,9 +78,11 @@ def _verdict(v: FitView) -> Callout:
 def _audit_sentence(v: FitView) -> Markup:
     evidence = v.analysis.evidence
     assert evidence
+    asked = [claim for s in evidence.answer.statements if s.is_asked for claim in s.claims]
+    predictions = None if asked else v.analysis.predictions
     audited = [
         claim
-        for claim in evidence.claims
+        for claim in (map(Claim, predictions.targets) if predictions else asked or evidence.claims)
         if np.isfinite(evidence.estimates.of(claim.target).coverage)
     ]
     if not audited:
@@ -84,7 +91,8 @@ def _audit_sentence(v: FitView) -> Markup:
     recommended, classical = (
         evidence.estimates.of(claim.target, m).coverage for m in ("", "classical")
     )
-    return v.say("audit_sentence", claim=claim, recommended=recommended, classical=classical)
+    facts = {"recommended": recommended, "classical": classical, "predicted": bool(predictions)}
+    return v.say("audit_sentence", claim=claim, **facts)
 
 
 def _fragility_sentence(v: FitView) -> Markup:

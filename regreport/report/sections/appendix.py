@@ -6,8 +6,8 @@ import numpy as np
 
 from ...core.threads import slices
 from ...diagnostics.checks.tests import CHECKS, SHAPIRO_ROWS, Check
+from ...diagnostics.verdict.claims import Claim
 from ...diagnostics.verdict.evidence import Evidence
-from ...diagnostics.verdict.statements import Claim
 from .. import digits
 from ..document import Block, Cell, Heading, Paragraph, Row, Table, Text
 from ..r_code import r_blocks

@@ -31,7 +31,8 @@ def data_section(
     opening += [words.finding(f) for f in findings if f.place == "source"]
     blocks: list[Block] = [Paragraph(words.say("joined", sentences=opening))]
     blocks += findings_list(words, findings, *places)
-    named = [(naming.axis(Node("name", name)), column) for name, column in columns.items()]
+    nodes = {Node("name", name): column for name, column in columns.items()}
+    named = [(naming.axis(node), naming.with_labels(node, c)) for node, c in nodes.items()]
     numbers = [Row([name, *_summary(words, c)]) for name, c in named if not c.is_categorical]
     factors = [Row([name, _levels(c)]) for name, c in named if c.is_categorical]
     for caption, keys, align, table in (

@@ -2,30 +2,25 @@
 
 from functools import partial
 
-import numpy as np
-
-from ...diagnostics.verdict.statements import Claim
+from ...diagnostics.verdict.claims import Claim
 from ...effects.fragility import Fragility
-from ...effects.predictions import Predictions
-from ...inference.estimates import Interval
 from .. import digits
 from ..charts import ranges
 from ..document import Block, Cell, Figure, Heading, Panel, Paragraph, Row, Table, Text
-from ..phrases import phrase_of, shown
+from ..phrases import phrase_of
 from ..view import FitView
 from .data import cut_short
 from .headline_chart import charted_on_page_one, curves_figure, worth_a_chart
+from .questions import question_blocks
 
 MOST_EFFECTS = 45
 MOST_CURVES = 6
-MOST_SCENARIOS = 100
-MOST_SCENARIO_COLUMNS = 4
 MOST_ALTERNATIVES = 8
 
 
 def effects_section(v: FitView) -> list[Block]:
     analysis = v.analysis
-    blocks: list[Block] = []
+    blocks = question_blocks(v)
     # Where they are simply the coefficients, the results have them already.
     coefficients = set(analysis.fit.estimates.round(12))
     if v.scale != "plain" or any(
@@ -33,11 +28,6 @@ def effects_section(v: FitView) -> list[Block]:
     ):
         blocks += [_effects_table(v)] if analysis.effects else []
     blocks += _curves(v)
-    if analysis.predictions:
-        blocks += [
-            Heading(v.words.label("heading.predictions")),
-            _predictions(v, analysis.predictions),
-        ]
     if analysis.fragility:
         blocks += [Heading(v.words.label("heading.fragility"))] if blocks else []
         blocks.append(Paragraph(v.say("fragility_intro")))
@@ -69,33 +59,6 @@ def _curves(v: FitView) -> list[Block]:
     chosen = [node for node in ranked if node in {d.node for d in waiting}][:MOST_CURVES]
     covariates = [covariate for covariate in waiting if covariate.node in chosen]
     return [curves_figure(v, covariates, 2.0, len(waiting) - len(covariates))] if covariates else []
-
-
-def _predictions(v: FitView, predictions: Predictions) -> Table:
-    has_cases = bool(np.isfinite(predictions.case_lower).any()) and v.scale != "chance"
-    varying = sorted(predictions.columns.items(), key=lambda pair: np.ptp(pair[1].values) == 0)
-    inputs = dict(varying[:MOST_SCENARIO_COLUMNS])
-    factor = 100 if v.scale == "chance" else 1
-    rows = []
-    for row, mean in enumerate(factor * predictions.mean):
-        interval = Interval(mean, factor * predictions.lower[row], factor * predictions.upper[row])
-        flag = v.words.label("extrapolation") if predictions.extrapolates[row] else ""
-        cells: list[Text | Cell] = [Cell(str(row + 1), flag, "caution")]
-        cells += [column.show(column.values[row]) for column in inputs.values()]
-        cells += [shown(mean, interval), v.plain_span(interval)]
-        case = Interval(mean, predictions.case_lower[row], predictions.case_upper[row])
-        rows.append(Row(cells + [v.plain_span(case)] * has_cases))
-        if row > MOST_SCENARIOS:
-            rows[-2:] = [
-                Row([v.say("more_in_json", count=len(predictions.mean) - row + 1)], "muted")
-            ]
-            break
-    header: list[Text] = [*v.labels("row"), *map(v.naming.column, inputs)]
-    header += [*v.labels("chance" if factor > 1 else "prediction"), v.say("interval_head")]
-    header += v.labels("case_interval") * has_cases
-    align = "l" + "".join("l" if c.is_categorical else "r" for c in inputs.values()) + "rrr"
-    note = v.say("predictions_note", cases=has_cases, flagged=predictions.extrapolates.any())
-    return Table(v.say("predictions_caption"), header, rows, align[: len(header)], note)
 
 
 def _fragility_table(v: FitView) -> Table:

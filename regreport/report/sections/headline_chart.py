@@ -13,6 +13,7 @@ from ..charts.fitted import WIDE_RANGE, FitChart
 from ..document import Figure, Panel
 from ..phrases import phrase_of
 from ..view import FitView
+from .question_charts import question_charts
 
 FAN_LINES = 120
 LOWEST, HIGHEST = 1.5, 4.5  # inches
@@ -33,11 +34,13 @@ def worth_a_chart(v: FitView, covariates: list[Covariate]) -> list[Covariate]:
 def charted_on_page_one(v: FitView) -> list[Covariate]:
     """The variables that are drawn over the data, where a few pictures can hold them all."""
     analysis = v.analysis
+    if next(question_charts(v), None):
+        return []
     wanted = {claim.effect.covariate.node for claim in analysis.claims if claim.effect}
     covariates = [
         d
         for d in analysis.covariates
-        if d.node in wanted or (wanted and not analysis.options.focus)
+        if d.node in wanted or (wanted and not analysis.questions.focus)
     ]
     charted = worth_a_chart(v, covariates)
     if len(charted) > 1 and any(map(_needs_full_width, charted)):
@@ -78,9 +81,13 @@ def fit_chart(v: FitView, covariate: Covariate) -> FitChart:
     fit = analysis.fit
     by, values = moderator_of(fit, covariate, analysis.covariates), covariate.column.values
     is_logged = any(e.covariate is covariate and e.step.kind == "percent" for e in analysis.effects)
+    curves = curves_along(fit, analysis.task, covariate, by)
     return FitChart(
-        covariate,
-        curves_along(fit, analysis.task, covariate, by),
+        replace(covariate, column=v.naming.with_labels(covariate.node, covariate.column)),
+        [
+            replace(curve, group=v.naming.level(by.node, curve.group)) if by else curve
+            for curve in curves
+        ],
         analysis.scale,
         fit.design.y - fit.fitted,
         v.naming.axis(covariate.node),
@@ -92,6 +99,8 @@ def fit_chart(v: FitView, covariate: Covariate) -> FitChart:
 
 def headline_chart(v: FitView, room: float) -> Figure | None:
     height = float(np.clip(room, LOWEST, HIGHEST))
+    if chart := next(question_charts(v, height), None):
+        return chart
     charted = charted_on_page_one(v)
     if len(charted) == len(worth_a_chart(v, v.analysis.covariates)) == 1:
         return _over_the_data(v, charted[0], height)

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ...diagnostics.verdict.statements import Claim
+from ...diagnostics.verdict.claims import Claim
 from ...inference.coverage.audit import INNER_RESAMPLES
 from ...inference.methods import PAIRS
 from .. import digits
@@ -135,7 +135,11 @@ def _panels(v: FitView, claim: Claim, methods: list[str]) -> list[Panel]:
     draw = partial(
         ranges.comparison,
         lines=lines,
-        name=v.say("change_axis") if claim.effect else v.modelled,
+        name=v.say("change_axis")
+        if claim.effect
+        else v.name(claim)
+        if claim.contrast
+        else v.modelled,
         coverage=coverage if any(np.isfinite(line.estimate) for line in coverage) else [],
         level=analysis.options.level,
         label=v.words.label("axis.coverage"),
@@ -146,6 +150,7 @@ def _panels(v: FitView, claim: Claim, methods: list[str]) -> list[Panel]:
         return [Panel(draw, v.say("comparison_alt", name=name), 1, height, _title(v, claim))]
     values = target.estimate + target.scale * draws.moves[target.index, 0]
     values = np.asarray(analysis.scale.change(values)) if claim.effect else values
+    values = values + (claim.contrast.expression.neutral if claim.contrast else 0)
     own = lines[0]
     line = ranges.Line(v.words.label("axis.draws"), own.estimate, own.lower, own.upper)
     histogram = partial(ranges.histogram, values=values, line=line)

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...effects.covariates import Covariate
-from ...effects.curves import curves_along
 from ...effects.marginal import MOST_LEVELS
 from ...inference.estimates import Interval, Target
 from .. import digits
 from ..document import Block, Paragraph, Row, Table, Text
-from ..phrases import shown
 from ..view import FitView
 from .data import cut_short
+from .models import models_blocks
+from .questions import means_table
 
 MOST_IN_A_TERM = 45
 MOST_COEFFICIENTS = 150
@@ -27,8 +26,8 @@ def results_section(v: FitView, notes: list[Block]) -> list[Block]:
     blocks += [_terms_table(v)] if shows_terms(v) else []
     if v.compares_groups:
         small = [d for d in analysis.covariates[:3] if len(d.column.levels) <= MOST_LEVELS]
-        blocks += [_means_table(v, covariate) for covariate in small]
-    return blocks
+        blocks += [means_table(v, covariate) for covariate in small]
+    return blocks + models_blocks(v)
 
 
 def shows_terms(v: FitView) -> bool:
@@ -83,7 +82,8 @@ def _coefficient_rows(v: FitView, width: int) -> Iterator[Row]:
     for term in np.unique(term_of):
         parts = v.design.encoder.terms[term] if term >= 0 else ()
         if len(parts) == 1 and parts[0].skipped and parts[0].suffixes != ("TRUE",):
-            yield remark(f"{v.name_of(parts[0].variable)}: {parts[0].levels[0]}", "reference")
+            level = v.naming.level(parts[0].variable, parts[0].levels[0])
+            yield remark(f"{v.name_of(parts[0].variable)}: {level}", "reference")
         columns = np.flatnonzero(term_of == term).tolist()
         hidden = 0
         for column in columns:
@@ -151,22 +151,3 @@ def _terms_table(v: FitView) -> Table:
     note = v.say("terms_note", gaps=any(np.isnan(test.p_robust) for test in tests))
     rows = cut_short(v.words, rows, MOST_COEFFICIENTS)
     return Table(v.say("terms_caption"), header, rows, "l" + "r" * (len(header) - 1), note)
-
-
-def _means_table(v: FitView, covariate: Covariate) -> Table:
-    analysis = v.analysis
-    (curve,) = curves_along(analysis.fit, analysis.task, covariate, None)
-    counts, rows = np.bincount(covariate.column.codes), []
-    ends = analysis.scale.original(np.column_stack([curve.mean, curve.lower, curve.upper]))
-    for code, values in zip(curve.x, ends, strict=True):
-        interval = Interval(*map(float, values))
-        cells = [
-            digits.count(counts[code]),
-            shown(interval.estimate, interval),
-            v.plain_span(interval),
-        ]
-        rows.append(Row([covariate.column.show(code), *cells]))
-    caption = v.say("means_caption", variable=v.name_of(covariate.node), adjusted=v.variables > 1)
-    return Table(
-        caption, [*v.labels("group", "rows", "mean"), v.say("interval_head")], rows, "lrrr"
-    )
