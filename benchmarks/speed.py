@@ -33,9 +33,9 @@ def kernel_rows():
         yield f"{rows:,} × {columns}", f"{loop:.2f}", f"{own:.3f}", f"{loop / own:.0f}×"
 
 
-def command_seconds(*arguments):
+def command_seconds(*arguments, repeats=5):
     command = [sys.executable, *map(str, arguments)]
-    return seconds(partial(subprocess.run, command, check=True, capture_output=True), 5)
+    return seconds(partial(subprocess.run, command, check=True, capture_output=True), repeats)
 
 
 def whole_run_rows(folder):

@@ -17,6 +17,7 @@ def share_wrong(result, truth):
     wrong = []
     for said in result["answer"]:
         if said.get("variable", "").startswith("x") and said["lower"] is not None:
+            said |= {end: np.log(ratio) for end, ratio in said.get("rate_ratio", {}).items()}
             true = truth * (said["step"] or {"size": 1})["size"]
             wrong.append(not said["lower"] <= true <= said["upper"] and (true or said["clear"]))
     return np.mean(np.array(wrong, bool)) if wrong else 0

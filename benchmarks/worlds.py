@@ -125,17 +125,44 @@ def equal_shops(rng):
     return pd.DataFrame({"x": [f"shop {n % 25}" for n in range(400)], "y": rng.normal(size=400)})
 
 
+def claims(rng, bend=0.0, rows=250):
+    x, years = rng.normal(size=rows), rng.lognormal(1, 0.7, rows)
+    mean = years * np.exp(0.3 * x + bend * x**2) * rng.gamma(2, 0.5, rows)
+    return pd.DataFrame({"x": x, "years": years, "y": rng.poisson(mean)})
+
+
+def wild(rng, y):
+    return y + rng.standard_cauchy(len(y))
+
+
+def clump(rng, rows=80):
+    x, is_far = rng.normal(size=rows), np.arange(rows) % 16 == 0
+    y = 0.5 * x + 0.6 * rng.normal(size=rows)
+    return pd.DataFrame({"x": np.where(is_far, 6 + x / 5, x), "y": y - 3 * is_far})
+
+
+def surveyed(rng, rows=400):
+    x, weights = rng.normal(size=rows), rng.lognormal(0, 0.8, rows)
+    return pd.DataFrame({"x": x, "w": weights, "y": 0.5 * x + rng.normal(size=rows)})
+
+
+def shown_and_bought(rng, rows=60):
+    shown, chance = rng.integers(200, 900, rows), rng.beta(8, 72, rows)
+    return pd.DataFrame({"x": rng.normal(size=rows), "n": shown, "y": rng.binomial(shown, chance)})
+
+
 def right(draw, truth, formula="y ~ x", **options):
     return World(draw, truth, True, formula, options)
 
 
-def wrong(draw, truth, **options):
-    return World(draw, truth, options=options)
+def wrong(draw, truth, formula="y ~ x", **options):
+    return World(draw, truth, False, formula, options)
 
 
 DAYS, MONTHS = (
     pd.date_range("2021-01-01", periods=n, freq=f) for n, f in ((280, "D"), (132, "MS"))
 )
+RATES = "y ~ x + offset(log(years))"
 WORLDS = {
     "30 rows, 5 predictors": right(partial(linear, rows=30, columns=5, slope=0.4), 0.4, "y ~ ."),
     "250 rows, 4 predictors": right(partial(linear, rows=250, columns=4, slope=0.2), 0.2, "y ~ ."),
@@ -152,6 +179,15 @@ WORLDS = {
     "treated schools, clustered": right(partial(schools, count=24, rooms=2), 0, cluster="school"),
     "a panel, clustered by firm": right(partial(panel, shocks=0), 0, cluster="firm"),
     "a series, AR(0.6)": right(series, 0.4, time="t"),
+    "overdispersed rates, Poisson": right(claims, 0.3, RATES, family="poisson"),
+    "Cauchy errors, robust": right(partial(spoiled, spoil=wild), 0.5, family="robust"),
+    "survey weights": right(surveyed, 0.5, weights="w", weight_kind="sampling"),
+    "overdispersed shares, logistic": right(
+        shown_and_bought, 0, "cbind(y, n - y) ~ x", family="logistic"
+    ),
+    "rates fitted as a line": wrong(claims, None, RATES),
+    "a curve in the log rate": wrong(partial(claims, bend=0.3), None, RATES, family="poisson"),
+    "a far clump": wrong(clump, 0.5),
     "treated schools, undeclared": wrong(partial(schools, count=16, rooms=3), 0),
     "treated schools, clustered by room": wrong(
         partial(schools, count=12, rooms=5), 0, cluster="room"

@@ -87,6 +87,25 @@ def houses(rows: int = 260) -> pd.DataFrame:
     return pd.DataFrame({"price": price, "area": area, "age": age, "district": names})
 
 
+def claims(rows: int = 300) -> pd.DataFrame:
+    """Fleets with a tracker claim 25% less per vehicle, and vary far more than Poisson counts."""
+    rng = np.random.default_rng(9)
+    vehicles, age = rng.integers(5, 120, rows), rng.uniform(1, 9, rows).round(1)
+    tracker = rng.random(rows) < vehicles / 140
+    mean = 0.2 * vehicles * 0.75**tracker * np.exp(0.05 * age) * rng.gamma(6, 1 / 6, rows)
+    columns = {"vehicles": vehicles, "tracker": np.where(tracker, "yes", "no"), "age": age}
+    return pd.DataFrame({"claims": rng.poisson(mean), **columns})
+
+
+def deliveries(rows: int = 90) -> pd.DataFrame:
+    """Each kilometre takes 2 minutes. Four short trips have their distance in the wrong unit."""
+    rng = np.random.default_rng(10)
+    km = rng.uniform(2, 30, rows)
+    minutes, wrong = 8 + 2 * km + rng.normal(0, 5, rows), np.argsort(abs(km - 8))[:4]
+    km[wrong] *= 10
+    return pd.DataFrame({"minutes": minutes, "km": km}).round(1)
+
+
 def public_sets() -> dict[str, pd.DataFrame]:
     names = ("engel", "grunfeld", "macrodata", "anes96")
     sets = {name: getattr(datasets, name).load_pandas().data for name in names}
@@ -108,7 +127,7 @@ def logo() -> Image.Image:
 
 
 if __name__ == "__main__":
-    simulated = (advertising, wages, trial, pay, campaign, survey, houses)
+    simulated = (advertising, wages, trial, pay, campaign, survey, houses, claims, deliveries)
     for name, frame in ({make.__name__: make() for make in simulated} | public_sets()).items():
         frame.to_csv(HERE / f"{name}.csv", index=False, float_format="%.12g", lineterminator="\n")
     logo().save(HERE / "logo.png", optimize=True)

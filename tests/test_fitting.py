@@ -6,23 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from helpers import estimates, fit, line_data, of_method, refusal, with_constant
+from helpers import estimates, fit, line_data, refusal
 from pytest import approx
-from scipy import stats
-from scipy.special import gammaln, ndtr
 
-from regreport import Report
 from regreport.core.options import Options
 from regreport.formula.syntax import parse
 from regreport.model.design import build_designs
-from regreport.model.families.likelihood import LikelihoodFamily
 from regreport.model.fit import fit_model
 from regreport.model.opening import open_data
 from regreport.model.spec import ModelSpec
-from regreport.report.fit_report import FitReport
-from regreport.report.house_style import HouseStyle
-from regreport.workflows.fit import analyse
-from regreport.workflows.jobs import prepare
 
 DATA = line_data(90).assign(w=np.arange(90) % 3 + 1.0, won=lambda d: 1 * (d.y > 7))
 
@@ -36,8 +28,9 @@ def design_of(formula, data=DATA, **options):
     ("model", "formula", "options"),
     [
         (sm.OLS, "y ~ 0 + x + z", {}),
+        (sm.GLM, "w ~ x + z", {"family": "poisson"}),
         (sm.WLS, "y ~ 0 + x + z", {"weights": "w"}),
-        (sm.GLM, "won ~ x + z", {"family": "logistic", "weights": "w"}),
+        (sm.GLM, "won ~ x + z", {"family": "logistic", "weights": "w", "weight_kind": "precision"}),
     ],
 )
 def test_the_fit_is_the_one_that_statsmodels_gave(model, formula, options, monkeypatch):
@@ -52,7 +45,7 @@ def test_the_fit_is_the_one_that_statsmodels_gave(model, formula, options, monke
 
 @pytest.mark.parametrize(("formula", "family"), [("y ~ x * z", "linear"), ("won ~ x", "logistic")])
 def test_a_refit_agrees_with_statsmodels(formula, family):
-    design = design_of(formula, family=family, weights="w")
+    design = design_of(formula, family=family, weights="w", weight_kind="precision")
     assert fit_model(design, is_refit=True).estimates == approx(
         fit_model(design).estimates, rel=1e-9
     )
@@ -76,51 +69,6 @@ def test_a_badly_conditioned_polynomial_keeps_its_digits(start, degree, digits):
     result = fit(pd.DataFrame({"x": x, "y": y}), f"y ~ poly(x, {degree}, raw = TRUE)")
     exact = exact_least_squares(powers, y.astype(object))
     assert estimates(result) == approx(exact, rel=10.0**-digits, abs=0)
-
-
-class Counts(LikelihoodFamily):
-    """The example of the architecture page."""
-
-    name, distribution, response_range = "counts", sm.families.Poisson, (0, np.inf)
-    topics, panels, r_call = (), (), ("glm", "family = poisson")
-
-    def response(self, node, value):
-        return value.values, "", []
-
-    def mean(self, predictor):
-        return np.exp(predictor)
-
-    def variance(self, mean):
-        return mean
-
-    def log_likelihood(self, y, predictor, weights):
-        return (weights * (y * predictor - np.exp(predictor) - gammaln(y + 1))).sum(axis=-1)
-
-    def draw(self, predictor, rng, size):
-        return 1.0 * rng.poisson(np.exp(predictor), (size, len(predictor)))
-
-    def from_noise(self, mean, noise):
-        return stats.poisson.ppf(ndtr(noise), mean)
-
-
-def test_a_new_family_needs_no_change_elsewhere(tmp_path):
-    data = DATA.assign(y=np.random.default_rng(0).poisson(np.exp(0.2 * DATA.x)))
-    options = Options()
-    job = prepare(
-        ModelSpec(parse("y ~ x + z"), Counts(), {}), open_data(data, options, ()), options
-    )
-    report = Report(FitReport(analyse(job), HouseStyle.of(options)))
-    page, result = report.save(tmp_path / "r.html")[0].read_text(encoding="utf-8"), report.to_dict()
-    assert "maximum likelihood" in page and "of the variation in y" not in page
-    expected = sm.Poisson(data.y, with_constant(data, "x", "z")).fit(disp=0)
-    assert estimates(result) == approx(expected.params)
-    assert of_method(result, "classical", "std_error") == approx(expected.bse)
-    assert [effect["estimate"] for effect in result["effects"]] == approx(
-        expected.get_margeff().margeff
-    )
-    assert of_method(result, "classical", "coverage") == approx([0.95] * 3, abs=0.03)
-    for method in ("profile", "parametric"):
-        assert of_method(result, method, "upper") == approx(expected.conf_int()[1], abs=0.05)
 
 
 def test_a_fit_that_runs_off_gives_no_warning(recwarn):

@@ -119,7 +119,8 @@ def test_one_wrong_row_is_not_taken_for_a_curve():
     frame = line_data(100)
     frame.loc[7, ["x", "y"]] = -40, 30
     result = fit(frame, "y ~ x")
-    assert "influence_strong" in keys(result) and result["remedy"] is None
+    assert "influence_strong" in keys(result) and result["remedy"]["formula"] == "y ~ x"
+    assert result["remedy"]["options"]["family"] == "robust"
 
 
 def test_the_printed_command_runs_as_pasted(capsys, monkeypatch):

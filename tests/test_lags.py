@@ -40,7 +40,7 @@ def test_an_effect_sums_over_its_lags(right):
 def test_a_logged_variable_sums_too_and_the_lagged_response_stands_alone():
     result = fit(PANEL, "log(invest) ~ log(value) + lag(log(value)) + lag(log(invest))", **BY_FIRM)
     assert result["answer"][0]["estimate"] == approx(np.log(1.1) * estimates(result)[1:3].sum())
-    assert result["effects"][1]["estimate"] == approx(estimates(result)[3])
+    assert result["answer"][1]["estimate"] == approx(np.log(1.1) * estimates(result)[3])
 
 
 @pytest.mark.parametrize(

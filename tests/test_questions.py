@@ -73,7 +73,7 @@ def test_a_clear_and_an_unclear_subgroup_are_not_called_different():
 def test_a_comparison_that_cannot_be_estimated_is_named():
     result = fit(DATA[(DATA.g != "a") | (DATA.h == "no")], "y ~ h * g", compare="h | g")
     assert [one["within"] for one in result["comparisons"] if one["estimate"] is None] == ["a"]
-    assert "yes against no within a" in result["answer"][0]["text"]
+    assert "yes against no where g is a" in result["answer"][0]["text"]
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_a_contrast_uses_the_delta_method(text, value, slopes):
 
 
 def test_a_curved_contrast_is_worked_out_on_each_resample():
-    result = fit(DATA, "y ~ x + z", contrast="exp(z)", resamples=1001)
+    result = fit(DATA, "y ~ x + z", contrast="1 * exp(z)", resamples=1001)
     own, plain = result["contrasts"][0]["intervals"], result["coefficients"][2]["intervals"]
     for method in ("pairs_percentile", "residual", "parametric"):
         assert own[method]["upper"] == approx(np.exp(plain[method]["upper"]))
@@ -265,3 +265,33 @@ def test_a_project_file_asks_everything_at_once(tmp_path):
     assert exit_status("run", tmp_path / "p.toml") == 0
     kinds = [one["kind"] for one in pd.read_json(tmp_path / "r.json", typ="series")["answer"]]
     assert kinds[:5] == ["contrast", "subgroups", "groups", "models", "importance"]
+
+
+def test_an_odds_ratio_is_judged_against_one():
+    result = fit(DATA, "event ~ x + u", family="logistic", contrast="OR=exp(u)")
+    own, found = result["coefficients"][2]["intervals"]["jackknife"], result["contrasts"][0]
+    assert [found["lower"], found["upper"]] == approx(np.exp([own["lower"], own["upper"]]))
+    assert own["lower"] < 0 < own["upper"] and not result["answer"][0]["clear"]
+
+
+def test_a_missing_lag_is_not_called_a_lack_of_adjustment():
+    options = {
+        "time": "week",
+        "beside": "Raw=sales ~ tv",
+        "contrast": "tv - search",
+        "resamples": 0,
+    }
+    said = page_one(SAMPLES / "campaign.csv", "sales ~ tv + lag(tv) + search", **options)
+    assert "Before adjusting" not in said and "only part of the link with tv" in said
+
+
+def test_a_remedy_changes_the_other_models_alike_and_drops_a_contrast_that_it_would_falsify():
+    options = {"contrast": "4 * education", "beside": "Raw=wage ~ education"}
+    result = fit(
+        SAMPLES / "wages.csv", "wage ~ education + experience + I(experience^2)", **options
+    )
+    assert result["remedy"]["formula"].startswith("log(wage)")
+    assert result["remedy"]["options"] == {
+        "beside": {"Raw": "log(wage) ~ education"},
+        "resamples": 0,
+    }

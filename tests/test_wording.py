@@ -59,7 +59,9 @@ def cases():
     )
     yield DATA.assign(w=DATA.x + DATA.z), "y ~ x + w", {"randomised": "x"}
     yield DATA[(DATA.g != "a") | (DATA.x > 5)], "y ~ I(x > 5) * g", {"compare": "x | g"}
-    yield DATA, "y ~ x + z", {"importance": True}
+    yield DATA, "y ~ x + z", {"importance": True, "beside": "log(y) ~ x"}
+    yield DATA, "y ~ x + z", {"beside": ["y ~ x", "y ~ x + u"]}
+    yield from family_cases()
     yield DATA, "y ~ x + z + u + t", {"predict": DATA[:2]}
     yield DATA, "y ~ g", {"cluster": "firm"}
     yield DATA, "y ~ x", {"by": "g"}
@@ -105,6 +107,32 @@ def cases():
         y = bend * shared[0] ** 2 + shared[1] + noise / 3
         yield *made(y, shared[0], firm=firm), {"cluster": "firm"}
     yield line_data(20_000).assign(y=lambda d: d.y + 0.03 * d.x**2), "y ~ x", {}
+
+
+def family_cases():
+    counts = DATA.assign(n=DATA.y.round() ** 2, hits=DATA.k, tries=DATA.k + 5)
+    yield counts, "n ~ x + offset(log(w))", {"family": "poisson", "resamples": 100}
+    yield counts, "n ~ x + offset(log(w))", {}
+    yield (
+        counts.assign(n=np.random.default_rng(0).poisson(3, len(DATA))),
+        "n ~ x",
+        {"family": "poisson"},
+    )
+    yield (
+        pd.DataFrame({"x": range(5), "a": [90, 10, 80, 20, 70]}),
+        "cbind(a, 100 - a) ~ x",
+        {"family": "logistic"},
+    )
+    for share in (0, 0.1, 0.35):
+        yield (
+            DATA.assign(y=DATA.x + np.sin(DATA.t) + 50 * (DATA.t < 72 * share)),
+            "y ~ x",
+            {"family": "robust"},
+        )
+    for weights in ("w", "steep"):
+        yield DATA.assign(steep=DATA.y**6), "y ~ 1", {"weights": weights, "weight_kind": "sampling"}
+    yield DATA, "y ~ gappy", {}
+    yield line_data(40_000).eval("y = y > 7"), "y ~ x + z", {"family": "logistic", "resamples": 100}
 
 
 def test_every_macro_renders(monkeypatch):

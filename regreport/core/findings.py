@@ -213,9 +213,6 @@ class PerfectFit(Finding, severity="problem", place="results", priority="verdict
 class TwoValuedResponse(AboutColumn, place="results"): ...
 
 
-class WeightsNotCounts(AboutColumn, severity="caution", place="results", priority="page_one"): ...
-
-
 class RestsOnOne(Finding, severity="caution", place="results"):
     coefficients: Sequence[str]
     units: Sequence[str]
@@ -236,6 +233,9 @@ class PermutationSkipped(Finding, place="terms", priority="detail"):
 class MethodsSkipped(Finding, place="intervals", priority="detail"):
     reason: str
     methods: Sequence[str]
+
+
+class OneStep(Finding, place="intervals", priority="detail"): ...
 
 
 class AuditSkipped(Finding, place="intervals"): ...

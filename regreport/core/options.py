@@ -11,7 +11,7 @@ from typing import Any
 
 from .errors import InputError, nearest, quoted
 
-FAMILIES = ("linear", "logistic")  # each is a file in model/families
+FAMILIES = ("linear", "logistic", "poisson", "robust")  # each is a file in model/families
 METHOD_NAMES = (
     "classical", "jackknife", "hac", "hc1", "hc2", "hc3", "cr1", "cr2", "newey_west", "profile",
     "pairs_normal", "pairs_pivotal", "pairs_percentile", "pairs_bca", "pairs_studentized",
@@ -61,7 +61,10 @@ class Options:
     family: str = option("linear", "the model", FIT, choices=FAMILIES)
     cluster: str | None = option(None, "rows that share a value are related", ON_DATA, "COLUMN")
     time: str | None = option(None, "rows form a series in this order", ON_DATA, "COLUMN")
-    weights: str | None = option(None, "precision weights", MODELS, "COLUMN")
+    weights: str | None = option(None, "each row's weight, or its trials", MODELS, "COLUMN")
+    weight_kind: str | None = option(
+        None, "what the weights are", MODELS, choices=("precision", "sampling", "frequency")
+    )
     id: str | None = option(None, "names the rows and scenarios", FIT, "COLUMN")
     by: str | None = option(None, "one report per group; put {group} in each output", FIT, "COLUMN")
     focus: tuple[str, ...] = option((), "what the client asked about", FIT, "NAME", shape="list")
@@ -295,6 +298,11 @@ def _check_together(options: Options) -> None:
         raise InputError(
             f"--importance divides up the R-squared of least squares, which --family "
             f"{options.family} does not have."
+        )
+    if options.weight_kind == "frequency" and options.time and not options.cluster:
+        raise InputError(
+            "A row that counts several cases is not one step of a series. Leave out --time, and "
+            "give that column as --cluster."
         )
     if not options.rows:
         raise InputError("The option rows needs at least one sample size.")

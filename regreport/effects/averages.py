@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Array, ratio
 from ..formula.evaluator import Evaluator
 from ..model.encoder import offset_of
 from ..model.fit import Fit
@@ -53,12 +53,25 @@ def average_prediction(
         return float(shares @ mean), gradient
 
 
+def difference(upper: Average, lower: Average, as_ratio: bool) -> Average:
+    """A ratio is given by its logarithm."""
+    if not as_ratio:
+        return upper[0] - lower[0], upper[1] - lower[1]
+    with np.errstate(all="ignore"):
+        return float(np.log(ratio(upper[0], lower[0]))), upper[1] / upper[0] - lower[1] / lower[0]
+
+
 def average_change(
-    fit: Fit, terms: Sequence[int], high: Evaluator, low: Evaluator, factors: Array | float = 1.0
+    fit: Fit,
+    terms: Sequence[int],
+    high: Evaluator,
+    low: Evaluator,
+    factors: Array | float = 1.0,
+    as_ratio: bool = False,
 ) -> Average:
     if not fit.family.has_identity_link:
         upper, lower = (average_prediction(fit, terms, side, factors) for side in (high, low))
-        return upper[0] - lower[0], upper[1] - lower[1]
+        return difference(upper, lower, as_ratio)
     # Differences come before means, which keeps the digits of a small nudge.
     design, gradient = fit.design, np.zeros(fit.design.x.shape[1])
     shares = design.shares if np.ndim(factors) == 0 and factors == 1 else design.shares * factors

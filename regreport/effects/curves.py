@@ -93,4 +93,6 @@ def _curve(
         half = bounds_around_zero(task, directions[at]).upper[:, 0]
         half = np.interp(grid, grid[at], half) if is_dense else half
     lower, upper = np.clip([means - half, means + half], *fit.family.response_range)
+    if fit.family.is_multiplicative:
+        lower, upper = (means * np.exp(np.minimum(sign * half / means, 300)) for sign in (-1, 1))
     return Curve(group, grid, means, lower, upper, directions, rows)

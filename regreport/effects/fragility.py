@@ -56,7 +56,7 @@ def assess_fragility(fit: Fit, task: IntervalTask, effect: Effect, interval: Int
     task = narrowed(task, [effect.stated])
     direction = task.geometry.directions[0]
     t_statistic = effect.stated.estimate / (np.linalg.norm(direction) * fit.sigma)
-    searchable = interval.sign and fit.q.size <= SEARCH_CELLS
+    searchable = interval.sign and fit.q.size <= SEARCH_CELLS and not np.ndim(fit.counts)
     return Fragility(
         effect,
         _smallest_removal(fit, task, effect, interval) if searchable else None,
@@ -109,7 +109,7 @@ def _first_order_count(support: Array, clarity: float, level: float) -> Array:
 def _alternatives(fit: Fit, effect: Effect, direction: Array) -> list[Alternative]:
     terms = fit.design.formula.terms
     others = [index for index in range(len(terms)) if index not in effect.covariate.terms]
-    needs_refits = not fit.family.has_identity_link
+    needs_refits = not fit.family.is_least_squares
     if needs_refits and fit.q.size * len(others) > 10 * SEARCH_CELLS:
         return []
     alternatives = []

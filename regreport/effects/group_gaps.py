@@ -8,8 +8,8 @@ import numpy as np
 from ..core.arrays import Array, ratio, row_squares
 from ..inference.estimates import Contrasts
 from ..model.fit import Fit
-from .marginal import Effect
-from .steps import between_levels
+from .marginal import Effect, effect_of
+from .steps import Step, between_levels
 
 MOST_PAIRS = 3  # one sentence holds no more
 
@@ -45,17 +45,17 @@ def widest_pairs(fit: Fit, effects: list[Effect], contrasts: Contrasts) -> Pairs
         variances = lengths[one] + lengths[other] - 2 * (places @ places.T)[one, other]
         scores = np.nan_to_num(ratio((values[other] - values[one]) ** 2, variances))
         ranked.append((len(scores), [
-            (scores[k], codes[i], codes[j], places[j] - places[i], values[j] - values[i])
+            (scores[k], codes[i], codes[j])
             for k in np.argsort(-scores, kind="stable")[:MOST_PAIRS]
             for i, j in [(one[k], other[k])]
         ]))  # fmt: skip
-    known, widest = {effect.step: effect for effect in effects}, []
+    known: dict[Step, Effect | None] = {effect.step: effect for effect in effects}
+    widest: list[Effect] = []
     best = sorted((gap for _, gaps in ranked for gap in gaps), key=lambda gap: -gap[0])
-    for _, reference, level, direction, estimate in best[:MOST_PAIRS]:
+    for _, reference, level in best[:MOST_PAIRS]:
         if (step := between_levels(reference, level)) not in known:
-            target = contrasts.add(direction, float(estimate))
-            known[step] = Effect(covariate, target, step, target)
-        widest.append(known[step])
+            known[step] = effect_of(fit, covariate, step, contrasts)
+        widest += filter(None, [known[step]])
     count = max(sum(count for count, _ in ranked), 1)
     return Pairs(
         tuple(widest or effects[:1]), count, len(levels), np.array(directions), np.array(estimates)

@@ -47,7 +47,8 @@ class Effect:
     covariate: Covariate
     target: Target  # per unit, or against the reference level
     step: Step
-    stated: Target  # for the step
+    stated: Target  # for the step; for counts, the logarithm of a ratio
+    whole: Target  # for the step, in the response's units
     variations: tuple[Variation, ...] = ()
     within: Subgroup | None = None  # whose rows alone it is averaged over
 
@@ -87,15 +88,19 @@ def effect_of(
     if (direction := fit.direction(gradient)) is None:
         return None
     stated = target = contrasts.add(direction, change)
+    if fit.family.is_multiplicative:
+        change, gradient = change_for(fit, covariate, step, among=among, absolute=True)
+        target = contrasts.add(fit.directions(gradient[None])[0][0], change)
+    whole = target
     if step.kind != "level":
-        target = stated.times(1 / step.size)
+        target = whole.times(1 / step.size)
         is_constant = covariate.is_straight and fit.family.has_identity_link
         if not (is_constant or covariate.cutoffs or covariate.nesting):
             slope, gradient = average_slope(fit, covariate, among)
             # A square root has no slope at zero, and then the step's average stands in for it.
             if (along := fit.direction(gradient)) is not None:
                 target = contrasts.add(along, slope)
-    return Effect(covariate, target, step, stated, within=within)
+    return Effect(covariate, target, step, stated, whole, within=within)
 
 
 def chances_of(fit: Fit, effect: Effect) -> tuple[float, float] | None:
@@ -107,6 +112,14 @@ def chances_of(fit: Fit, effect: Effect) -> tuple[float, float] | None:
     before = prediction_at(fit, covariate, step.start, covariate.terms, held)[0]
     after = before + effect.stated.estimate
     return (before, after) if min(before, after) >= 0 and max(before, after) <= 1 else None
+
+
+def counts_of(effect: Effect) -> tuple[float, float] | None:
+    """The expected count before and after the step."""
+    if not (growth := np.expm1(min(effect.stated.estimate, 700))):
+        return None
+    before = float(effect.whole.estimate / growth)
+    return before, before + effect.whole.estimate
 
 
 def _variations(

@@ -14,6 +14,7 @@ from ..inference.estimates import Contrasts, Target
 from ..inference.recommended import bounds_around_zero
 from ..inference.task import IntervalTask
 from ..model.dependence.clusters import Clusters
+from ..model.families.poisson import CountSpread
 from ..model.fit import Fit
 from ..model.new_rows import NewRows
 from ..model.spread import Spread
@@ -93,16 +94,24 @@ def _ranges(
     centre = scenarios.x @ all_estimates(fit) + scenarios.offset
     half, error = _uncertainty(fit, task, directions)
     nothing = np.full(len(centre), np.nan)
+    if fit.family.is_multiplicative:
+        mean, counts = fit.family.mean(centre), CountSpread.of(fit)
+        variance = counts.variance(mean, scenarios.weights) + (mean * np.nan_to_num(error)) ** 2
+        tails = ((1 - task.level) / 2, (1 + task.level) / 2)
+        cases = [nothing if fit.is_perfect else counts.quantile(t, mean, variance) for t in tails]
+        return [mean, fit.family.mean(centre - half), fit.family.mean(centre + half), *cases]
     if spread is None:
         back = scale.original if scale.kind == "log" else fit.family.mean
         return back(centre), back(centre - half), back(centre + half), nothing, nothing
     sizes = spread.relative(scenarios.evaluate, centre) / np.sqrt(scenarios.weights)
-    pool = spread.on_fitted_rows()[1][fit.informative]
-    pool = np.sort(pool - pool.mean())
+    pool = spread.on_fitted_rows()[1][_representative(fit)]
+    pool = np.sort(pool - pool.mean() * fit.family.is_least_squares)
     reach = np.sqrt(sizes**2 + np.nan_to_num(error, nan=0) ** 2 / pool.var())
     low, high = (centre + end * reach for end in _tail_points(pool, task.level, fit.df, spread))
     if scale.kind != "log":
         return centre, centre - half, centre + half, low, high
+    if not fit.family.is_least_squares:  # a typical value needs no smearing
+        return list(map(scale.original, (centre, centre - half, centre + half, low, high)))
     # Duan's smearing at each scenario's own spread, less the bias that exp() gives an estimate.
     sample = pool if len(pool) <= 2000 else _thinned(pool)
     factors = scale.original(sizes[:, None] * sample)
@@ -113,6 +122,13 @@ def _ranges(
     smearing_variance = excess.var(axis=1) * len(spread.coefficients) / len(pool)
     half = np.sqrt(half**2 + ndtri((1 + task.level) / 2) ** 2 * smearing_variance)
     return list(map(scale.original, (log_mean, log_mean - half, log_mean + half, low, high)))
+
+
+def _representative(fit: Fit) -> Array:
+    """Informative rows, each about as often as its weight says that it occurs."""
+    shares = np.cumsum(fit.informative * fit.design.rows.stands_for)
+    count = int(fit.informative.sum())
+    return np.searchsorted(shares, (np.arange(count) + 0.5) * shares[-1] / count)
 
 
 def _thinned(pool: Array) -> Array:
@@ -143,7 +159,8 @@ def _tail_points(pool: Array, level: float, df: int, spread: Spread) -> tuple[fl
 def _extrapolates(fit: Fit, scenarios: NewRows, directions: Array) -> Array:
     """Beyond a column's range, or an unusual mix: more leverage than any fitted row."""
     with np.errstate(over="ignore"):
-        outside = row_squares(directions) > 1.001 * (fit.leverage / fit.root_weights**2).max()
+        reach = row_squares(fit.design.x[:, fit.basis.kept] @ fit.basis.back)
+        outside = row_squares(directions) > 1.001 * reach.max()
     for name, column in scenarios.columns.items():
         seen = fit.design.columns[name].values
         if not column.is_categorical:

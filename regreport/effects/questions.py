@@ -35,6 +35,7 @@ class Questions:
     contrasts: list[Contrast]
     randomised: list[Covariate]
     focus: list[Covariate]  # the first matters most; empty if every variable is of interest
+    silent: list[Node]  # those in focus that a contrast speaks for
     has_own_lead: bool  # predictions or importance, which leave less room for the variables
 
     def is_randomised(self, covariate: Covariate) -> bool:
@@ -47,8 +48,12 @@ def ask(fit: Fit, covariates: list[Covariate], contrasts: Contrasts, options: Op
     own = [_contrast(fit, name, text, contrasts) for name, text in options.contrast.items()]
     chosen = {covariate.node for covariate in named(covariates, options.focus, "--focus")}
     focus = [one.covariate for one in comparisons] + [d for d in covariates if d.node in chosen]
-    focus += [found for one in own for found in variables_in(one.expression, fit, covariates)]
-    focus = focus or randomised or _in_every_model(covariates, options)
+    contrasted = [found for one in own for found in variables_in(one.expression, fit, covariates)]
+    # A lone contrast of slopes is easier to read beside them. A factor's gaps would only repeat it.
+    is_told = len(own) == 1 and not any(covariate.column.levels for covariate in contrasted)
+    silent = [] if is_told else [d.node for d in contrasted if all(d is not f for f in focus)]
+    focus += contrasted + randomised * (not options.focus)
+    focus = focus or _in_every_model(covariates, options)
     focus = list({covariate.node: covariate for covariate in focus}.values())
     factors = [covariate for covariate in covariates if covariate.column.is_categorical]
     done = [one.covariate.node for one in comparisons]
@@ -58,7 +63,7 @@ def ask(fit: Fit, covariates: list[Covariate], contrasts: Contrasts, options: Op
         if 0 < len(factor.column.levels) <= FEW_GROUPS and factor.node not in done
     ]
     has_own_lead = options.importance or options.predict is not None
-    return Questions(comparisons, own, randomised, focus, has_own_lead)
+    return Questions(comparisons, own, randomised, focus, silent, has_own_lead)
 
 
 def variables_in(expression: Expression, fit: Fit, covariates: list[Covariate]) -> list[Covariate]:

@@ -12,7 +12,7 @@ from ..formula.nodes import Node
 from ..inference.estimates import Interval
 from ..inference.recommended import interval_around
 from ..inference.task import task_of
-from ..model.design import with_formula
+from ..model.design import Design, with_formula
 from ..model.fit import Fit, fit_model
 from .marginal import Effect
 from .questions import Contrast
@@ -23,12 +23,27 @@ _NONE = Interval(np.nan, np.nan, np.nan)
 
 
 def without_rows(
-    fit: Fit, quantities: Sequence[Quantity], dropped: Array, level: float | None
+    fit: Fit,
+    quantities: Sequence[Quantity],
+    dropped: Array,
+    level: float | None,
+    one_case: bool = False,
 ) -> list[Interval]:
     """Without a level, only the estimates are given."""
     kept = np.delete(np.arange(fit.rows), dropped)
+    design, kept = fit.design.without(dropped) if one_case else (fit.design.take(kept), kept)
+    return on_design(design, quantities, level, kept)
+
+
+def on_design(
+    design: Design,
+    quantities: Sequence[Quantity],
+    level: float | None,
+    kept: Array | slice = slice(None),
+) -> list[Interval]:
+    """`kept` says which of the first fit's rows the design has."""
     try:
-        refit = fit_model(fit.design.take(kept), is_refit=True)
+        refit = fit_model(design, is_refit=True)
     except InputError:  # too few rows are left, or they separate
         return [_NONE] * len(quantities)
     return _on_refit(refit, quantities, kept, level)
@@ -51,7 +66,7 @@ def with_term(
 
 
 def _on_refit(
-    refit: Fit, quantities: Sequence[Quantity], kept: Array, level: float | None
+    refit: Fit, quantities: Sequence[Quantity], kept: Array | slice, level: float | None
 ) -> list[Interval]:
     task = task_of(refit, refit.basis.back, refit.estimates, level, 0, 0) if level else None
     results = []
@@ -64,7 +79,7 @@ def _on_refit(
     return results
 
 
-def _estimated(refit: Fit, quantity: Quantity, kept: Array) -> tuple[float, Array | None]:
+def _estimated(refit: Fit, quantity: Quantity, kept: Array | slice) -> tuple[float, Array | None]:
     if quantity is None:
         return float(refit.estimates[-1]), refit.basis.back[-1]
     if isinstance(quantity, Contrast):

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Array, ratio
 from ..model.fit import Fit
-from .averages import Average, average_change, average_prediction
+from .averages import Average, average_change, average_prediction, difference
 from .covariates import Covariate, Held, scenario
 
 NUDGE = 1e-4  # of the spread: its error, of about 1e-8, is near that of rounding
@@ -109,19 +109,22 @@ def change_for(
     held: Held | None = None,
     start: Array | None = None,
     among: Array | None = None,
+    absolute: bool = False,
 ) -> Average:
     """The mean difference between two predictions for each row, or for the rows `among`.
 
     The step runs from the row's own value or from `start`, with other variables as they are or
-    `held`. One that would leave the range of the data ends at its edge instead.
+    `held`. One that would leave the range of the data ends at its edge instead. For counts it is
+    the logarithm of the two means' ratio, unless `absolute`.
     """
+    as_ratio = fit.family.is_multiplicative and not absolute
     design, values = fit.design, covariate.column.values
     held = {**at_cutoff(covariate, step), **(held or {})}
     if covariate.nesting:
         high, low = (
             prediction_at(fit, covariate, x, covariate.terms, held) for x in (step.end, step.start)
         )
-        return high[0] - low[0], high[1] - low[1]
+        return difference(high, low, as_ratio)
     ends: tuple[Array | float, Array | float] = (step.end, step.start)
     if step.kind == "percent":
         below = np.minimum(values if start is None else start, values.max() / (1 + step.size))
@@ -132,7 +135,7 @@ def change_for(
         below = np.minimum(values if start is None else start, values.max() - step.size)
         ends = (below + step.size, below)
     above, under = (scenario(design, covariate, covariate.setting(x), held) for x in ends)
-    return average_change(fit, covariate.terms, above, under, _factors(fit, among))
+    return average_change(fit, covariate.terms, above, under, _factors(fit, among), as_ratio)
 
 
 def _factors(fit: Fit, among: Array | None) -> Array | float:

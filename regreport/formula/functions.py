@@ -174,6 +174,17 @@ def _as_date(call: Call) -> Column:
     return column.with_values(np.floor(column.values))
 
 
+def _share(call: Call) -> Column:
+    yes, no = np.broadcast_arrays(call.numbers("yes"), call.numbers("no"))
+    for counts in (yes, no):
+        if (bad := (counts < 0) | (counts % 1 > 0)).any():
+            raise call.refusal(
+                f"both are counts of outcomes, and one is {counts[bad].flat[0]:g}. Write "
+                "cbind(yes, trials - yes), or fit one response at a time"
+            )
+    return _number(yes / (yes + no))
+
+
 FUNCTIONS: dict[str, tuple[Function, str]] = {
     "I": (Call.column, "x"),
     "log": (_log, "x base"),
@@ -203,6 +214,7 @@ FUNCTIONS: dict[str, tuple[Function, str]] = {
     "as.numeric": (_as_numeric, "x"),
     "as.integer": (lambda call: _number(np.trunc(_as_numeric(call).values)), "x"),
     "as.Date": (_as_date, "x"),
+    "cbind": (_share, "yes no"),
     **dict.fromkeys(calendar.PARTS, (calendar.part_of_date, "x")),
     **dict.fromkeys(("median", "sd"), (_summary, "x na.rm")),
     **dict.fromkeys(summaries.OF_SEVERAL, (_summary, "... na.rm")),
@@ -224,7 +236,6 @@ INSTEAD = {
     "ordered": 'Write factor(x, levels = c("low", "high")).',
     "interaction": "Write a:b.",
     **dict.fromkeys(("lag", "diff"), "It works only in the formula of a model, with --time."),
-    "cbind": "Fit one response at a time.",
     "cluster": "Give --cluster COLUMN.",
     "Error": "For grouped rows give --cluster COLUMN.",
     "offset": "An offset is a term of its own: y ~ x + offset(z).",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -22,13 +23,25 @@ NUDGE = 1e-6  # of a coefficient's size and error: a central difference is then 
 @dataclass(frozen=True)
 class Expression:
     tree: Node  # whose names are those of coefficients
+    neutral: float = 0.0  # the tree's value where there is no link, or no difference
+    is_exponent: bool = False  # what was asked for is exp() of the tree, such as an odds ratio
 
     @classmethod
     def of(cls, text: str, fit: Fit) -> "Expression":
         tree = _bound(parse(text), [coefficient.name for coefficient in fit.design.coefficients])
         if not tree.names:
             raise InputError(f"{quoted(text)} names no coefficient.")
-        return cls(tree)
+        if (outer := tree.bare).is_call("exp") and len(outer.parts) == 1:
+            return cls(outer.parts[0], is_exponent=True)
+        if (own := cls(tree)).sides:
+            return cls(tree, float(own.is_ratio))
+        at_zero = 0 if own.is_linear(fit) else own(np.zeros(len(tree.names)))
+        return cls(tree, float(np.nan_to_num(at_zero)))
+
+    def shown(self, beyond_neutral: Any) -> Any:
+        """What was asked for, from how far the tree is from its neutral value."""
+        value = beyond_neutral + self.neutral
+        return np.exp(np.minimum(value, 700)) if self.is_exponent else value
 
     def __call__(self, coefficients: Array) -> Array:
         """One row for each of the tree's names. What has no finite value is NaN."""
@@ -83,13 +96,14 @@ class Expression:
     def sides(self) -> tuple["Expression", ...]:
         """The two sums of coefficients that a plain difference or ratio sets against each other."""
         node = self.tree.bare
-        is_plain = node.tags in (("-",), ("/",)) and all(map(_is_sum, node.parts))
+        is_plain = (
+            not self.is_exponent and node.tags in (("-",), ("/",)) and all(map(_is_sum, node.parts))
+        )
         return tuple(Expression(part.bare) for part in node.parts) if is_plain else ()
 
     @property
-    def neutral(self) -> float:
-        """The value that means no difference."""
-        return 1.0 if self.sides and self.tree.bare.tags == ("/",) else 0.0
+    def is_ratio(self) -> bool:
+        return bool(self.sides) and self.tree.bare.tags == ("/",)
 
 
 @dataclass(frozen=True)
@@ -128,6 +142,7 @@ def _bound(node: Node, names: Sequence[str]) -> Node:
     if not (is_arithmetic or is_signed or node.kind == "group" or node.is_call(*SMOOTH)):
         raise InputError(
             f"{quoted(typed)} is neither a coefficient nor arithmetic. {nearest(typed, names)} A "
-            "name with unusual characters goes in backticks, and a reference level counts as 0."
+            "name with unusual characters goes in backticks, and a reference level has no "
+            "coefficient, so leave it out."
         )
     return replace(node, parts=tuple(_bound(part, names) for part in node.parts))

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..core.arrays import Array, ratio
 from ..model.dependence.leave_out import inverse_power
+from ..model.families.likelihood import LikelihoodFamily
 from ..resampling import rules
 from ..resampling.rules import Draws
 from .likelihood import refit_outcomes
@@ -26,15 +27,17 @@ def residual(task: IntervalTask) -> Bounds:
 
 
 def parametric(task: IntervalTask) -> Bounds:
-    geometry, outcomes = task.geometry, task.outcomes
+    geometry, fit = task.geometry, task.fit
 
     def draw(rng: np.random.Generator, size: int) -> Array:
-        if outcomes:
-            return refit_outcomes(task, y=outcomes.family.draw(outcomes.predictor, rng, size))
+        if fit and isinstance(family := fit.family, LikelihoodFamily):
+            is_single = family.takes_trials and fit.design.rows.weight_kind != "trials"
+            weights = np.array(1.0) if is_single else fit.design.weights
+            return refit_outcomes(task, y=family.draw(fit.predictor, weights, rng, size))
         moves = geometry.directions @ rng.standard_normal((geometry.q.shape[1], size))
         return moves[:, None, :] * np.sqrt(task.dispersion)[:, None]
 
-    cells = (len(geometry.q) if outcomes else 0) + geometry.q.shape[1] ** 2
+    cells = (len(geometry.q) if fit else 0) + geometry.q.shape[1] ** 2
     return _percentile(task, in_chunks(task, "parametric", draw, cells))
 
 

@@ -1,9 +1,10 @@
-"""Refits of a model fitted by likelihood: on resamples, and along its profile likelihood."""
+"""Refits of a model without a closed form: on resamples, and along its profile likelihood."""
 
 import numpy as np
 from scipy.special import ndtri
 
 from ..core.arrays import Array
+from ..model.families.likelihood import LikelihoodFamily
 from ..model.families.newton import Newton
 from ..resampling.kernel import solved
 from .task import Bounds, IntervalTask
@@ -15,11 +16,11 @@ def refit_outcomes(
     task: IntervalTask, counts: Array | None = None, y: Array | None = None
 ) -> Array:
     """How far each refit moves each contrast; NaN where it separates or lacks a level."""
-    assert task.outcomes
-    outcomes, directions = task.outcomes, task.geometry.directions
+    assert task.refitting
+    outcomes, directions = task.refitting, task.geometry.directions
     weights = outcomes.weights if counts is None else outcomes.weights * counts
     # Newton's error after a step is about the square of that step.
-    refits = Newton(outcomes.family, outcomes.z).fit(
+    refits = Newton(outcomes.equations, outcomes.z).fit(
         outcomes.y if y is None else y, weights, outcomes.predictor, 1e-2
     )
     moves = refits.shifts @ directions.T
@@ -36,13 +37,13 @@ def profile(task: IntervalTask) -> Bounds:
 
 def _profile_ends(task: IntervalTask, direction: Array, target: float) -> Array:
     """Where the root of the rise in deviance reaches the target, on either side."""
-    assert task.outcomes
-    outcomes = task.outcomes
-    y, weights, log_likelihood = outcomes.y, outcomes.weights, outcomes.family.log_likelihood
+    outcomes, family = task.refitting, task.geometry.family
+    assert outcomes and isinstance(family, LikelihoodFamily)
+    y, weights, log_likelihood = outcomes.y, outcomes.weights, family.log_likelihood
     length = np.linalg.norm(direction)
     along = outcomes.z @ direction / length
     across = np.linalg.qr(direction[:, None], mode="complete")[0][:, 1:]
-    others = Newton(outcomes.family, outcomes.z @ across)
+    others = Newton(family, outcomes.z @ across)
     best = log_likelihood(y, outcomes.predictor, weights)
     steps, last_steps, last_roots = np.array([-target, target]), np.zeros(2), np.zeros(2)
     for _ in range(MOST_PROFILE_STEPS):

@@ -6,6 +6,7 @@ from math import inf
 
 from ..core.findings import Finding, MethodsSkipped
 from ..model.dependence.base import Dependence
+from ..model.dependence.independent import Independent
 from . import fixed_design, likelihood, pairs_bootstrap, sandwiches
 from .task import Bounds, IntervalTask
 
@@ -34,7 +35,7 @@ METHODS = {
     "cr1": Method(sandwiches.cr1),
     "cr2": Method(sandwiches.cr2),
     "newey_west": Method(sandwiches.newey_west),
-    "profile": Method(likelihood.profile, suits_any_family=False),
+    "profile": Method(likelihood.profile, suits_any_family=False, assumes_equal_spread=True),
     "pairs_bca": Method(pairs_bootstrap.pairs_bca, True, True),
     "pairs_studentized": Method(pairs_bootstrap.pairs_studentized, True, True, False),
     "residual": Method(fixed_design.residual, True, False, False, assumes_equal_spread=True),
@@ -44,7 +45,8 @@ METHODS = {
 
 
 def suits(method: str, dependence: Dependence) -> bool:
-    return METHODS[method].suits_any_dependence or method in dependence.methods
+    is_listed = METHODS[method].suits_any_dependence or method in dependence.methods
+    return is_listed and method not in dependence.unsuited_methods
 
 
 def choose_methods(task: IntervalTask, asked: Sequence[str]) -> tuple[list[str], list[Finding]]:
@@ -61,7 +63,8 @@ def choose_methods(task: IntervalTask, asked: Sequence[str]) -> tuple[list[str],
         elif not (method.suits_any_family or name in limits):
             reason = "family"
         elif not suits(name, geometry.dependence):
-            reason = geometry.dependence.name
+            is_weighted = geometry.dependence.is_independent and suits(name, Independent(0))
+            reason = "weights" if is_weighted else geometry.dependence.name
         elif method.is_random and not task.resamples:
             reason = "no_resamples"
         else:

@@ -7,6 +7,7 @@ import numpy as np
 from ..core.arrays import Array, ratio
 from ..core.streams import stream
 from ..core.threads import in_threads, slices
+from ..model.families.base import COSTLY
 from ..resampling import rules
 from ..resampling.kernel import refit_resamples, solved
 from ..resampling.rules import Draws, Ends
@@ -34,10 +35,15 @@ def pairs_draws(task: IntervalTask) -> Draws:
     return task.shared["pairs"]
 
 
+def takes_one_step(task: IntervalTask) -> bool:
+    """On large data one Newton step from the fit, which is least squares, is nearly the refit."""
+    return bool(task.fit) and task.geometry.q.size > COSTLY
+
+
 def _pairs_moves(task: IntervalTask) -> Array:
     geometry = task.geometry
     units = geometry.dependence.units
-    if task.outcomes:
+    if task.fit and not takes_one_step(task):
 
         def draw(rng: np.random.Generator, size: int) -> Array:
             return refit_outcomes(task, counts=units.by_row(units.counts(rng, size)))

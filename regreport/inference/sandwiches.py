@@ -26,12 +26,12 @@ def robust(task: IntervalTask) -> Bounds:
 
 
 def _heteroscedastic(task: IntervalTask, inflation: Array) -> Bounds:
-    variance = (task.geometry.a**2).T @ (task.squares * inflation[:, None])
+    variance = (task.geometry.a**2).T @ task.geometry.per_case(task.squares * inflation[:, None])
     return t_bounds(task, variance, task.geometry.test_df)
 
 
 def hc1(task: IntervalTask) -> Bounds:
-    return _heteroscedastic(task, np.array([len(task.residuals) / task.geometry.df]))
+    return _heteroscedastic(task, np.array([task.geometry.cases / task.geometry.df]))
 
 
 def hc2(task: IntervalTask) -> Bounds:
@@ -44,7 +44,7 @@ def hc3(task: IntervalTask) -> Bounds:
 
 def cr1(task: IntervalTask) -> Bounds:
     geometry, units = task.geometry, task.geometry.dependence.units
-    correction = units.count / (units.count - 1) * (len(task.residuals) - 1) / geometry.df
+    correction = units.count / (units.count - 1) * (geometry.cases - 1) / geometry.df
     variance = squared_totals(units, geometry.a, task.residuals)
     return t_bounds(task, correction * variance, units.count - 1)
 
@@ -52,7 +52,7 @@ def cr1(task: IntervalTask) -> Bounds:
 def cr2(task: IntervalTask) -> Bounds:
     geometry, clusters = task.geometry, task.geometry.dependence
     root = geometry.root_weights[:, None] / geometry.root_weights.mean()
-    if np.ptp(root) == 0 or not geometry.family.has_dispersion:
+    if np.ptp(root) == 0 or not geometry.family.is_least_squares or np.ndim(geometry.counts):
         spectra, root = geometry.spectra, np.ones(1)
     else:  # clubSandwich's default takes the unweighted errors to have equal variances
         plain, weighted = geometry.q / root, geometry.q * root

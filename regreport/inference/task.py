@@ -11,22 +11,11 @@ import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from ..core.arrays import Array, ratio, row_squares
-from ..model.families.likelihood import LikelihoodFamily
+from ..model.families.newton import Refitting
 from ..model.fit import Fit
 from ..model.geometry import Geometry
 from ..resampling.products import WIDE
 from .expressions import Curved
-
-
-@dataclass(frozen=True)
-class Outcomes:
-    """What a model that was fitted by likelihood needs for a refit."""
-
-    family: LikelihoodFamily
-    z: Array  # the basis without its weights
-    y: Array
-    weights: Array
-    predictor: Array
 
 
 @dataclass(frozen=True)
@@ -37,9 +26,13 @@ class IntervalTask:
     level: float
     resamples: int = 0
     seed: int = 0
-    outcomes: Outcomes | None = None
+    fit: Fit | None = None  # only where a refit has no closed form
     curved: tuple[Curved, ...] = ()
     shared: dict[str, Any] = field(default_factory=dict, init=False)  # draws that methods reuse
+
+    @cached_property
+    def refitting(self) -> Refitting | None:
+        return self.fit.family.refitting(self.fit) if self.fit else None
 
     @cached_property
     def squares(self) -> Array:
@@ -100,16 +93,13 @@ def t_bounds(task: IntervalTask, variance: Array, df: Array | float, robust: boo
 def task_of(
     fit: Fit, directions: Array, estimates: Array, level: float, resamples: int, seed: int
 ) -> IntervalTask:
-    design, outcomes = fit.design, None
     # A dozen coefficients show well enough how persistent the scores are.
     scores = (fit.q @ direction * fit.residuals for direction in fit.basis.back[:12])
-    own = (fit.root_weights, fit.leverage, fit.df, design.rows.dependence.tuned_to(scores))
-    geometry = Geometry(fit.q, directions, *own, fit.family, _large_factor(fit))
-    if isinstance(fit.family, LikelihoodFamily):
-        z = design.x[:, fit.basis.kept] @ fit.basis.back
-        outcomes = Outcomes(fit.family, z, design.y, design.weights, fit.predictor)
+    own = (fit.root_weights, fit.leverage, fit.df, fit.design.rows.dependence.tuned_to(scores))
+    geometry = Geometry(fit.q, directions, *own, fit.family, _large_factor(fit), fit.counts)
+    iterative = None if fit.family.is_least_squares else fit
     return IntervalTask(
-        geometry, estimates[:, None], fit.residuals[:, None], level, resamples, seed, outcomes
+        geometry, estimates[:, None], fit.residuals[:, None], level, resamples, seed, iterative
     )
 
 

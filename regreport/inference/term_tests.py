@@ -62,18 +62,18 @@ def test_terms(fit: Fit, task: IntervalTask, permute: bool) -> tuple[list[TermTe
             tests.append(TermTest(index, term_name(term), 0, np.nan, np.nan, np.nan))
             continue
         estimates, df = directions @ fit.coordinates, len(directions)
-        f_statistic = float(estimates @ estimates / df / fit.sigma**2)
+        f_statistic = float(estimates @ estimates / df / task.dispersion[0])
         p_value = _classical_p(task, estimates)
         joint = JointTest(task.geometry.towards(directions))
         p_robust = joint.p_values(estimates[:, None], task.residuals)[0]
         tests.append(TermTest(index, term_name(term), df, f_statistic, p_value, p_robust))
         if fit.q.size <= PERMUTATION_CELLS and np.isfinite(joint.df):
             joint_tests[index] = joint
-    if not permute or not tests or task.outcomes or not task.resamples:
+    if not permute or not tests or task.fit or not task.resamples:
         return tests, []
     if task.geometry.dependence.is_ordered:
         return tests, [PermutationSkipped(reason="series")]
-    if fit.q.size > PERMUTATION_CELLS:
+    if fit.q.size > PERMUTATION_CELLS or np.ndim(fit.counts):
         return tests, [PermutationSkipped(reason="size")]
     p_values = {index: _permuted(fit, task, joint) for index, joint in joint_tests.items()}
     return [replace(test, p_permutation=p_values.get(test.index, np.nan)) for test in tests], []

@@ -6,11 +6,20 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.findings import DrawsFailed, DrawsWithheld, Finding, MethodFailed, NoScatter, RestsOnOne
+from ..core.findings import (
+    DrawsFailed,
+    DrawsWithheld,
+    Finding,
+    MethodFailed,
+    NoScatter,
+    OneStep,
+    RestsOnOne,
+)
 from ..model.fit import Fit
 from ..resampling.rules import MOST_FAILED
 from .estimates import Estimates
 from .methods import METHODS
+from .pairs_bootstrap import takes_one_step
 from .task import Bounds, IntervalTask
 
 BLOWN_UP = 5  # times the width of both the classical and the recommended interval
@@ -59,12 +68,13 @@ def withheld_findings(fit: Fit, task: IntervalTask, estimates: Estimates) -> lis
     explained = explained | silent
     failing = np.zeros(count, bool)
     if draws := task.shared.get("pairs"):
+        findings += [OneStep()] * takes_one_step(task)
         shares = draws.failed_share[:count, 0]
         failing = shares > MOST_FAILED + 1e-12
         for chosen, kind in ((failing, DrawsWithheld), (~failing & (shares > 0), DrawsFailed)):
             if chosen.any():
                 findings.append(
-                    kind(list(labels[chosen]), shares[chosen].max(), bool(task.outcomes))
+                    kind(list(labels[chosen]), shares[chosen].max(), fit.family.takes_trials)
                 )
     lacking = {
         name: list(labels[gaps])

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Array, evenly_spread
 from ..core.column import Column
 from ..core.errors import InputError, concerning
 from ..core.findings import (
@@ -35,7 +35,9 @@ from .missing_codes import likely_codes
 from .naming import Naming
 from .sample import Sample
 from .spec import ModelSpec
+from .weights import into_cases, weighed
 
+MOST_LEFT_OUT = 20_000  # enough to compare them with the rows used
 _ROW_NAME_HEADERS = ("", "Unnamed: 0", "rownames", "...1")
 
 
@@ -55,6 +57,7 @@ class Design:
     naming: Naming
     findings: tuple[Finding, ...]
     codes: Mapping[str, tuple[float, ...]]  # values that probably stand for no value, by column
+    left_out: Mapping[str, Column]  # the columns on the rows with a missing value
 
     @cached_property
     def weights(self) -> Array:
@@ -82,6 +85,14 @@ class Design:
         offset = self.offset[rows] if self.offset.ndim else self.offset
         x, y = self.x.T.take(rows, axis=1).T, self.y[rows]
         return replace(self, rows=self.rows.take(rows), columns=columns, x=x, y=y, offset=offset)
+
+    def without(self, rows: Array) -> tuple["Design", Array]:
+        """With one case less in each of these rows; and which rows are still there."""
+        counts = self.rows.counts
+        left = (1.0 if counts is None else counts) - np.isin(np.arange(len(self.y)), rows)
+        fewer = self.rows if counts is None else replace(self.rows, counts=left, weights=left)
+        kept = np.flatnonzero(left > 1e-6)
+        return replace(self, rows=fewer).take(kept), kept
 
     def evaluator(self, changed: Mapping[str, Column] | None = None, **how: Any) -> Evaluator:
         """Evaluates the formula's variables with some columns changed and its constants kept."""
@@ -126,6 +137,14 @@ def _design(
             values[node] = columns[node.text]
         else:
             values[node] = value.take(rows.kept) if value.values.ndim else value
+    kind, response = log.data.options.weight_kind, values[formula.response]
+    validity.refuse_undefined(formula.response, response, columns, rows.numbers)
+    rows = weighed(rows, spec.family, formula.response, columns, response, kind)
+    if rows.weight_kind in ("trials", "frequency"):
+        width = Encoder.of(formula, {node: values[node] for node in formula.variables}, 1).width
+        rows, places = into_cases(rows, response.values, width, kind)
+        columns = {name: column.take(places) for name, column in columns.items()}
+        values = {n: v.take(places) if v.values.ndim else v for n, v in values.items()}
     said = [f for node in formula.variables for f in _about(node, everything[node], values[node])]
     codes = _likely_codes(columns, formula)
     said += [
@@ -136,9 +155,16 @@ def _design(
         )
         for name, found in codes.items()
     ]
-    known = {"learned": log.learned, "naming": log.naming()}
+    known = {"learned": log.learned, "naming": log.naming(), "left_out": _left_out(log, rows)}
     design = _encoded(formula, spec.family, rows, columns, values, codes=codes, **known)
     return replace(design, findings=(*rows.findings, *findings, *design.findings, *said))
+
+
+def _left_out(log: ColumnLog, rows: Sample) -> dict[str, Column]:
+    if rows.dropped is None or not len(rows.dropped):
+        return {}
+    some = rows.dropped[evenly_spread(len(rows.dropped), MOST_LEFT_OUT)]
+    return {name: column.take(some) for name, column in log.columns.items()}
 
 
 def with_formula(design: Design, tree: Node, more: Mapping[str, Column]) -> Design:
@@ -149,6 +175,7 @@ def with_formula(design: Design, tree: Node, more: Mapping[str, Column]) -> Desi
     values = {node: evaluate(node) for node in formula.nodes}
     codes = {name: found for name, found in design.codes.items() if name in columns}
     known = {"learned": learned, "naming": design.naming, "codes": codes}
+    known["left_out"] = {name: c for name, c in design.left_out.items() if name in columns}
     return _encoded(formula, design.family, design.rows, columns, values, **known)
 
 
@@ -164,10 +191,15 @@ def _encoded(
         validity.refuse_undefined(node, value, columns, rows.numbers)
     if len(rows) < 2:
         raise InputError("Only 1 row can be used, and a model needs more.")
-    validity.refuse_unusable_response(formula.response, values[formula.response])
-    y, event, said = family.response(formula.response, values[formula.response])
+    response = (
+        values[formula.response] if rows.outcomes is None else Column("number", rows.outcomes)
+    )
+    validity.refuse_unusable_response(formula.response, response)
+    y, event, said = family.response(formula.response, response, rows)
     for node in formula.variables:
         validity.refuse_unusable_predictor(node, values[node])
+        if any(part.is_call("cbind") for part in node.walk()):
+            raise InputError(f"{node} can only be the response. Join predictors with +.")
     encoder = Encoder.of(formula, {node: values[node] for node in formula.variables}, len(rows))
     x = encoder.matrix(values.__getitem__, len(rows))
     if not max(x.max(), -x.min()) < validity.LARGEST_VALUE:
@@ -222,7 +254,7 @@ def _gaps(values: Mapping[Node, Column], columns: Mapping[str, Column]) -> dict[
 
 def _can_discard(node: Node) -> bool:
     lists_levels = node.is_call("factor", "C") and len(node.parts) > 1
-    return node == Node("constant", "NA") or node.is_call("cut") or lists_levels
+    return node == Node("constant", "NA") or node.is_call("cut", "cbind") or lists_levels
 
 
 def _about(node: Node, before: Column, after: Column) -> list[Finding]:

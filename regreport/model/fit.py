@@ -26,6 +26,8 @@ class Fit:
     predictor: Array  # the linear predictor, with the offset
     residuals: Array  # times √w; Pearson's where the mean sets the variance
     root_weights: Array  # of the working weights
+    set_aside: Array | None = None  # the rows to which a robust fit gives no weight
+    scale: float = np.nan  # by which it judges them
 
     @property
     def q(self) -> Array:
@@ -46,12 +48,30 @@ class Fit:
 
     @property
     def df(self) -> int:
-        return self.rows - self.rank
+        aside = 0 if self.set_aside is None else len(self.set_aside)
+        return self.cases - aside - self.rank
+
+    @property
+    def cases(self) -> int:
+        return self.design.rows.cases
+
+    @property
+    def counts(self) -> Array | float:
+        """The cases in each row."""
+        return 1.0 if self.design.rows.counts is None else self.design.rows.counts
+
+    @cached_property
+    def own_residuals(self) -> Array:
+        """Of one case, without the weight of all those that it stands for."""
+        if self.set_aside is not None:
+            return (self.design.y - self.predictor) * np.sqrt(self.design.weights)
+        return self.residuals / np.sqrt(self.design.rows.stands_for)
 
     @cached_property
     def sigma(self) -> float:
-        spread = float(np.linalg.norm(self.residuals) / self.df**0.5)
-        return spread if self.family.has_dispersion else 1.0
+        """Counts may scatter more than their means imply. A single yes or no cannot."""
+        is_implied = self.family.takes_trials and self.design.rows.weight_kind != "trials"
+        return 1.0 if is_implied else float(np.linalg.norm(self.residuals) / self.df**0.5)
 
     @cached_property
     def coefficients(self) -> tuple[Coefficient, ...]:
@@ -63,7 +83,8 @@ class Fit:
 
     @cached_property
     def leverage(self) -> Array:
-        return row_squares(self.q)
+        """Of one case."""
+        return row_squares(self.q) / self.counts
 
     @cached_property
     def informative(self) -> Array:
@@ -84,7 +105,11 @@ class Fit:
         y = self.design.y
         noise = PERFECT * np.linalg.norm((y - y.mean()) * self.root_weights)
         noise += 1e-15 * np.linalg.norm(y * self.root_weights)
-        return self.family.has_dispersion and bool(np.linalg.norm(self.residuals) <= noise)
+        misfit = np.linalg.norm((y - self.fitted) * self.root_weights)
+        misfit = np.linalg.norm(self.residuals) if self.family.has_identity_link else misfit / 100
+        return bool(misfit <= noise) and (
+            self.family.has_dispersion or not self.family.takes_trials
+        )
 
     def directions(self, contrasts: Array) -> tuple[Array, Array]:
         """Rows over all the design's columns as directions on q, and which can be estimated."""
@@ -120,7 +145,7 @@ class Fit:
 
 def fit_model(design: Design, is_refit: bool = False) -> Fit:
     basis = factorise(design, design.rows.weights)
-    rows, rank = basis.q.shape
+    rows, rank = design.rows.cases, basis.q.shape[1]
     if rank == 0:
         raise InputError("Every predictor is zero in every row, so there is nothing to estimate.")
     if rows <= rank:

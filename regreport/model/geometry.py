@@ -23,12 +23,23 @@ class Geometry:
     dependence: Dependence
     family: Family
     large_factor: Array | None = None
+    counts: Array | float = 1.0  # the cases in each row
 
     @classmethod
     def of_least_squares(cls, q: Array, directions: Array, dependence: Dependence) -> "Geometry":
         """For simulations, in which q is the whole of an unweighted model."""
         own = (np.ones(len(q)), row_squares(q), len(q) - q.shape[1])
         return cls(q, directions, *own, dependence, family_named("linear"))
+
+    @property
+    def cases(self) -> int:
+        return self.df + self.q.shape[1]
+
+    def per_case(self, values: Array, power: float = 1) -> Array:
+        """Rows run along the first axis. Of a sum of squares, one case holds this part."""
+        if np.ndim(self.counts) == 0:
+            return values
+        return (values.T / self.counts**power).T
 
     @property
     def test_df(self) -> float:
@@ -63,7 +74,7 @@ class Geometry:
 
     def on_basis(self, q: Array, directions: Array) -> "Geometry":
         """The same rows with further columns, or with other working weights."""
-        df, leverage = self.df - (q.shape[1] - self.q.shape[1]), row_squares(q)
+        df, leverage = self.df - (q.shape[1] - self.q.shape[1]), row_squares(q) / self.counts
         return replace(
             self, q=q, directions=directions, leverage=leverage, df=df, large_factor=None
         )

@@ -12,11 +12,13 @@ from ..core.errors import InputError, quoted
 from ..data.dataset import Dataset
 from ..formula.call import Call
 from ..formula.evaluator import Evaluator
+from ..formula.functions import LOGARITHMS
 from ..formula.nodes import Node, Shifted
 from ..formula.operators import numeric
 from .sample import role_column
 
 MOST_PERIODS = 1000
+FEWEST_SINGLE = 0.1  # of the steps; if fewer are one period long, the shortest is a slip
 SHORTEST_MONTH = 28
 ROUNDED = 0.1  # of a period: what writing a month as 1960.083 leaves
 
@@ -30,7 +32,12 @@ def with_shifted_columns(node: Node) -> Node:
     periods = call.whole("k", 1, 1, MOST_PERIODS)
     if not (call.given("x") and call.arguments["x"].names) or "." in node.names:
         raise call.refusal("name a column")
-    parts = [call.arguments["x"]]
+    source = call.arguments["x"]
+    if node.text == "lag" and source.is_call(*LOGARITHMS) and len(source.parts) == 1:
+        # The same values, and an effect that can be put in percent.
+        inner = Node("call", "lag", (*source.parts, Node("number", str(periods))), ("", ""))
+        return replace(source, parts=(with_shifted_columns(inner),))
+    parts = [source]
     parts += [Node("number", str(periods))] * (node.text == "lag" or periods > 1)
     return Node("name", Shifted.of(Node("call", node.text, tuple(parts), ("",) * len(parts))))
 
@@ -92,11 +99,13 @@ def _periods(name: str, time: Column) -> tuple[Array, tuple[str, float]]:
     jumps = ratio(steps, size)
     with np.errstate(invalid="ignore"):
         is_even = np.abs(jumps - jumps.round()) < ROUNDED
+    if is_even.all() and np.mean(jumps < 1.5) < FEWEST_SINGLE:
+        is_even = jumps > 1.5
     if not is_even.all():
         first, second = map(time.show, times[is_even.argmin() :][:2])
         raise InputError(
             f"lag() and diff() need evenly spaced times, and in {quoted(name)} the step from "
-            f"{first} to {second} is no whole number of periods. Give as --time a column that "
+            f"{first} to {second} does not fit the others. Give as --time a column that "
             "numbers the periods."
         )
     return np.r_[0, np.cumsum(jumps.round()), np.nan][of_row], (unit, size)

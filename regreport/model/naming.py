@@ -49,6 +49,13 @@ class Naming:
         """The user's labels and units come before the file's."""
         labels = {(name, ""): text for name, text in data.table.labels.items()}
         labels |= {_labelled(data, typed): text for typed, text in data.options.labels.items()}
+        for (name, level), text in labels.items():
+            if level and any(
+                x == text and n == name and at not in (level, "") for (n, at), x in labels.items()
+            ):
+                raise InputError(
+                    f"--label gives two levels of {quoted(name)} the name {quoted(text)}."
+                )
         units = {data.resolve(name): text for name, text in data.options.units.items()}
         return cls(labels, {**data.table.units, **read_units, **units})
 

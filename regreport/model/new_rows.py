@@ -70,7 +70,7 @@ def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRow
     for node in nodes:
         refuse_undefined(node, evaluate(node), columns, data.table.numbers[kept])
     weights = np.ones(len(kept))
-    if design.rows.weights is not None:
+    if design.rows.weights is not None and design.rows.weight_kind == "precision":
         weights *= np.median(design.rows.weights)
         if (name := design.rows.roles["weights"]) in data.table.names:
             given = numeric(data.column(name), Node("name", name))[kept]

@@ -17,7 +17,7 @@ from ..formula.nodes import Node, Shifted
 from ..formula.operators import numeric
 from .dependence.base import Dependence
 from .dependence.clusters import Clusters
-from .dependence.independent import Independent
+from .dependence.independent import Counted, Independent, Sampled
 from .dependence.series import Series
 
 FEWEST_CLUSTERS = 3  # two leave one degree of freedom, and an interval of no use
@@ -51,16 +51,54 @@ class Sample:
     time: Column | None = None
     weights: Array | None = None
     ids: pa.Array | None = None
+    weight_kind: str = "precision"  # or "sampling", "frequency", or the "trials" behind a share
+    # A row of frequencies is split into several, and each then stands for this many cases.
+    counts: Array | None = None  # None if that is always one
+    outcomes: Array | None = None  # of each, where the row held both
+    mean_weight: float = 1.0  # by which sampling weights were divided
+    dropped: Array | None = None  # positions of those with a missing value
 
     def __len__(self) -> int:
         return len(self.kept)
+
+    @property
+    def is_split(self) -> bool:
+        return self.weight_kind == "frequency"
+
+    @property
+    def used(self) -> int:
+        """Rows of the file."""
+        return len(np.unique(self.kept)) if self.is_split else len(self)
+
+    @property
+    def cases(self) -> int:
+        return len(self) if self.counts is None else round(self.counts.sum())
+
+    @property
+    def effective_size(self) -> float:
+        """Kish's: the number of equally weighted rows that would tell as much."""
+        return (
+            len(self) if self.weights is None else self.weights.sum() ** 2 / np.sum(self.weights**2)
+        )
+
+    @property
+    def stands_for(self) -> Array | float:
+        """The part of a weight that says how many a row represents, not how precise it is."""
+        is_many = self.weight_kind in ("sampling", "frequency")
+        return self.weights if is_many and self.weights is not None else 1.0
 
     @cached_property
     def dependence(self) -> Dependence:
         """Clusters come first: they allow for any dependence over time within them."""
         if self.clusters:
             return Clusters.of(self.clusters.codes)
-        return Series(len(self)) if self.time else Independent(len(self))
+        if self.time:
+            return Series(len(self))
+        if self.counts is not None:
+            return Counted(len(self), self.counts)
+        if self.weight_kind == "sampling" and self.weights is not None:
+            return Sampled(len(self), self.weights)
+        return Independent(len(self))
 
     def take(self, rows: Array) -> "Sample":
         clusters = self.clusters and self.clusters.take(rows)
@@ -70,7 +108,9 @@ class Sample:
             numbers=self.numbers[rows],
             clusters=clusters and clusters.with_levels(clusters.present_levels()),
             time=self.time and self.time.take(rows),
-            weights=None if self.weights is None else self.weights[rows],
+            weights=_at(self.weights, rows),
+            counts=_at(self.counts, rows),
+            outcomes=_at(self.outcomes, rows),
             ids=None if self.ids is None else self.ids.take(rows),
         )
 
@@ -80,6 +120,10 @@ class Sample:
 
     def unit_names(self, units: Array) -> list[str]:
         return [self.clusters.levels[unit] if self.clusters else self.name(unit) for unit in units]
+
+
+def _at(values: Array | None, rows: Array) -> Array | None:
+    return None if values is None else values[rows]
 
 
 def choose_sample(
@@ -111,7 +155,8 @@ def choose_sample(
     # A series has no value before its start, and that says nothing about the rows.
     lags = [name for name in lost if isinstance(name, Shifted)]
     lost = {name: count for name, count in lost.items() if name not in lags}
-    incomplete = int(np.any([gaps[name] for name in lost], axis=0).sum())
+    dropped = np.flatnonzero(np.any([gaps[name] for name in lost], axis=0))
+    incomplete = len(dropped)
     if unreached := int(np.sum(~complete)) - incomplete:
         findings.append(RowsLagged(unreached, lags))
     if incomplete:
@@ -154,6 +199,7 @@ def choose_sample(
         taken.get("time"),
         taken["weights"].values if "weights" in taken else None,
         data.cell_texts(roles["id"], data.rows[kept]) if "id" in roles else None,
+        dropped=dropped,
     )
 
 

@@ -52,8 +52,9 @@ class Spread:
 
 def fit_spread(fit: Fit, dependence: float = 1.0) -> Spread:
     """`dependence` is how many rows are worth one independent row."""
-    spread = _fitted(fit, _unshrunk(fit.residuals, fit.leverage), dependence)
-    if np.ptp(spread.limits) < np.log(VERY_UNEVEN) or fit.q.size > REWEIGHTED_CELLS:
+    spread = _fitted(fit, _unshrunk(fit.own_residuals, fit.leverage), dependence)
+    is_plain = fit.family.is_least_squares and np.ndim(fit.design.rows.stands_for) == 0
+    if np.ptp(spread.limits) < np.log(VERY_UNEVEN) or fit.q.size > REWEIGHTED_CELLS or not is_plain:
         return spread
     # The noisy rows' errors leak into the quiet rows' residuals, unless the fit is weighted.
     sizes = spread.on_fitted_rows()[0]
@@ -67,7 +68,9 @@ def _unshrunk(residuals: Array, leverage: Array) -> Array:
 
 
 def _fitted(fit: Fit, errors: Array, dependence: float) -> Spread:
-    informative = np.flatnonzero(fit.informative)
+    informative = np.setdiff1d(
+        np.flatnonzero(fit.informative), [] if fit.set_aside is None else fit.set_aside
+    )
     rows = informative[evenly_spread(len(informative), MOST_ROWS)]
     sizes = np.maximum(np.abs(errors[rows]), 1e-3 * fit.sigma)
     variables = fit.design.formula.variables[:MOST_VARIABLES]

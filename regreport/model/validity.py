@@ -9,7 +9,7 @@ from ..core.arrays import Array
 from ..core.column import Column
 from ..core.errors import InputError, listed, quoted
 from ..formula.functions import LOGARITHMS
-from ..formula.nodes import Node
+from ..formula.nodes import Node, Shifted
 
 IDENTIFIER_SHARE = 0.9  # levels per row: four rows in five are then alone in their level
 LARGEST_VALUE = 1e100  # squares and their sums must stay finite
@@ -26,6 +26,11 @@ def refuse_undefined(
         return
     row = int(bad.argmax())
     count = f" (and {bad.sum() - 1:,} more)" if bad.sum() > 1 else ""
+    if isinstance(node.text, Shifted):
+        raise InputError(
+            f"{node} has no finite value in row {row_numbers[row]}{count}. A logarithm needs "
+            "values above zero, in that row and the earlier one."
+        )
     if node.kind == "name":
         raise InputError(
             f"Column {quoted(node.text)} has an infinite or absurdly large value in row "

@@ -1,5 +1,6 @@
 """Page one's answers to contrasts, predictions, importance and other models."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -30,10 +31,8 @@ def unanswered(v: FitView) -> Iterator[Said]:
     stated = [claim.contrast for claim in v.analysis.claims]
     for contrast in v.analysis.questions.contrasts:
         if not any(contrast is other for other in stated):
-            value = (
-                contrast.target.estimate + contrast.expression.neutral
-                if contrast.target
-                else np.nan
+            value = contrast.expression.shown(
+                contrast.target.estimate if contrast.target else np.nan
             )
             facts = {"kind": "contrast", "name": contrast.name or contrast.text, "clear": False}
             text = v.say("no_contrast", name=v.contrast_name(contrast), value=value)
@@ -50,8 +49,7 @@ def lost_names(v: FitView, comparison: Comparison) -> list[Markup]:
     for step, within in comparison.lost:
         level, reference = (v.level_of(covariate, x) for x in (step.end, step.start))
         name = f"{level} {v.words.label('against')} {reference}" if step.is_fixed else ""
-        group = v.level_of(within.by, within.value) if within else ""
-        names.append(v.say("in_group", name=name or v.name_of(covariate.node), group=group))
+        names.append(v.in_group(name or v.name_of(covariate.node), within))
     return names
 
 
@@ -109,10 +107,24 @@ def _slope_of(v: FitView, side: Expression) -> Covariate | None:
     return found[0] if is_plain and sorted(side.columns(fit)) == own else None
 
 
+def _levels_of(v: FitView, expression: Expression) -> list[str]:
+    """The two levels whose gap the contrast is, where it is just that."""
+    fit = v.analysis.fit
+    own = [v.design.coefficients[at] for at in expression.columns(fit)]
+    found = variables_in(expression, fit, v.analysis.covariates)
+    is_gap = (
+        len(own) == len(expression.sides) == 2 and not expression.is_ratio and v.scale == "plain"
+    )
+    if not (is_gap and len(found) == len(found[0].terms) == 1 and own[0].term == own[1].term):
+        return []
+    return [v.naming.level(found[0].node, one.levels[0]) for one in own if found[0].column.levels]
+
+
 def contrast_sentence(v: FitView, statement: Statement, remark: str) -> Markup:
     (claim,) = statement.claims
     assert claim.contrast
     expression, sides = claim.contrast.expression, sides_of(v, claim.contrast.expression)
+    terms = {v.design.coefficients[at].term for at in expression.columns(v.analysis.fit)}
     units = [v.naming.unit(side.slope_of.node) for side in sides if side.slope_of]
     return v.say(
         "contrast_sentence",
@@ -120,26 +132,29 @@ def contrast_sentence(v: FitView, statement: Statement, remark: str) -> Markup:
         written=v.written(expression),
         sides=sides,
         units=units if len(units) == 2 and v.family.has_identity_link else [],
-        is_ratio=bool(expression.neutral),
+        is_ratio=expression.is_ratio,
+        neutral=expression.shown(0),
+        levels=_levels_of(v, expression),
+        partly=v.names_of([d.node for d in v.analysis.variables_of(claim) if {*d.terms} - terms]),
         interval=v.interval(claim),
         clear=statement.is_clear,
         remark=remark,
     )
 
 
-def scenario_names(v: FitView, predictions: Predictions) -> list[str]:
+def scenario_names(v: FitView, predictions: Predictions, in_sentence: bool = False) -> list[str]:
     """By --id, or else by the values in which they differ."""
     columns = {n: c for n, c in predictions.columns.items() if np.ptp(c.values) > 0}
-    columns = {
-        n: c for n, c in (columns or predictions.columns).items() if not isinstance(n, Shifted)
-    }
+    columns = columns or predictions.columns
+    columns = {n: c for n, c in columns.items() if not isinstance(n, Shifted)} or columns
 
     def name(row: int) -> str:
         if predictions.ids and predictions.ids[row]:
-            return predictions.ids[row]
+            return plain(v.say("scenario", name=predictions.ids[row], in_sentence=in_sentence))
         if not 0 < len(columns) <= MOST_INPUTS:
-            return plain(v.say("scenario", number=row + 1))
-        return ", ".join(f"{v.naming.column(n)} {v.cell(n, c, row)}" for n, c in columns.items())
+            return plain(v.say("scenario", number=row + 1, in_sentence=in_sentence))
+        values = [(v.naming.column(n), v.cell(n, c, row)) for n, c in columns.items()]
+        return plain(v.say("scenario_by_values", values=values, in_sentence=in_sentence))
 
     return [name(row) for row in range(len(predictions.mean))]
 
@@ -159,11 +174,11 @@ def predicted(v: FitView, predictions: Predictions, row: int) -> tuple[Interval,
 def prediction_sentences(v: FitView) -> Iterator[Said]:
     if not (found := v.analysis.predictions):
         return
-    names, count = scenario_names(v, found), len(found.mean)
+    names, count = scenario_names(v, found, True), len(found.mean)
     rows = (
         range(count) if count <= MOST_SAID else [int(found.mean.argmax()), int(found.mean.argmin())]
     )
-    for place, row in enumerate(rows):
+    for place, row in enumerate(dict.fromkeys(rows)):
         mean, case = predicted(v, found, row)
         facts = {"kind": "prediction", "row": row + 1, "clear": not found.extrapolates[row]}
         ends = Interval(found.mean[row], found.lower[row], found.upper[row]).ends
@@ -177,7 +192,7 @@ def prediction_sentences(v: FitView) -> Iterator[Said]:
             is_first=place == 0,
         )  # fmt: skip
     if v.analysis.verdict:
-        error = found.error if v.scale == "chance" else v.analysis.scale.change(found.error)
+        error = v.analysis.scale.change(found.error) if v.scale == "log" else found.error
         others = int(found.extrapolates.sum() - found.extrapolates[list(rows)].sum())
         text = v.say("prediction_error", error=error, flagged=others, baseline=_spread(v))
         yield {"kind": "prediction_error", "clear": True, "estimate": found.error}, text
@@ -187,7 +202,7 @@ def _spread(v: FitView) -> float:
     """The error of predicting the average for every row."""
     y, shares = v.design.y, v.design.shares
     spread = float(np.sqrt(shares @ (y - shares @ y) ** 2))
-    return spread if v.scale == "chance" else float(v.analysis.scale.change(spread))
+    return float(v.analysis.scale.change(spread)) if v.scale == "log" else spread
 
 
 def importance_sentence(v: FitView) -> Iterator[Said]:
@@ -225,18 +240,29 @@ def across_models(v: FitView, claim: Claim) -> dict[str, Interval]:
 
 def beside_sentence(v: FitView, statement: Statement) -> Iterator[Said]:
     claim, models = statement.claims[0], v.analysis.beside
-    if not (models and claim.effect and claim is compared_across_models(v)):
+    if not models:
+        return
+    if (
+        not (compared := compared_across_models(v))
+        and statement is v.analysis.answer.statements[-1]
+    ):
+        yield {"kind": "models", "clear": False}, v.say("unlike_models", names=list(models))
+    if not (claim.effect and claim is compared):
         return
     said, found = phrase_of(v, claim), across_models(v, claim)
     own = [covariate.node for covariate in v.analysis.covariates]
+    uses = {name: {d.node: d.uses for d in model.covariates} for name, model in models.items()}
+    covariate = claim.effect.covariate
+    # A model is an unadjusted one if it lacks other variables, and treats this one alike.
     added = {
-        name: [node for node in own if node not in nodes]
+        name: [node for node in own if node not in uses[name]]
         for name in filter(None, found)
-        if set(nodes := [covariate.node for covariate in models[name].covariates]) < set(own)
+        if set(uses[name]) < set(own)
+        and Counter(uses[name][covariate.node]) == Counter(covariate.uses)
     }
     plainest = max(added, key=lambda name: len(added[name]), default="")
     signs = {interval.sign for interval in found.values()}
-    facts = {"kind": "models", "variable": claim.effect.covariate.name}
+    facts = {"kind": "models", "variable": covariate.name}
     yield facts | {"clear": signs in ({1}, {-1})}, v.say(
         "beside_sentence",
         models={name: replace(said, interval=one) for name, one in found.items()},

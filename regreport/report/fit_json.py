@@ -49,6 +49,11 @@ def fit_json(v: FitView) -> dict[str, Any]:
         result["trust"] = {c.topic: gravest[c.topic] for c in analysis.verdict.concerns}
     result["verdict"] = analysis.grade
     result |= {key: found for key, found in _questions(v).items() if found}
+    if fit.set_aside is not None and analysis.least_squares:
+        result["robust"] = {
+            "set_aside": np.sort(design.rows.numbers[fit.set_aside]),
+            "least_squares": _coefficients(analysis.least_squares),
+        }
     if analysis.predictions:
         result["predictions"] = _predictions(analysis, analysis.predictions)
         result["model"]["cv_rmse"] = analysis.predictions.error
@@ -67,11 +72,11 @@ def effects_json(analysis: Analysis) -> list[dict[str, Any]]:
     ]
 
 
-def _by_method(estimates: Estimates, target: Target, shift: float = 0) -> dict[str, Any]:
+def _by_method(estimates: Estimates, target: Target) -> dict[str, Any]:
     intervals = {}
     for method in estimates.by_method:
         numbers = vars(estimates.of(target, method))
-        ends = {end: numbers[end] + shift for end in ("lower", "upper")}
+        ends = {end: numbers[end] for end in ("lower", "upper")}
         intervals[method] = ends | known(
             **{k: x for k, x in numbers.items() if k not in ("estimate", *ends)}
         )
@@ -87,6 +92,7 @@ def _coefficient(analysis: Analysis, index: int) -> dict[str, Any]:
     fit, estimates = analysis.fit, analysis.estimates
     target = Target(float(fit.estimates[index]), index)
     t_statistic = target.estimate / estimates.of(target, "classical").std_error
+    t_statistic /= 1 if fit.family.has_dispersion else fit.sigma
     return {
         "name": fit.coefficients[index].name,
         "estimate": target.estimate,
@@ -109,7 +115,7 @@ def _questions(v: FitView) -> dict[str, list[dict[str, Any]]]:
             {
                 "name": name,
                 "formula": model.fit.design.formula.text,
-                "rows_used": len(model.fit.design.rows),
+                "rows_used": model.fit.design.rows.used,
                 "coefficients": _coefficients(model),
                 "effects": effects_json(model),
                 "verdict": model.grade,
@@ -156,9 +162,17 @@ def _contrast(analysis: Analysis, contrast: Contrast) -> dict[str, Any]:
     names = {"name": contrast.name or contrast.text, "expression": contrast.text}
     if not (target := contrast.target):
         return names | _NOT_ESTIMABLE
-    neutral = contrast.expression.neutral
-    ends = {end: x + neutral for end, x in analysis.estimates.of(target).ends.items()}
-    return names | ends | _by_method(analysis.estimates, target, neutral)
+    expression, found = contrast.expression, _by_method(analysis.estimates, target)
+    ends = {end: expression.shown(x) for end, x in analysis.estimates.of(target).ends.items()}
+    for one in found["intervals"].values():
+        one |= {end: expression.shown(one[end]) for end in ("lower", "upper")}
+        if expression.is_exponent:
+            one |= {
+                key: one[key] * ends["estimate"]
+                for key in ("std_error", "typical_width")
+                if key in one
+            }
+    return names | ends | found
 
 
 def _diagnostics(evidence: Evidence) -> dict[str, Any]:
@@ -178,6 +192,10 @@ def _diagnostics(evidence: Evidence) -> dict[str, Any]:
         ],
         "audit": {"runs": evidence.audit.runs} if evidence.audit else None,
     }
+    if not (evidence.fit.family.has_dispersion or evidence.fit.sigma == 1):
+        result["dispersion"] = evidence.fit.sigma**2
+    if evidence.left_out:
+        result["left_out"] = list(map(asdict, evidence.left_out.differences))
     if found := evidence.classification:
         result["classification"] = {k: x for k, x in vars(found).items() if k != "bins"}
     return result

@@ -16,6 +16,7 @@ from .sections.data import data_section
 from .sections.diagnostics import diagnostics_section
 from .sections.effects import effects_section
 from .sections.intervals import intervals_section
+from .sections.left_out import left_out_blocks
 from .sections.results import coefficients_table, results_section, shows_terms
 from .sections.trust import trust_section
 from .view import FitView
@@ -53,6 +54,7 @@ class FitReport:
             "answer": partial(answer_section, v),
             "data": lambda: [
                 *data_section(words, design.rows, *variables, self.group),
+                *left_out_blocks(v),
                 *balance_blocks(v),
             ],
             "results": partial(results_section, v, on_results),

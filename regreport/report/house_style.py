@@ -55,7 +55,7 @@ class HouseStyle:
         }
         if rows:
             name = rows.source.name if rows.source.name != "-" else ""
-            details["data"] = words.say("data_detail", source=name, rows=len(rows))
+            details["data"] = words.say("data_detail", source=name, rows=rows.used)
         wanted = {*options.sections, *(BRIEF if "brief" in options.sections else ())}
         chosen = [key for key in sections if key in wanted] or list(sections)
         built = [

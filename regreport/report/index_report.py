@@ -141,7 +141,7 @@ class IndexReport:
             {
                 "group": group,
                 "file_name": self.file_names[group],
-                "rows_used": len(report.analysis.fit.q),
+                "rows_used": report.analysis.fit.design.rows.used,
                 "effects": effects_json(report.analysis),
             }
             for group, report in self.reports.items()

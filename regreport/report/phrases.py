@@ -9,8 +9,9 @@ from ..core.column import Column
 from ..diagnostics.verdict.claims import Claim
 from ..diagnostics.verdict.statements import Moderation, Statement
 from ..effects.covariates import Covariate
-from ..effects.marginal import chances_of
+from ..effects.marginal import Effect, chances_of, counts_of
 from ..effects.steps import PERIODS, Step, at_cutoff
+from ..formula.nodes import Shifted
 from ..inference.estimates import Interval
 from . import digits
 
@@ -65,6 +66,7 @@ class EffectPhrase(Change):
     has_jump: bool  # which is stated apart
     nested: tuple[str, str] | None  # the outer and the inner variable, if it is one of them
     chances: tuple[float, float] | None  # at the two levels
+    counts: tuple[float, float] | None  # expected before and after the step, per unit of exposure
     elasticity: Interval | None
     is_cause: bool  # the variable was assigned at random
     lags: list[int]  # that the effect sums over
@@ -91,7 +93,7 @@ def phrase_of(v: "FitView", claim: Claim, statement: Statement | None = None) ->
     # A number such as 0 or 1 reads as a level once it has a label.
     if step.kind == "between" and end != _setting(covariate.column, step.end, step.size / 100):
         level, reference = end, start
-    within = claim.effect.within
+    within, lag = claim.effect.within, covariate.node.text
     own, cutoff, nesting = claim.interval(v.analysis.estimates), None, covariate.nesting
     for node, at in at_cutoff(covariate, step).items():
         cutoff = v.name_of(node), _setting(at, at.values[0], 1e-4 * abs(at.values[0]))
@@ -99,7 +101,9 @@ def phrase_of(v: "FitView", claim: Claim, statement: Statement | None = None) ->
     variations = statement.variations if statement else ()
     threshold = statement.threshold if statement else 0
     return EffectPhrase(
-        variable=v.name_of(covariate.node),
+        variable=v.name_of(
+            lag.source if isinstance(lag, Shifted) and covariate.lags else covariate.node
+        ),
         unit=v.naming.unit(covariate.node),
         level=level,
         reference=reference,
@@ -117,11 +121,17 @@ def phrase_of(v: "FitView", claim: Claim, statement: Statement | None = None) ->
         chances=chances_of(v.analysis.fit, claim.effect)
         if statement and v.scale == "chance"
         else None,
+        counts=_counts(v, claim.effect) if statement and v.scale == "count" else None,
         elasticity=v.analysis.scale.elasticity(own, step),
         is_cause=v.analysis.questions.is_randomised(covariate),
         lags=covariate.lags,
         group=v.level_of(within.by, within.value) if within else "",
     )
+
+
+def _counts(v: "FitView", effect: Effect) -> tuple[float, float] | None:
+    found, exposure = counts_of(effect), v.analysis.scale.mean_exposure
+    return (found[0] / exposure, found[1] / exposure) if found else None
 
 
 def _labelled(v: "FitView", covariate: Covariate, value: float, span: float) -> str:

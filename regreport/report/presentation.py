@@ -55,7 +55,9 @@ def json_head(command: str, options: Options, rows: Sample | None = None) -> dic
             "file": rows.source.name or None,
             "sha256": rows.source.sha256 or None,
             "rows_read": rows.read,
-            "rows_used": len(rows),
+            "rows_used": rows.used,
+            **({"cases": rows.cases} if rows.is_split else {}),
+            **({"effective_rows": rows.effective_size} if rows.weight_kind == "sampling" else {}),
             "missing": rows.lost,
             "clusters": len(rows.clusters.levels) if rows.clusters else None,
         }

@@ -42,9 +42,24 @@ def r_blocks(design: Design, options: Options, words: Words, group: str) -> list
     tests += [f"{r_name(options.by or '')} %in% {r_text(group)}"] if group else []
     lines += conversions(design, " & ".join(f"({test})" if tests[1:] else test for test in tests))
     lines += _references(design, options) + _lags(design)
+    if _repeats_rows(design):
+        weights = f"d${r_name(design.rows.roles['weights'])}"
+        lines.append(f"d <- d[rep(seq_len(nrow(d)), replace({weights}, is.na({weights}), 0)), ]")
     interval = f"{design.family.r_intervals}(fit, level = {options.level})"
     lines += [f"fit <- {_model_call(design)}", f"summary(fit); {interval}"]
-    return [Paragraph(words.say("r_intro", untidy=needs_tidying(design))), Code("\n".join(lines))]
+    return [
+        Paragraph(
+            words.say(
+                "r_intro", untidy=needs_tidying(design), robust=design.family.name == "robust"
+            )
+        ),
+        Code("\n".join(lines)),
+    ]
+
+
+def _repeats_rows(design: Design) -> bool:
+    """glm takes its weights for frequencies, and lm does not."""
+    return design.rows.is_split and design.family.has_dispersion
 
 
 def _references(design: Design, options: Options) -> list[str]:
@@ -99,7 +114,12 @@ def _model_call(design: Design) -> str:
         for name in (*design.rows.lost, *lagged)
         if name not in own
     ]
-    arguments += [f"weights = {r_name(roles['weights'])}"] if "weights" in roles else []
+    if "weights" in roles and not _repeats_rows(design):
+        weights = r_name(roles["weights"])
+        is_relative = design.rows.weight_kind == "sampling"
+        arguments.append(
+            f"weights = {weights}" + f" / {design.rows.mean_weight:.12g}" * is_relative
+        )
     arguments += [f"subset = {' & '.join(known)}"] if known else []
     return f"{design.family.r_call[0]}({', '.join(arguments)})"
 

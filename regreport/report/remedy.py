@@ -74,6 +74,8 @@ def remedy_text(v: FitView) -> Markup:
         instead=list(map(term_name, instead)),
         intercept=formula.intercept and not v.design.formula.intercept,
         codes=after.missing[len(before.missing) :],
+        dropped=["--contrast"] * (after.contrast != before.contrast)
+        + ["--importance"] * (after.importance != before.importance),
         verdict=run.verdict,
         answer=sentence(FitView(run, v.words), lead),
         **facts,

@@ -1,11 +1,13 @@
 """The statements of page one, worded once for the page, the terminal and the JSON."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
 from markupsafe import Markup
 
+from ..diagnostics.verdict.claims import Claim
 from ..diagnostics.verdict.statements import Statement
 from .asked import (
     Said,
@@ -104,5 +106,17 @@ def _facts(v: FitView, statement: Statement) -> dict[str, Any]:
         "reference": effect.reference or None,
         "step": None if effect.level else asdict(effect.step),
         **interval.ends,
+        **_in_counts(v, claim),
         **found,
+    }
+
+
+def _in_counts(v: FitView, claim: Claim) -> dict[str, Any]:
+    """The JSON keeps to the response's units, and gives the ratio that is printed beside them."""
+    if not (claim.effect and v.family.is_multiplicative):
+        return {}
+    estimates = v.analysis.estimates
+    ratio = {end: np.exp(min(x, 700)) for end, x in claim.interval(estimates).ends.items()}
+    return replace(claim, target=claim.effect.whole).interval(estimates).ends | {
+        "rate_ratio": ratio
     }

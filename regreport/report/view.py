@@ -14,9 +14,9 @@ from ..core.column import Column
 from ..diagnostics.verdict.claims import Claim
 from ..effects.covariates import Covariate
 from ..effects.curves import curves_along
-from ..effects.marginal import Effect
+from ..effects.marginal import Effect, Subgroup
 from ..effects.questions import Contrast
-from ..formula.nodes import Node
+from ..formula.nodes import Node, Shifted
 from ..inference.estimates import Interval
 from ..inference.expressions import Expression
 from ..workflows.fit import Analysis
@@ -38,16 +38,19 @@ class FitView:
         fit = analysis.fit
         self.design, self.naming = fit.design, fit.design.naming
         self.family, self.scale = fit.family, analysis.scale.kind
-        self.is_logistic = fit.family.name == "logistic"  # for the sentences about odds
+        self.is_logistic, self.is_robust = (fit.family.name == x for x in ("logistic", "robust"))
+        self.in_percent, self.weight_kind = analysis.scale.is_relative, self.design.rows.weight_kind
         self.level, self.miss = digits.level(analysis.options.level), 1 - analysis.options.level
-        self.rows, self.coefficients = fit.rows, fit.rank
+        self.rows, self.coefficients = fit.cases, fit.rank
+        self.count_key = "cases" if self.design.rows.is_split else "rows"
         self.structure, clusters = self.design.rows.dependence.name, self.design.rows.clusters
         self.cluster_count = len(clusters.levels) if clusters else 0
         self.variables, self.several = len(analysis.covariates), len(analysis.claims) > 1
         self.compares_groups = all(
             covariate.column.is_categorical for covariate in analysis.covariates
         )
-        self.modelled = self.name_of(self.design.formula.response)
+        response = self.design.formula.response
+        self.modelled = self.name_of(response.parts[0] if response.is_call("cbind") else response)
         self.subject = self.name_of(analysis.scale.subject)
         self.unit = self.naming.unit(analysis.scale.subject)
 
@@ -79,6 +82,9 @@ class FitView:
 
     @cached_property
     def response(self) -> str:
+        if exposure := self.analysis.scale.exposure:
+            names = {"exposure": self.name_of(exposure), "unit": self.naming.unit(exposure)}
+            return plain(self.say("rate_of", **names))
         if self.scale != "chance":
             return self.subject
         event = self.naming.level(self.design.formula.response, self.design.event)
@@ -88,7 +94,18 @@ class FitView:
     def response_axis(self) -> str:
         if self.scale == "chance":
             return f"{self.response[0].upper()}{self.response[1:]} (%)"
-        return self.naming.axis(self.analysis.scale.subject)
+        scale = self.analysis.scale
+        return self.response if scale.exposure else self.naming.axis(scale.subject)
+
+    @property
+    def predicted(self) -> str:
+        """A scenario has its own exposure, so its prediction is a count and not a rate."""
+        return self.subject if self.scale == "count" else self.response
+
+    @property
+    def row(self) -> str:
+        """What the sample is counted in."""
+        return self.words.label("a_case" if self.design.rows.is_split else "a_row")
 
     @property
     def the_intervals_above(self) -> Markup:
@@ -118,6 +135,19 @@ class FitView:
         amount = self.say("amount", size=digits.trimmed(value, 12), unit=self.naming.unit(node))
         return label if label != column.show(value) else plain(amount)
 
+    def mean_of(self, column: Column, mean: float, is_share: bool) -> str:
+        if is_share or column.kind == "date":
+            return digits.percent(mean) if is_share else column.show(round(mean))
+        return digits.beside(mean, column.values.std() / 3)
+
+    @property
+    def carries_over(self) -> bool:
+        """Whether an earlier value of the response is a predictor."""
+        response = self.design.formula.response.names
+        return any(
+            isinstance(n, Shifted) and n.source.names == response for n in self.design.columns
+        )
+
     def variables_of(self, claim: Claim) -> Markup:
         return series(self.name_of(one.node) for one in self.analysis.variables_of(claim))
 
@@ -127,7 +157,8 @@ class FitView:
     def written(self, expression: Expression) -> str:
         labels = {coefficient.name: coefficient.label for coefficient in self.design.coefficients}
         labels = {name: f"[{x}]" if re.search("[:×]", x) else x for name, x in labels.items()}
-        return expression.tree.show(labels.__getitem__).replace(" - ", " − ")
+        text = expression.tree.show(labels.__getitem__).replace(" - ", " − ")
+        return f"exp({text})" if expression.is_exponent else text
 
     def means(self, covariate: Covariate) -> dict[float, Interval]:
         """Of each group, adjusted for the other variables, on the response's original scale."""
@@ -150,11 +181,15 @@ class FitView:
         )
         level = "" if is_condition(effect.covariate) else level
         name = self.say("claim_name", variable=variable, level=level, reference=reference)
-        return self._in_group(name, effect)
+        return self.in_group(name, effect.within)
 
-    def _in_group(self, name: Text, effect: Effect) -> Markup:
-        group = self.level_of(effect.within.by, effect.within.value) if effect.within else ""
-        return self.say("in_group", name=name, group=group)
+    def in_group(self, name: Text, within: Subgroup | None) -> Markup:
+        by, group = (
+            (self.name_of(within.by.node), self.level_of(within.by, within.value))
+            if within
+            else ("", "")
+        )
+        return self.say("in_group", name=name, by=by, group=group)
 
     def name_and_step(self, effect: Effect, letters: int = 1000) -> str:
         """Where it is too long, the level is the last thing to be cut."""
@@ -165,7 +200,7 @@ class FitView:
         name = (
             f"{said.variable}{':' if said.level else ','} {plain(self.say('short_step', s=said))}"
         )
-        return plain(self._in_group(name, effect))
+        return plain(self.in_group(name, effect.within))
 
     def units(self, units: Array) -> Markup:
         rows = self.design.rows
@@ -176,16 +211,22 @@ class FitView:
             if rows.ids is not None
             else self.words.label("a_row")
         )
-        return self.say("named_units", noun=noun, names=rows.unit_names(units))
+        names = list(dict.fromkeys(rows.unit_names(units)))
+        cases = len(units) * (rows.is_split and not rows.clusters)
+        return self.say("named_units", noun=noun, names=names, cases=cases)
+
+    def named_rows(self, rows: Sequence[int], most: int = 6) -> Markup:
+        sample = self.design.rows
+        names = list(dict.fromkeys(map(sample.name, rows)))
+        noun = self.words.label("a_row") if sample.ids is None else ""
+        return self.say("named_units", noun=noun, names=names, most=most)
 
     def is_clear(self, claim: Claim) -> bool:
         return bool(self.analysis.estimates.of(claim.target).sign)
 
     def worded(self, interval: Interval, claim: Claim | None = None) -> Interval:
         if claim and claim.contrast:
-            return Interval(
-                *(x + claim.contrast.expression.neutral for x in interval.ends.values())
-            )
+            return Interval(*map(claim.contrast.expression.shown, interval.ends.values()))
         is_raw = claim and claim.effect is None
         return interval if is_raw else self.analysis.scale.interval(interval)
 

@@ -106,6 +106,7 @@ def _environment(folders: list[Path], **settings: Any) -> SandboxedEnvironment:
         quote="“{}”".format,
         significant=digits.significant,
         trimmed=digits.trimmed,
+        beside=digits.beside,
         percent=digits.percent,
         chance=lambda share: digits.percent(share, 1 if min(share, 1 - share) < 0.2 else 0),
         level=digits.level,

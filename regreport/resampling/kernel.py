@@ -43,7 +43,7 @@ def over_resamples(
     rank, responses = q.shape[1], residuals.shape[1]
     is_stable = units.membership is None and row_squares(q).max() <= SINGLE_PRECISION_LEVERAGE
     dtype = np.float32 if is_stable else np.float64
-    is_tiny = units.count * rank * responses <= 1000
+    is_tiny = units.count * rank * responses <= 1000 and units.sizes is None
     scale = np.sqrt(np.mean(residuals**2)) or 1.0
     scaled = np.ascontiguousarray(residuals.T / scale, dtype)
 

@@ -21,6 +21,11 @@ class Units:
     count: int
     draws: int
     membership: Any = None  # sparse, units by rows; None where each row is a unit
+    sizes: Array | None = None  # the cases in each, where it is cases that are drawn
+
+    @classmethod
+    def of_tallies(cls, sizes: Array) -> "Units":
+        return cls(len(sizes), round(sizes.sum()), None, sizes)
 
     @classmethod
     def of_rows(cls, rows: int) -> "Units":
@@ -41,7 +46,7 @@ class Units:
 
     def reordered(self, rows: Array | slice) -> "Units":
         if self.membership is None:
-            return self
+            return self if self.sizes is None else Units.of_tallies(self.sizes[rows])
         return Units(self.count, self.draws, self.membership[:, rows])
 
     def totals(self, by_row: Array) -> Array:
@@ -64,6 +69,10 @@ class Units:
 
         Each block overwrites the one before.
         """
+        if self.sizes is not None:  # as multiples of a row's own weight
+            drawn = rng.multinomial(self.draws, self.sizes / self.sizes.sum(), resamples)
+            yield from (drawn[:, block] / self.sizes[block] for block in self.blocks)
+            return
         sizes = np.array([block.stop - block.start for block in self.blocks])
         totals = rng.multinomial(self.draws, sizes / self.count, resamples)
         space = np.empty(resamples * sizes[0], np.float32)

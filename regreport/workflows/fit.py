@@ -16,6 +16,7 @@ from ..diagnostics.checks.columns import groupings_of, times_of
 from ..diagnostics.checks.data_faults import find_lagged_response
 from ..diagnostics.checks.form import assess_form
 from ..diagnostics.checks.influence import measure_influence
+from ..diagnostics.checks.left_out import compare_left_out
 from ..diagnostics.checks.omitted import find_omissions
 from ..diagnostics.checks.structure import find_structure
 from ..diagnostics.checks.tests import run_checks
@@ -40,6 +41,7 @@ from ..inference.recommended import interval_around, narrowed
 from ..inference.task import IntervalTask, task_of
 from ..inference.term_tests import TermTest, test_terms
 from ..inference.withheld import withheld_findings, without_blown_up, without_contrasts
+from ..model.families import family_named
 from ..model.families.base import Summary
 from ..model.fit import Fit, findings_of, fit_model
 from ..model.spread import fit_spread
@@ -68,6 +70,7 @@ class Analysis:
     predictions: Predictions | None = None
     importance: Importance | None = None
     beside: Mapping[str, "Analysis"] = field(default_factory=dict)
+    least_squares: "Analysis | None" = None  # beside a robust fit
     # A perfect fit has none of these: its residuals are rounding noise.
     terms: Sequence[TermTest] = ()
     fragility: Sequence[Fragility] = ()
@@ -114,6 +117,7 @@ def analyse(job: Job) -> Analysis:
     return replace(
         analysis,
         beside=beside,
+        least_squares=_least_squares(job) if fit.set_aside is not None else None,
         importance=share_out(fit, task, analysis.covariates) if job.options.importance else None,
         fragility=[
             assess_fragility(fit, task, effect, estimates.of(effect.stated))
@@ -121,6 +125,11 @@ def analyse(job: Job) -> Analysis:
         ],
         findings=[*analysis.findings, *(analysis.verdict.findings if analysis.verdict else [])],
     )
+
+
+def _least_squares(job: Job) -> Analysis:
+    design = replace(job.design, family=family_named("linear"))
+    return examine(Job(design, job.unused, job.options.without_questions()))
 
 
 def _beside(name: str, job: Job, main: Analysis) -> Analysis:
@@ -234,6 +243,7 @@ def _evidence(analysis: Analysis, unused: Mapping[str, Column]) -> Evidence:
         omissions=omissions,
         lagged=find_lagged_response(fit, stated),
         classification=classify(fit) if "calibration" in fit.family.topics else None,
+        left_out=compare_left_out(fit.design),
         balances=[measure_balance(fit.design, covariate, baseline) for covariate in assigned],
     )
 

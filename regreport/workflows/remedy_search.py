@@ -5,9 +5,15 @@ from dataclasses import replace
 from itertools import islice
 
 from ..core.errors import InputError
+from ..core.options import Options
+from ..data.files.header import name_key
 from ..diagnostics.remedies.changes import Change, apply_change, changes_for
 from ..diagnostics.verdict.concerns import Concern
 from ..diagnostics.verdict.overall import GRADES
+from ..effects.questions import variables_in
+from ..formula.syntax import parse
+from ..formula.terms import sides
+from ..model.design import Design
 from .fit import Analysis, Remedy, analyse, audited, examine
 from .jobs import Job
 
@@ -32,7 +38,9 @@ def find_remedy(first: Analysis) -> Remedy | None:
             tried += 1
             if trial := _attempt(change, current, first):
                 trials.append(trial)
-                if _clears(trial, concern) and (_grade(trial) == 0 or _curable(trial)):
+                # A curve through a clump of outliers can pass more checks, and still be wrong.
+                is_enough = _grade(trial) == 0 or change.value == "robust" or _curable(trial)
+                if _clears(trial, concern) and is_enough:
                     break
         if not trials:
             break
@@ -57,18 +65,7 @@ def _attempt(change: Change, analysis: Analysis, first: Analysis) -> Analysis | 
     assert analysis.evidence and first.evidence
     try:
         design, unused = apply_change(change, analysis.fit.design, analysis.evidence.unused)
-        options = change.on_options(analysis.options)
-        # A contrast cannot outlive the coefficients that it names.
-        names = {coefficient.name for coefficient in design.coefficients}
-        contrast = {
-            one.name or one.text: one.text
-            for one in analysis.questions.contrasts
-            if {*one.expression.tree.names} <= names
-        }
-        importance = options.importance and options.family == "linear"
-        trial = examine(
-            Job(design, unused, replace(options, contrast=contrast, importance=importance))
-        )
+        trial = examine(Job(design, unused, _carried_over(change, analysis, design)))
     except InputError:  # a rerun would be refused
         return None
     if not trial.evidence:
@@ -77,6 +74,35 @@ def _attempt(change: Change, analysis: Analysis, first: Analysis) -> Analysis | 
     # mean that neighbouring residuals have a correlation of 0.7 without it, or 0.5 with it.
     wanders = first.evidence.durbin_watson < 0.6 or trial.evidence.durbin_watson < 1
     return None if change.bends and wanders else trial
+
+
+def _carried_over(change: Change, analysis: Analysis, design: Design) -> Options:
+    """The questions, as far as they mean the same in the changed model."""
+    options, old, new = (
+        change.on_options(analysis.options),
+        analysis.fit.design.formula,
+        design.formula,
+    )
+    changed = {name for term in {*old.terms} ^ {*new.terms} for v in term for name in v.names}
+    is_same_scale = new.response == old.response and (
+        design.family.has_identity_link == analysis.fit.family.has_identity_link
+    )
+    contrast = {
+        one.name or one.text: one.text
+        for one in analysis.questions.contrasts
+        for variables in [variables_in(one.expression, analysis.fit, analysis.covariates)]
+        if is_same_scale and not changed & {name for d in variables for name in d.node.names}
+    }
+    beside = {}
+    for name, text in options.beside.items():
+        left, right = sides(parse(text))
+        is_alike = new.response != old.response and name_key(str(left)) == name_key(
+            str(old.response)
+        )
+        own = f"{new.response} ~ {right}" if is_alike else text
+        beside[own if name == text else name] = own
+    importance = options.importance and design.family.is_least_squares
+    return replace(options, contrast=contrast, beside=beside, importance=importance)
 
 
 def _clears(trial: Analysis, concern: Concern) -> bool:

@@ -56,7 +56,18 @@ profile_end <- function(j, side) uniroot(function(b) {
     deviance(logistic) - qchisq(0.95, 1)
 }, coef(logistic)[j] + side * c(0, 4) * errors(vcov(logistic))[j], tol = 1e-10)$root
 
+more <- transform(d, n = floor(y^2 / 20), tries = t %% 7 + 5, wild = y + 30 * (t %% 12 == 0))
+more$hits <- more$n %% 5
+of_glm <- function(fit) list(
+  estimates = unname(coef(fit)), classical = errors(vcov(fit)), hc3 = errors(vcovHC(fit, "HC3")),
+  fit = c(AIC(fit), deviance(fit)), dispersion = sum(resid(fit, "pearson")^2) / df.residual(fit))
+mm <- robustbase::lmrob(wild ~ x + g, more)
+
 result <- list(
+  families = list(
+    poisson = of_glm(glm(n ~ x + g + offset(log(w)), poisson, more, epsilon = 1e-14)),
+    grouped = of_glm(glm(cbind(hits, tries - hits) ~ x + g, binomial, more, epsilon = 1e-14)),
+    robust = list(estimates = unname(coef(mm)), scale = mm$scale, set_aside = unname(which(mm$rweights == 0)))),
   formulas = sapply(formulas, table_of, simplify = FALSE),
   terms = sapply(c("y ~ g * h + x", "y ~ g * x * h", "y ~ poly(x, 2) * h"), terms_of, simplify = FALSE),
   summaries = list(plain = about(plain), weighted = about(weighted), origin = about(lm(y ~ x + z - 1, d))),

@@ -10,6 +10,7 @@ from scipy.special import chdtrc, fdtrc
 
 from ...core.arrays import Array, ratio
 from ...inference.task import IntervalTask
+from ...model.dependence.independent import uneven_inflation
 
 ABSORBED = 1e-8  # a share of a direction that is only rounding
 
@@ -54,7 +55,7 @@ class Addition:
     @property
     def overlap_p(self) -> Array:
         """Near 0 where a predictor goes with the columns, and near 1 where it is balanced."""
-        rows, width = self.basis.shape
+        rows, width = self.task.geometry.cases, self.basis.shape[1]
         statistic = ratio(self.overlap * (rows - width), np.maximum(1 - self.overlap, 1e-300))
         return chdtrc(max(width - 1, 1), statistic)
 
@@ -72,6 +73,8 @@ class Addition:
         shifts = np.where(is_lost, np.nan, geometry.directions @ move)
         constant = geometry.root_weights / np.linalg.norm(geometry.root_weights)
         inflation, units = geometry.dependence.test_inflation(self.basis, constant, left)
+        if geometry.family.is_multiplicative:  # their scatter seldom follows the mean exactly
+            inflation = max(inflation, uneven_inflation(self.basis, constant, left))
         df_left = min(geometry.df, units) - count
         share = float(np.clip(1 - (left @ left) / (residuals @ residuals), 0, 1 - 1e-15))
         if count < 1 or df_left < 3:

@@ -7,9 +7,10 @@ from ...core.arrays import Array, orthonormal_span, unit_columns
 from ...model.fit import Fit
 
 
-def standardised(values: Array) -> Array:
-    centred = values - values.mean()
-    spread = centred.std()
+def standardised(values: Array, counts: Array | float = 1.0) -> Array:
+    weights = counts if np.ndim(counts) else None
+    centred = values - np.average(values, weights=weights)
+    spread = np.sqrt(np.average(centred**2, weights=weights))
     return centred / spread if spread > 1e-12 * np.abs(values).max() else np.zeros_like(centred)
 
 
@@ -29,9 +30,11 @@ def fit_powers(fit: Fit, *powers: int) -> Array:
 
 
 def centred_regressors(fit: Fit) -> Array:
-    """An orthonormal basis for the unweighted regressors, without the constant."""
-    if fit.design.formula.intercept and np.ptp(fit.root_weights) == 0:
+    """An orthonormal basis for the cases' unweighted regressors, without the constant."""
+    root = np.sqrt(fit.counts * np.ones(fit.rows) / fit.cases)
+    if fit.design.formula.intercept and np.ptp(fit.root_weights / root) == 0:
         return fit.q[:, 1:]
-    plain = unit_columns(fit.q / fit.root_weights[:, None])
-    q, r, _ = scipy.linalg.qr(plain - plain.mean(axis=0), mode="economic", pivoting=True)
+    plain = unit_columns(fit.q * (root / fit.root_weights)[:, None])
+    centred = plain - np.outer(root, root @ plain)
+    q, r, _ = scipy.linalg.qr(centred, mode="economic", pivoting=True)
     return q[:, np.abs(np.diag(r)) > 1e-8]

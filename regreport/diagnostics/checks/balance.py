@@ -36,11 +36,12 @@ def measure_balance(design: Design, randomised: Covariate, others: list[Covariat
     if len(arms) > MOST_LEVELS and not randomised.column.is_categorical:
         arms = np.array([min(np.median(values), arms[-2]), arms[-1]])
     codes = np.searchsorted(arms, values)
-    sizes = np.bincount(codes)
+    counts = np.ones(len(codes)) if design.rows.counts is None else design.rows.counts
+    sizes = np.bincount(codes, counts).round()
     baselines = []
     for covariate in (other for other in others if not other.is_tied_to(randomised)):
         for level, x in _measures(covariate):
-            means = np.bincount(codes, x) / sizes
+            means = np.bincount(codes, counts * x) / sizes
             gap = float(ratio(np.ptp(means), float(np.std(x, ddof=1))))
             baselines.append(Baseline(covariate, level, means, gap, _chance(design, x, codes)))
     return Balance(randomised, arms, sizes, baselines)

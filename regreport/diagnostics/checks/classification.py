@@ -30,20 +30,24 @@ class Classification:
     bins: Bins
 
 
+def _trials(fit: Fit) -> Array | float:
+    return fit.design.weights if fit.design.rows.weight_kind == "trials" else fit.counts
+
+
 def binned(fit: Fit, count: int) -> Bins:
     """Rows with the same fitted chance share a bin, whatever the order of the file."""
     chance, weights = fit.fitted, fit.design.weights
     ranks = rankdata(chance.round(12))
     codes = np.unique((ranks - 1) * count // len(ranks), return_inverse=True)[1]
     total = np.bincount(codes, weights)
-    variance = np.bincount(codes, weights**2 * chance * (1 - chance))
+    variance = np.bincount(codes, weights**2 / _trials(fit) * chance * (1 - chance)) * fit.sigma**2
     predicted, observed = (np.bincount(codes, weights * v) / total for v in (chance, fit.design.y))
     return Bins(predicted, observed, np.sqrt(variance) / total)
 
 
 def classify(fit: Fit) -> Classification:
     y = fit.design.y
-    events, others = int(y.sum()), int((1 - y).sum())
+    events, others = (round(np.sum(_trials(fit) * side)) for side in (y, 1 - y))
     ranks = np.unique(fit.predictor.round(12), return_inverse=True)[1]
     with_event, without = (
         np.bincount(ranks, fit.design.weights * outcome) for outcome in (y, 1 - y)

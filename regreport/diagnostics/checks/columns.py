@@ -87,7 +87,7 @@ def groupings_of(
             continue
         codes = pd.factorize(values, sort=True, use_na_sentinel=False)[0]
         count = codes.max() + 1
-        if not 2 <= count <= 0.7 * len(codes):
+        if not 2 <= count <= 0.7 * design.rows.used:
             continue
         kind: Literal["label", "period", "category"] = (
             "label" if count >= MANY_GROUPS else "category"

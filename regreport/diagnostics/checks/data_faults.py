@@ -9,9 +9,9 @@ from ...core.arrays import GOLDEN, Array
 from ...inference.task import IntervalTask
 from ...model.design import Design
 from ...model.fit import Fit
+from ...model.weights import FEW_VALUES
 from .additions import Addition, Outcome
 
-FEW_VALUES = 10  # up to here a response is a rating or a small count, and its ends are crowded
 LARGE_PILE = 0.05  # of the rows; capping them shrinks a slope by about that share
 MANY_COPIES = 0.1  # narrows an interval by about 10%
 MOST_LAGS = 4  # enough for the same quarter of the year before
@@ -41,7 +41,8 @@ def find_copies(design: Design) -> Array:
     """Rows that repeat an earlier one, if there are many and chance does not explain them."""
     columns, none = [column.values for column in design.columns.values()], np.zeros(0, int)
     distinct = [len(pd.unique(values[:PROBE])) for values in columns]
-    if design.rows.dependence.is_ordered or len(columns) < 2 or max(distinct) <= FEW_VALUES:
+    is_expected = design.rows.dependence.is_ordered or design.rows.is_split
+    if is_expected or len(columns) < 2 or max(distinct) <= FEW_VALUES:
         return none
     finest = columns.pop(int(np.argmax(distinct)))
     if len(pd.unique(finest)) > (1 - MANY_COPIES) * len(finest):
@@ -73,7 +74,8 @@ class Lagged:
 
 
 def find_lagged_response(fit: Fit, task: IntervalTask) -> Lagged | None:
-    design = fit.design
+    if (design := fit.design).rows.is_split:
+        return None
     (_, response), *predictors = design.columns.items()
     clusters = design.rows.clusters.codes if design.rows.clusters else np.zeros(fit.rows, int)
     for lag in range(1, min(MOST_LAGS, fit.rows // 4) + 1):

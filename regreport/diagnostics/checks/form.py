@@ -141,7 +141,8 @@ def _tested(
     larger = geometry.on_basis(q, np.eye(q.shape[1])[-count:])
     share = float(gains @ gains / (fit.residuals @ fit.residuals))
     p_value = JointTest(larger).p_values(gains[:, None], (fit.residuals - shift)[:, None])[0]
-    largest = float(np.quantile(np.abs(shift / fit.root_weights), 0.98))
+    moves = np.delete(shift / fit.root_weights, [] if fit.set_aside is None else fit.set_aside)
+    largest = float(np.quantile(np.abs(moves), 0.98))
     df_left = fit.df - count
     classical = fdtrc(count, df_left, share / max(1 - share, 1e-300) * df_left / count)
     # Where the robust test cannot be made, it confirms nothing.

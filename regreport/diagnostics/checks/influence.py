@@ -27,20 +27,20 @@ class Influence:
 def measure_influence(fit: Fit, task: IntervalTask) -> Influence:
     rows, rank = fit.rows, fit.rank
     inflation = inverse_power(1 - fit.leverage, 1)
-    standardised = fit.residuals * np.sqrt(inflation) / fit.sigma
+    standardised = fit.residuals * np.sqrt(inflation / fit.counts) / fit.sigma
     cooks = standardised**2 * fit.leverage * inflation / rank
-    if not fit.family.has_dispersion or fit.df < 2:
+    if not fit.family.is_least_squares or fit.df < 2:
         studentized, rescaling = standardised, np.ones(rows)
         tail = ndtr(-np.abs(studentized).max()) * np.nan
     else:
         rescaling = np.sqrt((fit.df - 1) / np.maximum(fit.df - standardised**2, 1e-12))
         studentized = standardised * rescaling
         tail = stdtr(fit.df - 1, -np.abs(studentized).max())
-    shifts = fit.residuals * inflation * rescaling / fit.sigma
+    shifts = fit.residuals * inflation * rescaling / fit.sigma / fit.counts
     dfbetas = task.geometry.a[:, :rank] * shifts[:, None] / np.sqrt(row_squares(fit.basis.back))
     top = np.argsort(-cooks, kind="stable")[:LISTED_ROWS]
     largest = np.maximum(dfbetas.max(axis=0), -dfbetas.min(axis=0))
-    p_value = float(np.minimum(1, 2 * rows * tail))
+    p_value = float(np.minimum(1, 2 * fit.cases * tail))
     return Influence(standardised, studentized, cooks, p_value, top, dfbetas[top], largest)
 
 

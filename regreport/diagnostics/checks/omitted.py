@@ -68,7 +68,7 @@ def find_omissions(
             continue
         if grouping and kind == "category" and _is_excused(fit, grouping, addition):
             continue
-        outcome, rows = addition.outcome, fit.rows
+        outcome, rows = addition.outcome, fit.cases
         gain = -rows * np.log1p(-outcome.explained) - outcome.df * np.log(rows)
         found.append(
             Omission(kind, column, term, bool(grouping), outcome.p_value, gain, at, shifts[at])

@@ -139,7 +139,7 @@ def _orders(
     fit: Fit, task: IntervalTask, own: Array, residuals: Array, unused: Mapping[str, Column]
 ) -> Iterator[Suspicion]:
     rows = len(residuals)
-    if rows < FEWEST_TIMES:
+    if rows < FEWEST_TIMES or fit.design.rows.is_split:
         return
     columns = {**unused, **dict(list(fit.design.columns.items())[1:])}
     orders = {name: np.argsort(c.values) for name, c in columns.items() if is_clock(c)}

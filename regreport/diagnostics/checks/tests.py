@@ -8,6 +8,7 @@ from scipy.special import chdtrc, fdtrc
 from scipy.stats import shapiro
 from statsmodels.stats import stattools
 
+from ...core.arrays import Array
 from ...model.fit import Fit
 from .auxiliary import beyond_model, centred_regressors, fit_powers, standardised
 
@@ -27,51 +28,63 @@ def chi_square(statistic: float, df: int = 1) -> Check:
 
 
 def shapiro_wilk(fit: Fit) -> Check | None:
-    if not 3 <= len(fit.residuals) <= SHAPIRO_ROWS or np.ptp(fit.residuals) < 1e-9 * fit.sigma:
+    if not 3 <= fit.cases <= SHAPIRO_ROWS or np.ptp(fit.own_residuals) < 1e-9 * fit.sigma:
         return None
-    statistic, p_value = shapiro(fit.residuals / fit.sigma)
+    statistic, p_value = shapiro(fit.own_residuals / fit.sigma)
     return Check(float(statistic), float(p_value))
 
 
+def _of_cases(fit: Fit, values: Array) -> Array:
+    """Standardised over the cases, and scaled so that a product with another sums over them."""
+    return standardised(values, fit.counts) * np.sqrt(fit.counts)
+
+
+def _relative_squares(fit: Fit) -> Array:
+    squares = fit.own_residuals**2
+    return squares * np.sqrt(fit.counts) * fit.cases / np.sum(fit.counts * squares)
+
+
 def breusch_pagan(fit: Fit) -> Check | None:
-    regressors, squares = centred_regressors(fit), standardised(fit.residuals**2)
+    regressors, squares = centred_regressors(fit), _of_cases(fit, fit.own_residuals**2)
     if not regressors.shape[1]:
         return None
     return chi_square(np.sum((regressors.T @ squares) ** 2), regressors.shape[1])
 
 
 def ncv(fit: Fit) -> Check | None:
-    fitted, squares = standardised(fit.predictor), fit.residuals**2
-    if not fitted.any():
+    if not (fitted := _of_cases(fit, fit.predictor)).any():
         return None
-    return chi_square((fitted @ squares / squares.mean()) ** 2 / (2 * len(fitted)))
+    return chi_square((fitted @ _relative_squares(fit)) ** 2 / (2 * fit.cases))
 
 
 def moments(fit: Fit) -> tuple[float, float]:
     """Skewness and excess kurtosis of the residuals."""
-    scaled = fit.residuals / np.sqrt(np.mean(fit.residuals**2))
-    squares = scaled**2
-    return float(np.mean(squares * scaled)), float(np.mean(squares**2) - 3)
+    squares = fit.own_residuals**2
+    second, third, fourth = (
+        np.sum(fit.counts * squares * factor) / fit.cases
+        for factor in (1, fit.own_residuals, squares)
+    )
+    return float(third / second**1.5), float(fourth / second**2 - 3)
 
 
 def gvlma_skewness(fit: Fit) -> Check:
-    return chi_square(fit.rows * moments(fit)[0] ** 2 / 6)
+    return chi_square(fit.cases * moments(fit)[0] ** 2 / 6)
 
 
 def gvlma_kurtosis(fit: Fit) -> Check:
-    return chi_square(fit.rows * moments(fit)[1] ** 2 / 24)
+    return chi_square(fit.cases * moments(fit)[1] ** 2 / 24)
 
 
 def gvlma_link(fit: Fit) -> Check | None:
     bend = beyond_model(fit, standardised(fit.predictor)[:, None] ** 2)
     if not bend.size:
         return None
-    return chi_square(np.sum((fit.residuals @ bend) ** 2) / np.mean(fit.residuals**2))
+    return chi_square(fit.cases * np.sum((fit.residuals @ bend) ** 2) / np.sum(fit.residuals**2))
 
 
 def gvlma_heteroscedasticity(fit: Fit) -> Check:
-    order, squares = standardised(np.arange(fit.rows, dtype=float)), fit.residuals**2
-    return chi_square((order @ squares / squares.mean()) ** 2 / (2 * len(order)))
+    order = _of_cases(fit, np.cumsum(fit.counts * np.ones(fit.rows)))
+    return chi_square((order @ _relative_squares(fit)) ** 2 / (2 * fit.cases))
 
 
 def reset(fit: Fit) -> Check | None:
@@ -86,9 +99,9 @@ def reset(fit: Fit) -> Check | None:
 
 
 def link(fit: Fit) -> Check | None:
-    """Pregibon's link test in its score form: does the squared log odds add anything?"""
+    """Pregibon's link test in its score form: does the squared linear predictor add anything?"""
     bend = beyond_model(fit, fit_powers(fit, 2))
-    return chi_square(np.sum((fit.residuals @ bend) ** 2)) if bend.size else None
+    return chi_square(np.sum((fit.residuals @ bend) ** 2) / fit.sigma**2) if bend.size else None
 
 
 def durbin_watson(fit: Fit) -> Check:

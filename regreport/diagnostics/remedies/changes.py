@@ -6,16 +6,22 @@ from typing import Any
 
 import numpy as np
 
+from ...core.arrays import Array, evenly_spread
 from ...core.column import Column, number_text
+from ...core.errors import InputError
 from ...core.options import Options
 from ...formula.nodes import Node, Shifted
 from ...formula.terms import Formula
 from ...model.design import Design, with_formula
 from ...model.families import family_named
+from ...model.fit import Fit, fit_model
 from ...model.sample import check_series, checked_clusters
+from ..checks.auxiliary import standardised
 from ..verdict.concerns import Concern
 from ..verdict.evidence import Evidence
-from .shapes import better_shapes, logged_response
+from ..verdict.linearity import has_exposure
+from ..verdict.model_choice import MOST_ASIDE
+from .shapes import RANKING_CELLS, better_shapes, logged_response
 
 
 @dataclass(frozen=True)
@@ -43,8 +49,10 @@ def changes_for(concern: Concern, evidence: Evidence) -> Iterator[Change] | None
         return (_adding(design.formula, found.term) for found in periods)
     if concern.topic == "linearity" or concern.key == "calibration_off":
         return _for_shape(evidence)
-    if concern.topic == "normality" and (logged := logged_response(design)):
-        return iter([Change("formula", design.formula.tree_with(design.formula.terms, logged))])
+    is_of_rows = concern.topic == "influence" and not design.rows.clusters
+    if concern.topic == "normality" or is_of_rows or concern.key == "data_zeros":
+        changes = list(_for_far_values(evidence, concern))
+        return iter(changes) if changes else None
     return None
 
 
@@ -72,9 +80,68 @@ def _for_shape(evidence: Evidence) -> Iterator[Change]:
     fit = evidence.fit
     if fit.family.has_identity_link and np.isin(fit.design.y, (0, 1)).all():
         yield Change("family", "logistic")
-    yield from (
-        Change("formula", tree, bends=True) for tree in better_shapes(fit.design, evidence.form)
-    )
+    elif fit.family.has_identity_link and (has_exposure(fit.design) or _is_like_counts(fit)):
+        yield Change("family", "poisson")
+    shapes, (gain, is_clump) = better_shapes(fit, evidence.form), _outliers(fit)
+    changes = [Change("formula", tree, bends=True) for tree in shapes]
+    if gain > 0:
+        # Outliers can look like a curve, so both are ranked by how well they fit. But any curve can
+        # reach a clump that stands apart, and only another scale could make it belong.
+        rivals = [t for t in shapes if not is_clump or t.parts[0] != fit.design.formula.response]
+        place = sum(shapes[tree] > gain for tree in rivals)
+        changes.insert(min(place, 2), Change("family", "robust"))
+    yield from changes
+
+
+def _for_far_values(evidence: Evidence, concern: Concern) -> Iterator[Change]:
+    """Another scale, on which they are ordinary, or a fit that sets them aside."""
+    fit, formula = evidence.fit, evidence.fit.design.formula
+    if fit.family.has_identity_link and _is_like_counts(fit):
+        yield Change("family", "poisson")
+    elif concern.topic != "data":
+        shapes = better_shapes(fit, evidence.form) if logged_response(fit.design) else {}
+        gains = {
+            Change("formula", tree): gain
+            for tree, gain in shapes.items()
+            if tree.parts[0] != formula.response
+        }
+        gains[Change("family", "robust")] = _outliers(fit)[0]
+        yield from sorted((one for one in gains if gains[one] > 0), key=lambda one: -gains[one])
+
+
+def _skewness(values: Array) -> float:
+    return float(np.mean(standardised(values) ** 3))
+
+
+def _is_like_counts(fit: Fit) -> bool:
+    """Lopsided from zero up, where no logarithm can be taken."""
+    y = fit.design.y
+    return bool(y.min() == 0 and not fit.design.formula.offsets and _skewness(y) > 0.5)
+
+
+def _outliers(fit: Fit) -> tuple[float, bool]:
+    """The fall in AIC if the few rows that a robust fit sets aside each get their own mean.
+
+    Also whether they are a clump: closer to each other in the fit than to any other row.
+    """
+    if not fit.family.is_least_squares:
+        return 0, False
+    rows = evenly_spread(fit.rows, max(RANKING_CELLS // fit.rank, 10 * fit.rank))
+    try:
+        robust = fit_model(
+            replace(fit.design.take(rows), family=family_named("robust")), is_refit=True
+        )
+    except InputError:
+        return 0, False
+    assert robust.set_aside is not None
+    left = np.sum(np.delete(robust.own_residuals, robust.set_aside) ** 2)
+    share = len(robust.set_aside) / len(rows)
+    gain = np.log(np.sum(fit.residuals[rows] ** 2) / left) - 2 * share
+    if not 0 < share <= MOST_ASIDE:
+        return 0, False
+    own, others = robust.fitted[robust.set_aside], np.delete(robust.fitted, robust.set_aside)
+    gap = max(own.min() - others.max(), others.min() - own.max())
+    return float(fit.rows * gain), bool(gap > np.ptp(own))
 
 
 def apply_change(

@@ -14,7 +14,7 @@ from ...formula.nodes import Node
 from ...formula.syntax import parse
 from ...formula.terms import Term
 from ...model.design import Design, with_formula
-from ...model.fit import fit_model
+from ...model.fit import Fit, fit_model
 from ..checks.auxiliary import standardised
 from ..checks.form import MOST_CODES, Form
 
@@ -25,27 +25,29 @@ MOST_INTERACTIONS = 6
 HARD_TO_READ = 4
 
 
-def better_shapes(design: Design, form: Form) -> list[Node]:
-    """Those with a lower AIC than the model's own, in the order of their BIC."""
+def better_shapes(fit: Fit, form: Form) -> dict[Node, float]:
+    """Those with a lower AIC than the model's own, best first, each with its fall in BIC."""
+    design = fit.design
     trees = list(dict.fromkeys(_formulas(design, form)))
     most = max(RANKING_CELLS // design.x.shape[1], 10 * design.x.shape[1])
     sample = design.take(evenly_spread(len(design.y), most)) if len(design.y) > most else design
-    own = _criteria(sample, design.formula.tree_with(design.formula.terms))
-    scores = {tree: _criteria(sample, tree) for tree in trees}
-    return sorted((tree for tree in trees if scores[tree][1] < own[1]), key=lambda t: scores[t][0])
+    own = _criteria(sample, design.formula.tree_with(design.formula.terms), fit.sigma)
+    gains = {tree: own - _criteria(sample, tree, fit.sigma) for tree in trees}
+    better = sorted((tree for tree in trees if gains[tree][1] > 0), key=lambda t: -gains[t][0])
+    return {tree: gains[tree][0] * len(design.y) / len(sample.y) for tree in better}
 
 
-def _criteria(design: Design, tree: Node) -> Array:
+def _criteria(design: Design, tree: Node, sigma: float) -> Array:
     """BIC and AIC, on the scale of the design's own response."""
     try:
-        other = with_formula(design, tree, {})
-        summary = other.family.summarise(fit_model(other, is_refit=True))
+        other = fit_model(with_formula(design, tree, {}), is_refit=True)
     except InputError:
-        return np.full(2, np.inf)
-    criteria = np.nan_to_num([summary.bic, summary.aic], nan=-1e300)  # a perfect fit has none
-    if other.formula.response != design.formula.response:  # the Jacobian of the logarithm
-        criteria += 2 * np.log(design.y).sum()
-    return criteria + HARD_TO_READ * any(node.is_call("ns") for node in tree.walk())
+        return np.full(2, 1e300)
+    misfit = np.nan_to_num(other.family.misfit(other, sigma), nan=-1e300)  # a perfect fit has none
+    if other.design.formula.response != design.formula.response:  # the Jacobian of the logarithm
+        misfit += 2 * np.sum(other.counts * np.log(design.y))
+    misfit += HARD_TO_READ * any(node.is_call("ns") for node in tree.walk())
+    return misfit + other.rank * np.array([np.log(other.cases), 2])
 
 
 def logged_response(design: Design) -> Node | None:

@@ -11,6 +11,7 @@ from .statements import Statement
 
 # In half-widths. Sound methods differ by less on small samples, merely by how they count them.
 REAL_DIFFERENCE = 0.5
+UNEVEN = ("spread_uneven", "dispersion_over", "dispersion_under", "outliers_aside")
 NEARBY_P = 3  # p-values within this factor of the threshold are borderline
 
 
@@ -28,7 +29,7 @@ def compare_methods(evidence: Evidence, concerns: Collection[str]) -> Agreement:
         name
         for name in estimates.by_method
         if suits(name, evidence.task.geometry.dependence)
-        and not (METHODS[name].assumes_equal_spread and "spread_uneven" in concerns)
+        and not (METHODS[name].assumes_equal_spread and {*UNEVEN} & {*concerns})
         and not _misses_often(evidence, name)
         and any(estimates.of(claim.target, name).exists for claim in evidence.claims)
     ]
@@ -93,7 +94,7 @@ def _misses_often(evidence: Evidence, method: str) -> bool:
 def _odds_disagree(evidence: Evidence, claim: Claim) -> bool:
     """Only where the effect is zero exactly if one coefficient is."""
     fit, effect = evidence.fit, claim.effect
-    if not (fit.family.ratio and effect and len(effect.covariate.terms) == 1):
+    if not (fit.family.takes_trials and effect and len(effect.covariate.terms) == 1):
         return False
     own = [
         i

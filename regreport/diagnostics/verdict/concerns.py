@@ -18,6 +18,7 @@ from .evidence import FEW_DF, Evidence, Ruling, Status
 from .independence import independence, omitted
 from .influential_rows import influence
 from .linearity import linearity
+from .model_choice import dispersion, outliers, weighting
 from .widths import against_recommended, widest_gap
 
 FEWEST_DF_IF_PERSISTENT = 5  # prewhitening then adds noise that the df do not count
@@ -183,9 +184,9 @@ TOPICS: dict[str, Rule] = {
     "data": data_quality, "linearity": linearity, "spread": spread, "normality": normality,
     "calibration": calibration, "independence": independence, "omitted": omitted,
     "influence": influence, "collinearity": collinearity, "sample_size": sample_size,
-    "balance": balance,
+    "balance": balance, "dispersion": dispersion, "outliers": outliers, "weighting": weighting,
 }  # fmt: skip
-OF_SOME_FAMILIES = ("spread", "normality", "calibration")
+OF_SOME_FAMILIES = ("spread", "normality", "calibration", "dispersion", "outliers")
 USE_THE_AUDIT = ("normality", "sample_size")
 
 

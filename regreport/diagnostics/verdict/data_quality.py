@@ -11,6 +11,7 @@ from ..checks.data_faults import find_copies, find_pile
 from .evidence import Evidence, Ruling
 
 HEAVY_LOSS = 0.15  # of the rows: if they differ by one standard deviation, means move by as much
+SOME_LOSS = 0.05
 MOSTLY_COPIES = 0.35  # intervals are then a quarter too narrow or more
 
 
@@ -34,7 +35,14 @@ def _faults(evidence: Evidence) -> Iterator[Ruling]:
             "problem" if len(copies) > MOSTLY_COPIES * len(design.y) else "caution",
             facts,
         )
-    if design.formula.response.names[0] not in design.codes and (pile := find_pile(design)):
+    is_checked = not (
+        design.family.takes_trials or design.formula.response.names[0] in design.codes
+    )
+    if (
+        is_checked
+        and (pile := find_pile(design))
+        and (pile.is_top or not design.family.is_multiplicative)
+    ):
         # Zeros are real values and no cap, so comparisons of groups' means stay right.
         is_real = pile.value == 0 and not pile.is_top
         effects = [claim.effect for claim in evidence.claims if claim.effect]
@@ -42,7 +50,9 @@ def _faults(evidence: Evidence) -> Iterator[Ruling]:
         case = "zeros_counted" if is_harmless else "zeros" if is_real else "pile"
         yield case, "allowed" if is_harmless else "caution", {"pile": pile}
     rows = design.rows
-    if (share := rows.incomplete / (rows.incomplete + len(rows))) > HEAVY_LOSS:
+    share, found = rows.incomplete / (rows.incomplete + rows.used), evidence.left_out
+    is_selective = found and found.is_selective and share > SOME_LOSS
+    if share > HEAVY_LOSS or is_selective:
         columns = sorted(rows.lost, key=rows.lost.__getitem__, reverse=True)
         yield "missing", "caution", {"share": share, "columns": columns}
 

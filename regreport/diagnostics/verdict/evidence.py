@@ -16,6 +16,7 @@ from ..checks.collinearity import Inflation
 from ..checks.data_faults import Lagged
 from ..checks.form import Form
 from ..checks.influence import Influence
+from ..checks.left_out import LeftOut
 from ..checks.omitted import Omission
 from ..checks.structure import Suspicion
 from ..checks.tests import Check
@@ -44,6 +45,7 @@ class Evidence:
     lagged: Lagged | None
     classification: Classification | None
     balances: list[Balance]
+    left_out: LeftOut | None
     audit: Audit | None = None
 
     @property

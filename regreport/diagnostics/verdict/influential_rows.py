@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...effects.refit import without_rows
+from ...inference.methods import suits
 from ...inference.recommended import narrowed
 from .evidence import Evidence, Ruling
 
@@ -16,11 +17,20 @@ MANY_ROWS = 20_000  # above it, one refit must do
 def influence(evidence: Evidence) -> Ruling:
     claims, dependence = evidence.claims, evidence.task.geometry.dependence
     # An influential row inflates the robust error, and would hide behind it.
-    method = "classical" if dependence.is_independent else ""
+    method = (
+        "classical" if suits("classical", dependence) and evidence.fit.set_aside is None else ""
+    )
     errors = np.array([evidence.estimates.of(c.target, method).std_error for c in claims])
+    errors *= evidence.fit.sigma / np.sqrt(evidence.task.dispersion) if method else 1
     best: dict[str, Any] = {"size": -1.0}
     for units, rows in _suspects(evidence, errors):
-        refits = without_rows(evidence.fit, [claim.quantity for claim in claims], rows, None)
+        refits = without_rows(
+            evidence.fit,
+            [claim.quantity for claim in claims],
+            rows,
+            None,
+            dependence.is_independent,
+        )
         for claim, error, refit in zip(claims, errors, refits, strict=True):
             size = abs(refit.estimate - claim.target.estimate) / error
             # A further row is named only if it adds something.

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.errors import InputError
 from ...inference.task import task_of
+from ...model.design import Design
 from ...model.fit import Fit, fit_model
 from ..checks.auxiliary import standardised
 from ..checks.form import Form, MissingTerm, assess_form
@@ -13,6 +14,8 @@ from .evidence import FEW_DF, Evidence, Ruling
 
 
 def linearity(evidence: Evidence) -> Ruling:
+    if evidence.fit.family.has_identity_link and has_exposure(evidence.fit.design):
+        return "exposure", "problem", {}
     case, status, facts = _shape(evidence, evidence.fit, evidence.form)
     measures = evidence.influence
     far_out = measures.top_rows[:3][measures.cooks_distance[measures.top_rows[:3]] > 1]
@@ -26,6 +29,16 @@ def linearity(evidence: Evidence) -> Ruling:
                 names = [evidence.fit.design.rows.name(row) for row in np.sort(far_out)]
                 return "far_rows", "unchecked", facts | {"names": names}
     return case, status, facts
+
+
+def has_exposure(design: Design) -> bool:
+    """Whether a count that is not logged has a logarithm as its offset."""
+    is_count = (
+        design.formula.response.kind == "name"
+        and (design.y >= 0).all()
+        and not (design.y % 1).any()
+    )
+    return bool(is_count) and any(offset.bare.is_call("log") for offset in design.formula.offsets)
 
 
 def _shape(evidence: Evidence, fit: Fit, form: Form) -> Ruling:
@@ -48,7 +61,9 @@ def _shape(evidence: Evidence, fit: Fit, form: Form) -> Ruling:
         return "wrong", "problem", facts
     if sign.p_value < 0.03 and size(sign) >= 0.03:
         return "likely", "caution", facts
-    for other in filter(None, (form.best, form.bend)):
+    # The classical test is far too eager on counts that scatter unevenly, or under survey weights.
+    is_even = not fit.family.is_multiplicative and fit.design.rows.weight_kind != "sampling"
+    for other in filter(None, (form.best, form.bend) if is_even else ()):
         if other.classical_p < 0.001 and size(other) >= 0.10:
             return "doubtful", "caution", facts | {"sign": other}
     if fit.df < FEW_DF:

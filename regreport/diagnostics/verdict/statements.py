@@ -81,7 +81,7 @@ class Answer:
 
     @property
     def examined(self) -> int:
-        return len(self.statements) + len(self.unstated)
+        return sum(bool(s.covariate and not s.by) for s in (*self.statements, *self.unstated))
 
     @property
     def claims(self) -> list[Claim]:
@@ -103,9 +103,10 @@ def choose_statements(
     leading = [
         replace(statement, threshold=miss) for statement in _as_asked(questions, task, estimates)
     ]
-    tested = {(s.covariate.node, s.by.node) for s in leading if s.covariate and s.by}
+    tested = {frozenset((s.covariate.node, s.by.node)) for s in leading if s.covariate and s.by}
     lost = tuple(node for node, own in effects.items() if not own)
-    for node, own in ((node, own) for node, own in effects.items() if own):
+    silent = questions.silent if leading else []
+    for node, own in ((node, own) for node, own in effects.items() if own and node not in silent):
         if fit.is_perfect and max(abs(e.stated.estimate) for e in own) < 1e-9 * np.ptp(
             fit.design.y
         ):
@@ -116,7 +117,7 @@ def choose_statements(
         variations = tuple(map(Moderation, own[0].variations))
         if not fit.is_perfect:
             variations = _tested_variations(own, task)
-        variations = tuple(v for v in variations if (node, v.variation.by.node) not in tested)
+        variations = tuple(v for v in variations if {node, v.variation.by.node} not in tested)
         statements.append(replace(statement, variations=variations))
     # A factor of single rows or clusters, such as the firms of a panel, is only adjusted for.
     asked = [s for s in statements if is_focused or not s.groups or np.isfinite(s.p_value)]
@@ -148,7 +149,7 @@ def _as_asked(
 
 
 def _of_subgroups(comparison: Comparison, task: IntervalTask, estimates: Estimates) -> Statement:
-    """One test of whether the groups differ. Of several pairs, the most varied one is told."""
+    """One test of whether the groups differ. It tells the most varied gap from the reference."""
     by_step: dict[Step, list[Claim]] = {}
     for claim in together(comparison.effects, estimates, task.level):
         assert claim.effect
@@ -161,7 +162,9 @@ def _of_subgroups(comparison: Comparison, task: IntervalTask, estimates: Estimat
     robust = classical = np.nan
     if gaps and estimates.by_method:
         robust, classical = joint_p_values(task, np.array(directions), np.array(gaps))
-    told = max(by_step.values(), key=lambda own: np.ptp([claim.target.estimate for claim in own]))
+    first_level = min(step.start for step in by_step)
+    against_reference = (own for step, own in by_step.items() if step.start == first_level)
+    told = max(against_reference, key=lambda own: np.ptp([claim.target.estimate for claim in own]))
     return Statement(tuple(told), robust, classical, len(told), comparison=comparison)
 
 

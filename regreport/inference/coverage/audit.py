@@ -23,7 +23,7 @@ INNER_RESAMPLES = 500  # enough, as their noise averages out over the runs
 BATCH = 250
 # Runs by size, which is rows × coefficients plus the cost of inverting. Beyond these, no audit.
 RUNS = ((20_000, 1000), (100_000, 500), (400_000, 250))
-LIKELIHOOD_RUNS = ((20_000, 500), (100_000, 250))
+REFITTED_RUNS = ((20_000, 500), (100_000, 250))
 
 
 @dataclass(frozen=True)
@@ -33,25 +33,31 @@ class Audit:
 
 
 def planned_runs(fit: Fit) -> int:
-    size = fit.q.size + fit.rank**3 / 20
-    ladder = RUNS if fit.family.has_identity_link else LIKELIHOOD_RUNS
+    size = np.inf if np.ndim(fit.counts) else fit.q.size + fit.rank**3 / 20
+    ladder = RUNS if fit.family.is_least_squares else REFITTED_RUNS
     return next((runs for largest, runs in ladder if size <= largest), 0)
 
 
 def run_audit(fit: Fit, task: IntervalTask, spread: Spread | None, shown: Sequence[str]) -> Audit:
-    resampled = () if task.outcomes else (*PAIRS, "pairs_bca")
+    resampled = () if task.fit else (*PAIRS, "pairs_bca")
     closed = [name for name in shown if not METHODS[name].is_random and name != "profile"]
     methods = closed + [name for name in resampled if name in shown]
-    simulate, batches = _simulator(fit, task, spread), slices(planned_runs(fit), BATCH)
+    batches = slices(planned_runs(fit), BATCH)
 
     # The simulated estimates are errors, to which the fit's own must be added.
     curved = tuple(replace(one, origin=fit.estimates[one.places]) for one in task.curved)
     task = replace(task, curved=curved)
 
+    tasks = (
+        partial(_refitted, fit, task)
+        if task.fit
+        else partial(_solved, task, _simulator(fit, task, spread))
+    )
+
     def results() -> Iterator[Mapping[str, Bounds]]:
         for batch in reported("Auditing coverage", iter(batches), len(batches)):
             rng = stream(task.seed, "audit", batch.start)
-            for run in _tasks(fit, task, simulate, rng):
+            for run in tasks(rng):
                 bounds = {name: METHODS[name].compute(run) for name in methods}
                 for one in curved:
                     _bend(fit, one, run.estimates, bounds)
@@ -76,35 +82,35 @@ def _bend(fit: Fit, curved: Curved, errors: Array, bounds: Mapping[str, Bounds])
 
 
 def _simulator(fit: Fit, task: IntervalTask, spread: Spread | None) -> Simulator:
-    """Of errors, or without a model of their spread, of the normal noise behind the outcomes."""
+    assert spread
     dependence, low, high = task.geometry.dependence, fit.design.y.min(), fit.design.y.max()
     noise = partial(dependence.latent_noise, fit.residuals)
-    if spread is None:
-        return noise
     if np.isin(fit.design.y, (low, high)).all():  # such errors follow from each row's chance
         chance = np.clip((fit.fitted - low) / (high - low), 0, 1)[:, None]
         gaps = (high - low) * fit.root_weights[:, None]
         return lambda rng, runs: gaps * ((noise(rng, runs) < ndtri(chance)) - chance)
     sizes, standardised = spread.on_fitted_rows()
     pool = standardised[fit.informative]
-    return dependence.errors(task.geometry, fit.residuals, sizes * np.sqrt(np.mean(pool**2)), pool)
+    sizes = sizes * np.sqrt(np.mean(pool**2) * fit.design.rows.stands_for)
+    return dependence.errors(task.geometry, fit.residuals, sizes, pool)
 
 
-def _tasks(
-    fit: Fit, task: IntervalTask, simulate: Simulator, rng: np.random.Generator
+def _solved(
+    task: IntervalTask, simulate: Simulator, rng: np.random.Generator
 ) -> Iterator[IntervalTask]:
     errors = simulate(rng, BATCH)
-    if not (outcomes := task.outcomes):
-        inner = replace(task, resamples=INNER_RESAMPLES, seed=int(rng.integers(2**62)))
-        yield inner.with_errors(errors)
-        return
-    family, directions = outcomes.family, task.geometry.directions
-    responses = family.from_noise(fit.fitted, errors.T)
-    refits = Newton(family, outcomes.z).fit(responses, outcomes.weights, outcomes.predictor)
+    yield replace(task, resamples=INNER_RESAMPLES, seed=int(rng.integers(2**62))).with_errors(
+        errors
+    )
+
+
+def _refitted(fit: Fit, task: IntervalTask, rng: np.random.Generator) -> Iterator[IntervalTask]:
+    own, directions = task.refitting, task.geometry.directions
+    assert own
+    responses = fit.family.like_data(fit, task.geometry.dependence, rng, BATCH)
+    refits = Newton(own.equations, own.z).fit(responses, own.weights, own.predictor)
     for run in np.flatnonzero(refits.converged):
-        weights, residuals = family.working(responses[run], refits.predictor[run], outcomes.weights)
-        q, r = np.linalg.qr(outcomes.z * np.sqrt(weights)[:, None])
-        geometry = task.geometry.on_basis(q, directions @ np.linalg.inv(r))
-        yield IntervalTask(
-            geometry, directions @ refits.shifts[run, :, None], residuals[:, None], task.level
-        )
+        solution = (responses[run], refits.predictor[run], own.weights)
+        q, back, residuals = own.equations.linearised(own.z, *solution)
+        geometry, errors = task.geometry.on_basis(q, directions @ back), refits.shifts[run, :, None]
+        yield IntervalTask(geometry, directions @ errors, residuals[:, None], task.level)

@@ -30,6 +30,7 @@ class Dependence(ABC):
     recommended: ClassVar[str] = "jackknife"  # the name of the interval from `correction`
     methods: ClassVar[tuple[str, ...]]  # that suit it, beside those that resample its units
     usual_methods: ClassVar[tuple[str, ...]]  # that other software gives, for comparison
+    unsuited_methods: ClassVar[tuple[str, ...]] = ()  # although they resample its units
     checks: ClassVar[tuple[str, ...]] = ()
     # The interval widens as its degrees of freedom fall. Under this many it still misses often.
     fewest_df: ClassVar[int]
@@ -78,7 +79,7 @@ class Dependence(ABC):
         return by_row
 
     def spectra(self, geometry: "Geometry") -> RowSpectra | ClusterSpectra:
-        return RowSpectra(geometry.leverage, geometry.sparse_basis)
+        return RowSpectra(geometry.leverage, geometry.sparse_basis, geometry.counts)
 
     @abstractmethod
     def squared_scores(self, geometry: "Geometry", residuals: Array) -> Array:

@@ -1,11 +1,14 @@
 """Rows that have nothing to do with each other."""
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
 
-from ...core.arrays import Array, row_squares
+from ...core.arrays import Array, ratio, row_squares
+from ...resampling.units import Units
 from .base import Dependence, Simulator, resampled, standard_scores
 from .leave_out import crossed_moments, inverse_root, is_small
 
@@ -15,7 +18,16 @@ if TYPE_CHECKING:
 
 class Independent(Dependence):
     name, is_independent = "rows", True
-    methods = ("classical", "jackknife", "hc1", "hc2", "hc3", "profile", "residual", "parametric")
+    methods: ClassVar[tuple[str, ...]] = (
+        "classical",
+        "jackknife",
+        "hc1",
+        "hc2",
+        "hc3",
+        "profile",
+        "residual",
+        "parametric",
+    )
     usual_methods = ("hc3",)
     fewest_df, large_shift = 4, 1.5
 
@@ -23,20 +35,35 @@ class Independent(Dependence):
         return rng.permuted(np.tile(residuals, (size, 1)), axis=1).T
 
     def squared_scores(self, geometry: "Geometry", residuals: Array) -> Array:
-        return (geometry.leave_out.weights**2).T @ residuals**2
+        return (geometry.leave_out.weights**2).T @ geometry.per_case(residuals**2)
+
+    def correction(self, geometry: "Geometry") -> tuple[Array, Array]:
+        """Where some rows are bound to vary more, fewer of them carry the sum."""
+        scale, df = super().correction(geometry)
+        if np.ndim(variances := self._likely_variances(geometry)) == 0:
+            return scale, df
+        parts = geometry.leave_out.weights**2 * (variances * (1 - geometry.leverage))[:, None]
+        squares = geometry.per_case(parts**2).sum(axis=0)
+        return scale, np.fmin(df, ratio(parts.sum(axis=0) ** 2, squares))
+
+    def _likely_variances(self, geometry: "Geometry") -> Array | float:
+        """For counts, midway between Poisson spread and one in proportion to the mean."""
+        is_count = geometry.family.is_multiplicative
+        return geometry.per_case(geometry.root_weights, 0.5) if is_count else 1.0
 
     def joint_correction(self, geometry: "Geometry", weights: Array) -> tuple[Array, float]:
         q, leverage, size = geometry.q, geometry.leverage, weights.shape[1]
         weights = weights @ inverse_root((weights.T * (1 - leverage)) @ weights)
-        fourth = row_squares(weights) ** 2
+        fourth = geometry.per_case(row_squares(weights) ** 2)
         if is_small(self.rows, q.shape[1] * size):
-            crossed = crossed_moments(q[:, :, None] * weights[:, None, :])
+            crossed = crossed_moments(geometry.per_case(q, 0.5)[:, :, None] * weights[:, None, :])
             total = 2 * (1 - 2 * leverage) @ fourth + crossed
         else:  # an upper bound, tight where leverages are small
             total = 2 * (1 - leverage) @ fourth
         return weights, size * (size + 1) / total
 
     def joint_variance(self, geometry: "Geometry", weights: Array, residuals: Array) -> Array:
+        residuals = geometry.per_case(residuals, 0.5)
         if (size := weights.shape[1]) >= residuals.shape[1]:
             return super().joint_variance(geometry, weights, residuals)
         # For many responses, one matrix product does it all.
@@ -48,3 +75,42 @@ class Independent(Dependence):
     ) -> Simulator:
         pool = standard_scores(pool)
         return lambda rng, runs: sizes[:, None] * resampled(pool, rng, self.rows, runs)
+
+
+@dataclass(frozen=True)
+class Sampled(Independent):
+    """Drawn with unequal chances. A weight then says nothing of a row's scatter."""
+
+    methods = ("jackknife", "hc1", "hc2", "hc3")
+    weights: Array
+
+    def _likely_variances(self, geometry: "Geometry") -> Array | float:
+        return self.weights * super()._likely_variances(geometry)
+
+    def rearranged(self, residuals: Array, rng: Generator, size: int) -> Array:
+        return Dependence.rearranged(self, residuals, rng, size)
+
+    def test_inflation(self, basis: Any, constant: Array, left: Array) -> tuple[float, int]:
+        return uneven_inflation(basis, constant, left), self.rows
+
+
+@dataclass(frozen=True)
+class Counted(Independent):
+    """Each row stands for several cases, too many to simulate one by one."""
+
+    methods = ("classical", "jackknife", "hc1", "hc2", "hc3", "profile")
+    unsuited_methods = ("wild", "pairs_studentized", "pairs_bca")
+    counts: Array
+
+    @cached_property
+    def units(self) -> Units:
+        return Units.of_tallies(self.counts)
+
+    def test_inflation(self, basis: Any, constant: Array, left: Array) -> tuple[float, int]:
+        return 1.0, self.units.draws
+
+
+def uneven_inflation(basis: Any, constant: Array, left: Array) -> float:
+    """Of an F test, where the rows that bear most on the added columns also scatter most."""
+    bearing = np.maximum(np.ravel((basis * basis).sum(axis=1)) - constant**2, 0)
+    return max(float(np.nan_to_num(ratio(bearing @ left**2, bearing.sum() * np.mean(left**2)))), 1)

@@ -39,6 +39,7 @@ class RowSpectra:
 
     leverage: Array
     basis: SparseBasis
+    counts: Array | float
 
     def weights(self, a: Array, power: float) -> tuple[Array, Array]:
         alone = np.flatnonzero(1 - self.leverage < ZERO_EIGENVALUE)
@@ -51,12 +52,13 @@ class RowSpectra:
         u, rests_on = self.weights(a, power)
         squares, rank = u**2, self.basis.q.shape[1]
         packed = np.zeros((a.shape[1], rank * (rank + 1) // 2))
-        in_order = squares[self.basis.order]
+        of_case = squares if np.ndim(self.counts) == 0 else (squares.T / self.counts).T
+        in_order = of_case[self.basis.order]
         for piece in product_blocks(self.basis.q):
             packed[:, piece.places] += in_order[piece.rows].T @ piece.products().T
         repeats = np.bincount(packed_positions(rank).ravel())
         trace = (1 - self.leverage) @ squares
-        own = np.einsum("i,ij,ij->j", 1 - 2 * self.leverage, squares, squares)
+        own = np.einsum("i,ij,ij->j", 1 - 2 * self.leverage, squares, of_case)
         return Adjusted(u, trace, ratio(trace**2, own + packed**2 @ repeats), rests_on)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
+from numpy.random import Generator
 
 from ...core.arrays import Array
 from ...core.column import Column
@@ -12,9 +13,12 @@ from ...core.findings import Finding
 from ...formula.nodes import Node
 
 if TYPE_CHECKING:
+    from ..dependence.base import Dependence
     from ..design import Design
     from ..factorise import Basis
     from ..fit import Fit
+    from ..sample import Sample
+    from .newton import Refitting
 
 # Rows × coefficients up to which an interval runs unasked: by size, so that a rerun is the same.
 COSTLY, VERY_COSTLY = 100_000, 30_000
@@ -38,6 +42,9 @@ class Family(ABC):
     name: ClassVar[str]  # of its file, and the key of its wording
     has_identity_link: ClassVar[bool]  # so effects and refits have a closed form
     has_dispersion: ClassVar[bool]  # a spread that is estimated, and not implied by the mean
+    is_least_squares: ClassVar[bool] = False
+    is_multiplicative: ClassVar[bool] = False  # so effects are stated as ratios
+    takes_trials: ClassVar[bool] = False  # a response that is a share of some trials
     response_range: ClassVar[tuple[float, float]] = (-np.inf, np.inf)
     ratio: ClassVar[str] = ""  # what exp(coefficient) is called, if it means anything
     estimate: ClassVar[str] = "estimate"  # what a coefficient is called
@@ -49,7 +56,9 @@ class Family(ABC):
     r_intervals: ClassVar[str]
 
     @abstractmethod
-    def response(self, node: Node, value: Column) -> tuple[Array, str, list[Finding]]:
+    def response(
+        self, node: Node, value: Column, rows: "Sample"
+    ) -> tuple[Array, str, list[Finding]]:
         """The response as numbers, the name of its event if it has one, and what to say."""
 
     @abstractmethod
@@ -66,6 +75,18 @@ class Family(ABC):
 
     @abstractmethod
     def summarise(self, fit: "Fit") -> Summary: ...
+
+    def misfit(self, fit: "Fit", sigma: float) -> float:
+        """Minus twice the log likelihood, by which shapes are ranked. `sigma` is common to all."""
+        return self.summarise(fit).aic - 2 * fit.rank
+
+    def refitting(self, fit: "Fit") -> "Refitting | None":
+        """None where a refit has a closed form."""
+        return None
+
+    def like_data(self, fit: "Fit", dependence: "Dependence", rng: Generator, runs: int) -> Array:
+        """Runs × rows of responses for the audit, where they must be refitted."""
+        raise NotImplementedError
 
     def findings(self, fit: "Fit") -> list[Finding]:
         return []

@@ -1,5 +1,6 @@
 """What the families that are fitted by maximum likelihood have in common."""
 
+import shlex
 from abc import abstractmethod
 from contextlib import suppress
 from typing import ClassVar
@@ -8,12 +9,13 @@ import numpy as np
 from numpy.random import Generator
 
 from ...core.arrays import Array
-from ...core.errors import InputError
+from ...core.errors import InputError, quoted
+from ...formula.nodes import Node
 from ..design import Design
 from ..factorise import Basis, factorise
 from ..fit import Fit
 from .base import COSTLY, Family, Summary
-from .newton import MOST_STEPS, Newton
+from .newton import MOST_STEPS, Newton, Refitting
 
 SMALLEST_VARIANCE = 1e-30  # keeps the Pearson residual of a certain outcome finite
 
@@ -27,18 +29,46 @@ class LikelihoodFamily(Family):
 
     @abstractmethod
     def log_likelihood(self, y: Array, predictor: Array, weights: Array) -> Array:
-        """Summed along the last axis."""
+        """Summed along the last axis, and less that of a perfect fit: minus half the deviance."""
 
     @abstractmethod
-    def draw(self, predictor: Array, rng: Generator, size: int) -> Array:
-        """Resamples × rows of independent responses."""
+    def of_perfect_fit(self, design: Design) -> float:
+        """Its log likelihood."""
 
     @abstractmethod
-    def from_noise(self, mean: Array, noise: Array) -> Array:
-        """The responses that standard normal noise stands for, which may be dependent."""
+    def draw(self, predictor: Array, weights: Array, rng: Generator, size: int) -> Array:
+        """Resamples × rows of independent responses, with the spread that the model assumes."""
 
+    @abstractmethod
+    def overshoot(self, predictor: Array, move: Array) -> Array: ...
+
+    @abstractmethod
     def refuse_infinite_estimates(self, design: Design, z: Array) -> None:
         """Names the cause, where the fit does not converge because no maximum exists."""
+
+    def level(self, design: Design) -> float:
+        """A constant predictor to start from, beside the offset."""
+        return 0.0
+
+    def pull(self, y: Array, predictor: Array) -> tuple[Array, Array]:
+        mean = self.mean(predictor)
+        return y - mean, self.variance(mean)
+
+    def linearised(
+        self, z: Array, y: Array, predictor: Array, weights: Array
+    ) -> tuple[Array, Array, Array]:
+        working, residuals = self.working(y, predictor, weights)
+        q, r = np.linalg.qr(z * np.sqrt(working)[:, None])
+        return q, np.linalg.inv(r), residuals
+
+    def refitting(self, fit: Fit) -> Refitting:
+        design = fit.design
+        z = design.x[:, fit.basis.kept] @ fit.basis.back
+        return Refitting(self, z, design.y, design.weights, fit.predictor)
+
+    def misfit(self, fit: Fit, sigma: float) -> float:
+        design = fit.design
+        return float(-2 * self.log_likelihood(design.y, fit.predictor, design.weights) / sigma**2)
 
     def exact_variance(self, predictor: Array) -> Array:
         """For a family whose mean loses digits near a bound."""
@@ -52,9 +82,12 @@ class LikelihoodFamily(Family):
     def fit(self, design: Design, basis: Basis, is_refit: bool) -> Fit:
         scaled = design.weights / design.weights.mean()
         z, offset = basis.q / np.sqrt(scaled)[:, None], design.offset + np.zeros(len(scaled))
-        predictor = None if is_refit else self._by_statsmodels(design.y, z, scaled, offset)
+        start = offset + self.level(design) * (z @ (scaled @ z))
+        # The fit does not depend on the scale of the weights, but its tolerances would.
+        scaled = scaled / np.mean(self.exact_variance(start)).clip(1e-300) ** self.is_multiplicative
+        predictor = None if is_refit else self._by_statsmodels(design.y, z, scaled, start)
         if predictor is None:
-            predictor = self._by_short_steps(design, z, scaled, offset)
+            predictor = self._by_short_steps(design, z, scaled, start)
         weights, residuals = self.working(design.y, predictor, design.weights)
         basis, root = factorise(design, weights), np.sqrt(weights)
         coordinates = basis.q.T @ (root * (predictor - offset))
@@ -94,13 +127,38 @@ class LikelihoodFamily(Family):
     def summarise(self, fit: Fit) -> Summary:
         y, weights, empty = fit.design.y, fit.design.weights, fit.design.offset + np.zeros(fit.rows)
         if fit.design.formula.intercept:
+            empty = empty + self.level(fit.design)
             empty = Newton(self, np.ones((fit.rows, 1))).fit(y, weights, empty, 1e-8).predictor[0]
         deviance, null = (
             float(-2 * self.log_likelihood(y, predictor, weights))
             for predictor in (fit.predictor, empty)
         )
-        aic, bic = deviance + 2 * fit.rank, deviance + np.log(fit.rows) * fit.rank
+        misfit = deviance - 2 * self.of_perfect_fit(fit.design)
+        aic, bic = misfit + 2 * fit.rank, misfit + np.log(fit.cases) * fit.rank
         return Summary(1 - deviance / null, aic, bic, deviance=deviance, null_deviance=null)
+
+
+def by_ranks(draws: Array, noise: Array) -> Array:
+    """Each row's own draws, dealt out to the runs so that they are as dependent as the noise."""
+    return np.take_along_axis(np.sort(draws, axis=0), noise.argsort(axis=0).argsort(axis=0), axis=0)
+
+
+def levels_without(design: Design, counts: Array) -> tuple[Node, list[str]] | None:
+    """The first factor with levels over which the counts add up to zero."""
+    evaluate = design.evaluator()
+    for node in (term[0] for term in design.formula.terms if len(term) == 1):
+        column = evaluate(node)
+        if column.is_categorical or np.isin(column.values, (0, 1)).all():
+            column = column.as_factor()
+            rows, totals = (np.bincount(column.codes, x) for x in (None, counts))
+            if len(empty := np.flatnonzero((totals == 0) & (rows > 0))):
+                return node, [column.levels[code] for code in empty]
+    return None
+
+
+def way_out(node: Node, level: str) -> str:
+    condition = shlex.quote(f"{node} != {quoted(level, 200)}")
+    return f"Merge small levels, or leave them out with --where {condition}."
 
 
 def _stop_running_off(coordinates: Array) -> None:

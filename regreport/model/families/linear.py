@@ -14,23 +14,27 @@ from ...formula.operators import numeric
 from ..design import Design
 from ..factorise import Basis
 from ..fit import Fit
+from ..sample import Sample
 from .base import COSTLY, VERY_COSTLY, Family, Summary
 
 
 class Linear(Family):
     name, has_identity_link, has_dispersion = "linear", True, True
+    is_least_squares = True
     methods: ClassVar = {
         "pairs_studentized": VERY_COSTLY, "residual": COSTLY, "wild": VERY_COSTLY,
         "parametric": np.inf,
     }  # fmt: skip
-    checks = (
+    checks: ClassVar[tuple[str, ...]] = (
         "shapiro_wilk", "breusch_pagan", "ncv", "reset", "gvlma_skewness", "gvlma_kurtosis",
         "gvlma_link", "gvlma_heteroscedasticity",
     )  # fmt: skip
-    topics, panels = ("spread", "normality"), ("residuals", "qq", "scale")
-    r_call, r_intervals = ("lm",), "confint"
+    topics: ClassVar[tuple[str, ...]] = ("spread", "normality")
+    panels: ClassVar[tuple[str, ...]] = ("residuals", "qq", "scale")
+    r_call: ClassVar[tuple[str, ...]] = ("lm",)
+    r_intervals = "confint"
 
-    def response(self, node: Node, value: Column) -> tuple[Array, str, list[Finding]]:
+    def response(self, node: Node, value: Column, rows: Sample) -> tuple[Array, str, list[Finding]]:
         if value.kind == "factor" and (not value.numbers or node.kind != "name"):
             levels = value.present_levels()
             advice = "Give --family logistic." if len(levels) == 2 else "It must be a number."
@@ -69,12 +73,12 @@ class Linear(Family):
     def summarise(self, fit: Fit) -> Summary:
         if fit.is_perfect:
             return Summary(1.0, np.nan, np.nan, 0.0, 1.0)
-        rows, rank, has_intercept = fit.rows, fit.rank, fit.design.formula.intercept
+        rows, rank, has_intercept = fit.cases, fit.rank, fit.design.formula.intercept
         unexplained = float(fit.residuals @ fit.residuals)
         explained = float(np.sum(fit.coordinates[int(has_intercept) :] ** 2))
         r_squared, slopes = explained / (explained + unexplained), rank - has_intercept
         deviance = rows * (np.log(2 * np.pi * unexplained / rows) + 1)
-        deviance -= np.log(fit.design.weights).sum()
+        deviance -= 0 if fit.design.rows.is_split else np.log(fit.design.weights).sum()
         return Summary(
             r_squared,
             deviance + 2 * (rank + 1),

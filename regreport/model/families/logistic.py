@@ -1,21 +1,22 @@
 """A yes/no response, whose log odds are linear."""
 
-import shlex
-
 import numpy as np
 from numpy.random import Generator
-from scipy.special import expit, ndtri
+from scipy.special import entr, expit, gammaln, ndtri
 from statsmodels.genmod.families import Binomial
 
 from ...core.arrays import Array
 from ...core.column import Column, number_text
 from ...core.errors import InputError, listed, quoted
-from ...core.findings import Event, Finding, WeightsNotCounts
+from ...core.findings import Event, Finding
 from ...formula.nodes import Node
+from ..dependence.base import Dependence
 from ..design import Design
 from ..fit import Fit
-from .likelihood import LikelihoodFamily
+from ..sample import Sample
+from .likelihood import LikelihoodFamily, by_ranks, levels_without, way_out
 
+LONGEST_STEP = 8.0  # in log odds: a full Newton step can overshoot far from the optimum
 _NOT_EVENTS = ("no", "n", "false", "0", "absent", "negative", "failure", "fail", "failed")
 _EVENTS = ("yes", "y", "true", "1", "ja", "oui", "sí", "si", "예")
 
@@ -23,7 +24,8 @@ _EVENTS = ("yes", "y", "true", "1", "ja", "oui", "sí", "si", "예")
 class Logistic(LikelihoodFamily):
     name, distribution, response_range = "logistic", Binomial, (0, 1)
     estimate, ratio = "log_odds", "odds_ratio"
-    topics, panels = ("calibration",), ("binned", "calibration")
+    takes_trials = True
+    topics, panels = ("calibration", "dispersion"), ("binned", "calibration")
     r_call = ("glm", "family = binomial")
 
     def mean(self, predictor: Array) -> Array:
@@ -35,16 +37,43 @@ class Logistic(LikelihoodFamily):
     def exact_variance(self, predictor: Array) -> Array:
         return expit(predictor) * expit(-predictor)
 
-    def log_likelihood(self, y: Array, predictor: Array, weights: Array) -> Array:
-        return -(weights * np.logaddexp(0, (1 - 2 * y) * predictor)).sum(axis=-1)
+    def overshoot(self, predictor: Array, move: Array) -> Array:
+        """A row may come all the way back to zero, but not fly far past it."""
+        return np.abs(move) * (predictor * move <= 0) / (np.abs(predictor) + LONGEST_STEP)
 
-    def draw(self, predictor: Array, rng: Generator, size: int) -> Array:
+    def log_likelihood(self, y: Array, predictor: Array, weights: Array) -> Array:
+        losses = np.logaddexp(0, -np.abs(predictor)) + ((predictor > 0) - y) * predictor
+        return -(weights * (losses - entr(y) - entr(1 - y))).sum(axis=-1)
+
+    def of_perfect_fit(self, design: Design) -> float:
+        if design.rows.weight_kind != "trials":
+            return 0.0
+        y, trials = design.y, design.weights
+        ways = gammaln(trials + 1) - gammaln(trials * y + 1) - gammaln(trials * (1 - y) + 1)
+        return float(np.sum(ways - trials * (entr(y) + entr(1 - y))))
+
+    def draw(self, predictor: Array, weights: Array, rng: Generator, size: int) -> Array:
+        if np.ndim(weights):
+            return (
+                rng.binomial(weights.astype(int), expit(predictor), (size, len(predictor)))
+                / weights
+            )
         return (rng.logistic(size=(size, len(predictor))) < predictor).astype(float)
 
-    def from_noise(self, mean: Array, noise: Array) -> Array:
-        return (noise < ndtri(mean)).astype(float)
+    def like_data(self, fit: Fit, dependence: Dependence, rng: Generator, runs: int) -> Array:
+        noise, chance = dependence.latent_noise(fit.residuals, rng, runs).T, fit.fitted
+        if fit.design.rows.weight_kind != "trials":
+            return (noise < ndtri(chance)).astype(float)
+        # Each row's own chance varies as much as it takes to give the scatter that was seen.
+        trials = fit.design.weights
+        shared = np.clip((fit.sigma**2 - 1) / max(trials.mean() - 1, 1e-9), 1e-9, 0.9)
+        shapes = (side.clip(1e-12) * (1 / shared - 1) for side in (chance, 1 - chance))
+        chances = rng.beta(*shapes, size=noise.shape)  # type: ignore[call-overload]
+        return by_ranks(rng.binomial(trials.astype(int), chances) / trials, noise)
 
-    def response(self, node: Node, value: Column) -> tuple[Array, str, list[Finding]]:
+    def response(self, node: Node, value: Column, rows: Sample) -> tuple[Array, str, list[Finding]]:
+        if rows.weight_kind == "trials" or rows.outcomes is not None:
+            return value.values, "", []
         factor = value.as_factor()
         levels = factor.present_levels()
         if len(levels) != 2 or (value.kind == "number" and levels != ("0", "1")):
@@ -57,7 +86,8 @@ class Logistic(LikelihoodFamily):
             raise InputError(
                 f"--family logistic needs a response that is 0 or 1, TRUE or FALSE, or has two "
                 f"levels, and {node} has {listed(levels, 4)}. Name the event, as in "
-                f"I({node} == {last}), and give --missing for any level that is no answer."
+                f"I({node} == {last}), and give --missing for any level that is no answer. "
+                "For a share, give its trials as --weights."
             )
         other, event = levels
         # R takes the second level, which for No and Ja, or Absent and Attended, is the wrong one.
@@ -75,34 +105,24 @@ class Logistic(LikelihoodFamily):
                 "small levels, or remove the term."
             )
 
-    def findings(self, fit: Fit) -> list[Finding]:
-        column = fit.design.rows.roles.get("weights")
-        return [WeightsNotCounts(column=column)] if column else []
-
 
 def _refuse_one_sided_levels(design: Design) -> None:
-    evaluate = design.evaluator()
-    for node in (term[0] for term in design.formula.terms if len(term) == 1):
-        if (column := evaluate(node)).is_categorical:
-            rows, events = (np.bincount(column.codes, y) for y in (None, design.y))
-            for count, outcome in ((events, "no row"), (rows - events, "every row")):
-                if levels := [
-                    column.levels[code] for code in np.flatnonzero((count == 0) & (rows > 0))
-                ]:
-                    raise InputError(
-                        f"Where {node} is {listed(levels, 6)}, {outcome} has the event, so {node} "
-                        f"predicts {design.formula.response} perfectly there (separation) and the "
-                        "odds ratio would be infinite. Merge small levels, or leave them out with "
-                        f"--where {shlex.quote(f'{node} != {quoted(levels[0], 200)}')}."
-                    )
+    for counts, outcome in ((design.y, "no row"), (1 - design.y, "every row")):
+        if found := levels_without(design, counts):
+            node, levels = found
+            raise InputError(
+                f"Where {node} is {listed(levels, 6)}, {outcome} has the event, so {node} "
+                f"predicts {design.formula.response} perfectly there (separation) and the "
+                f"odds ratio would be infinite. {way_out(node, levels[0])}"
+            )
 
 
 def _is_separated(columns: Array, y: Array) -> bool:
     """Whether some direction puts every row on its own side, or on the boundary."""
     from scipy.optimize import linprog
 
-    signed = columns / np.abs(columns).max(axis=0).clip(1e-300) * (2 * y - 1)[:, None]
-    signed = np.unique(signed, axis=0)
+    signed = columns / np.abs(columns).max(axis=0).clip(1e-300)
+    signed = np.unique(np.vstack([signed[y > 0], -signed[y < 1]]), axis=0)
     best = linprog(-signed.sum(axis=0), A_ub=-signed, b_ub=np.zeros(len(signed)), bounds=(-1, 1))
     return bool(best.status == 0 and best.fun < -1e-5)
 

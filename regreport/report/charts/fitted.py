@@ -23,7 +23,8 @@ class FitChart:
     covariate: Covariate
     curves: Sequence[Curve]
     scale: Scale
-    residuals: Array  # on the response's scale, without weights
+    residuals: Array  # on the response's scale, without weights; for counts, as ratios
+    weights: Array  # of the rows in a bin
     x_name: Text
     y_name: Text
     legend: Text = ""
@@ -63,21 +64,23 @@ class FitChart:
 
     def _partial(self, curve: Curve) -> tuple[Array, Array]:
         x = self.covariate.column.values[curve.rows]
-        return x, np.interp(x, curve.x, curve.mean) + self.residuals[curve.rows]
+        combine = np.multiply if self.scale.kind == "count" else np.add
+        return x, combine(np.interp(x, curve.x, curve.mean), self.residuals[curve.rows])
 
     def _shown(self, values: Array) -> Array:
         return self.scale.original(values)
 
     def _curve(self, axes: Any, curve: Curve, index: int, colour: str, dot_colour: str) -> None:
         x, y = self._partial(curve)
-        if self.scale.kind == "chance":
-            x, y = _binned(x, y)
+        if self.scale.is_binned:
+            x, y = _binned(x, y, self.weights[curve.rows])
+            y = y.clip(0, 1) if self.scale.kind == "chance" else y
         drawing.dots(axes, x, self._shown(y), dot_colour)
         if (
             self.follow_dots
             and len(self.curves) == 1
             and len(curve.x) > 2
-            and self.scale.kind != "chance"
+            and not self.scale.is_binned
         ):
             grid, trend = drawing.smooth(np.log(x) if self.log_x else x, y)
             grid = np.exp(grid) if self.log_x else grid
@@ -104,7 +107,7 @@ class FitChart:
         room = 0.7 / len(self.curves)
         shift = room * (index - (len(self.curves) - 1) / 2)
         x, y = self._partial(curve)
-        if self.scale.kind != "chance":
+        if not self.scale.is_binned:
             shown = np.isin(x, curve.x)
             spots = np.searchsorted(levels, x[shown]) + drawing.jitter(shown.sum(), room / 2)
             drawing.dots(axes, spots + shift, self._shown(y[shown]), dot_colour)
@@ -117,9 +120,10 @@ class FitChart:
         )  # fmt: skip
 
 
-def _binned(x: Array, y: Array) -> tuple[Array, Array]:
-    """Single yes/no outcomes show nothing, but their share among neighbours does."""
-    edges = np.quantile(x, np.linspace(0, 1, int(np.clip(len(x) / 25, 3, 20)) + 1)[1:-1])
+def _binned(x: Array, y: Array, weights: Array) -> tuple[Array, Array]:
+    """Single outcomes and small counts show nothing, but their average among neighbours does."""
+    count = int(np.clip(max(len(x), weights.sum()) / 25, 3, 20))
+    edges = np.quantile(x, np.linspace(0, 1, count + 1)[1:-1])
     bins = np.unique(np.searchsorted(edges, x) + (x > x.min()), return_inverse=True)[1]
-    x, y = (np.bincount(bins, values) / np.bincount(bins) for values in (x, y))
-    return x, y.clip(0, 1)
+    x, y = (np.bincount(bins, weights * values) / np.bincount(bins, weights) for values in (x, y))
+    return x, y

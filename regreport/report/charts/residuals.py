@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import betaincinv, ndtri
+from scipy.special import betaincinv, ndtri, pdtr
 
 from ...core.arrays import Array, evenly_spread
 from ...diagnostics.checks.classification import Classification, binned
@@ -25,25 +25,35 @@ class Diagnostics:
     classification: Classification | None
     label: Callable[[str], str]
 
+    @property
+    def _standardised(self) -> Array:
+        fit = self.fit
+        if fit.set_aside is not None:
+            return fit.own_residuals / fit.scale
+        return self.influence.standardised * np.sqrt(fit.counts / fit.design.rows.stands_for)
+
     def _finish(self, canvas: Canvas, axes: Any, x: str, y: str) -> None:
         drawing.finish(canvas, axes, self.label(x), self.label(y))
 
     def _with_trend(self, canvas: Canvas, y: Array, name: str) -> Any:
         axes = canvas.axes()
         drawing.dots(axes, self.fit.fitted, y)
-        axes.plot(*drawing.smooth(self.fit.fitted, y), color=canvas.accent, lw=1.5)
+        aside = [] if self.fit.set_aside is None else self.fit.set_aside
+        bulk = (np.delete(values, aside) for values in (self.fit.fitted, y))
+        axes.plot(*drawing.smooth(*bulk), color=canvas.accent, lw=1.5)
         self._finish(canvas, axes, "axis.fitted", name)
         return axes
 
     def residuals(self, canvas: Canvas) -> None:
-        drawing.zero_line(self._with_trend(canvas, self.fit.residuals, "axis.residual"))
+        drawing.zero_line(self._with_trend(canvas, self.fit.own_residuals, "axis.residual"))
 
     def scale(self, canvas: Canvas) -> None:
-        self._with_trend(canvas, np.sqrt(np.abs(self.influence.standardised)), "axis.root")
+        self._with_trend(canvas, np.sqrt(np.abs(self._standardised)), "axis.root")
 
     def qq(self, canvas: Canvas) -> None:
         axes = canvas.axes()
-        values = np.sort(self.influence.standardised[self.fit.informative])
+        values = self._standardised[self.fit.informative]
+        values.sort()
         count = len(values)
         expected = ndtri((np.arange(count) + 0.5) / count)
         # Even steps along the axis, which keep the tails whole.
@@ -102,6 +112,16 @@ class Diagnostics:
         drawing.zero_line(axes)
         name = self.fit.design.naming.column(rows.roles["time"])
         drawing.finish(canvas, axes, name, self.label("axis.residual"), rows.time.kind == "date")
+
+    def counts(self, canvas: Canvas) -> None:
+        """The shares of the rows up to each value, beside those that Poisson spread would give."""
+        axes, y, shares = canvas.axes(), self.fit.design.y, self.fit.design.shares
+        values = np.unique(np.floor(np.quantile(y, np.linspace(0, 0.99, 40))))
+        rows = evenly_spread(len(y), 5000)
+        expected = np.average(pdtr(values[:, None], self.fit.fitted[rows]), 1, shares[rows])
+        axes.plot(values, 100 * expected, color=canvas.accent, lw=1.5)
+        drawing.dots(axes, values, np.array([100 * shares @ (y <= value) for value in values]), INK)
+        self._finish(canvas, axes, "axis.count", "axis.at_most")
 
     def binned(self, canvas: Canvas) -> None:
         assert self.classification

@@ -12,6 +12,7 @@ from ..sentences import sentences
 from ..view import FitView
 from .headline_chart import headline_chart
 
+LEAST_ROOM = 0.7  # inches, by a count that errs by about as much on the safe side
 LONGEST_COMMAND = 200  # on page one; the trust card gives any command in full
 
 
@@ -20,8 +21,10 @@ def answer_section(v: FitView) -> list[Block]:
     if 0 < len(command := remedy_command(v.analysis)) <= LONGEST_COMMAND:
         *advice, closing = verdict.paragraphs
         verdict = replace(verdict, paragraphs=[*advice, v.say("command", text=command), closing])
-    chart = headline_chart(v, _room_for_chart(v, statements, scope, verdict))
-    return [statements, scope, *([chart] if chart else []), verdict]
+    room = _room_for_chart(v, statements, scope, verdict)
+    blocks: list[Block] = [*filter(None, [headline_chart(v, room)]), verdict]
+    # The verdict must be on page one, even if the chart cannot be.
+    return [statements, scope, *(blocks if room > LEAST_ROOM else blocks[::-1])]
 
 
 def answer_text(v: FitView) -> tuple[Bullets, Paragraph, Callout]:
@@ -29,6 +32,7 @@ def answer_text(v: FitView) -> tuple[Bullets, Paragraph, Callout]:
     named = {s.covariate.node for s in (*answer.statements, *answer.unstated) if s.covariate}
     named |= {s.by.node for s in answer.statements if s.by}
     stated = [d for claim in answer.claims for d in analysis.variables_of(claim)]
+    named |= {covariate.node for covariate in stated}
     causes = [d.node for d in stated if analysis.questions.is_randomised(d)]
     facts = {
         "causes": v.names_of(list(dict.fromkeys(causes))),
@@ -55,7 +59,22 @@ def _verdict(v: FitView) -> Callout:
         last = concerns[0] if is_symptom else remedy.concern
         concerns = [*[other for other in concerns if other.key != last.key][:1], last]
     caveats = [v.say(f"caveat_{concern.key}", **concern.facts) for concern in concerns]
+    cure = remedy and remedy.run
+    if (
+        cure
+        and cure.fit.set_aside is not None
+        and not v.is_robust
+        and concerns[-1].topic == "linearity"
+    ):
+        caveats[-1] = v.say(
+            "bent_by_outliers", rows=FitView(cure, v.words).named_rows(cure.fit.set_aside)
+        )
     caveats += [remedy_text(v)] if remedy else []
+    # What a robust fit or the weights did to the answer is said whatever else there is.
+    standing = (c for c in verdict.concerns if c.key in ("outliers_aside", "weighting_matters"))
+    caveats[:0] = [
+        v.say(f"caveat_{c.key}", **c.facts) for c in standing if all(c is not x for x in concerns)
+    ]
     if dissent := verdict.agreement.dissent:
         is_cause = not any(concern.is_raised for concern in concerns)
         disagreement = v.say("agreement", suited=len(verdict.agreement.suited), dissent=dissent)

@@ -19,7 +19,7 @@ def _table(v: FitView, balance: Balance) -> Table:
     names = [v.level_of(assigned, value) for value in arms]
     if len(set(assigned.column.values)) > len(balance.arms):
         names = v.labels("lower_half", "upper_half")
-    rows = [Row([v.words.label("rows"), *map(digits.count, balance.sizes[:MOST_ARMS]), ""])]
+    rows = [Row([v.words.label(v.count_key), *map(digits.count, balance.sizes[:MOST_ARMS]), ""])]
     rows += [_row(v, baseline) for baseline in balance.baselines]
     header = [v.words.label("variable"), *names, v.words.label("widest_gap")]
     caption = v.say("balance_caption", variable=v.name_of(assigned.node))
@@ -31,10 +31,7 @@ def _table(v: FitView, balance: Balance) -> Table:
 def _row(v: FitView, baseline: Baseline) -> Row:
     node, column = baseline.covariate.node, baseline.covariate.column
     name, means = v.naming.axis(node), baseline.means[:MOST_ARMS]
-    cells = [digits.beside(mean, column.values.std() / 3) for mean in means]
+    cells = [v.mean_of(column, mean, bool(baseline.level)) for mean in means]
     if baseline.level:
         name = f"{name}: {v.naming.level(node, baseline.level)}"
-        cells = list(map(digits.percent, means))
-    elif column.kind == "date":
-        cells = [column.show(round(mean)) for mean in means]
     return Row([name, *cells, f"{baseline.gap:.2f}"])

@@ -1,9 +1,11 @@
 """The section on the data: which rows, how they were read, and the variables."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...core.column import Column
 from ...core.findings import Finding, Place
 from ...formula.nodes import Node
@@ -33,16 +35,27 @@ def data_section(
     blocks += findings_list(words, findings, *places)
     nodes = {Node("name", name): column for name, column in columns.items()}
     named = [(naming.axis(node), naming.with_labels(node, c)) for node, c in nodes.items()]
-    numbers = [Row([name, *_summary(words, c)]) for name, c in named if not c.is_categorical]
-    factors = [Row([name, _levels(c)]) for name, c in named if c.is_categorical]
+    weights, kind = rows.stands_for * np.ones(len(rows)), rows.weight_kind
+    if rows.outcomes is not None:  # the columns describe rows of the file, not their cases
+        once = np.unique(rows.kept, return_index=True)[1]
+        named, weights, kind = [(n, c.take(once)) for n, c in named], np.ones(len(once)), "trials"
+    numbers = [Row([n, *_summary(words, c, weights)]) for n, c in named if not c.is_categorical]
+    factors = [Row([n, _levels(c, weights, kind)]) for n, c in named if c.is_categorical]
     for caption, keys, align, table in (
         ("numbers_caption", ("mean", "sd", "minimum", "median", "maximum"), "lrrrrr", numbers),
         ("levels_caption", ("levels",), "ll", factors),
     ):
         if table:
             header = list(map(words.label, ("variable", *keys)))
+            if table is factors and kind in ("sampling", "frequency"):
+                header[1] = words.label(f"levels.{kind}")
             blocks.append(
-                Table(words.say(caption), header, cut_short(words, table, MOST_VARIABLES), align)
+                Table(
+                    words.say(caption, kind=kind),
+                    header,
+                    cut_short(words, table, MOST_VARIABLES),
+                    align,
+                )
             )
     return blocks
 
@@ -53,19 +66,19 @@ def cut_short(words: Words, rows: list[Row], most: int) -> list[Row]:
     return [*rows[: most - 1], Row([words.say("more_rows", count=len(rows) - most + 1)], "muted")]
 
 
-def _summary(words: Words, column: Column) -> list[str]:
-    values = column.values[np.isfinite(column.values)]
+def _summary(words: Words, column: Column, weights: Array) -> list[str]:
+    values, weights = (x[np.isfinite(column.values)] for x in (column.values, weights))
     if len(values) < 2:
         return [digits.NOTHING] * 5
-    spread = values.std(ddof=1)
-    order = np.quantile(values, [0, 0.5, 1])
+    mean = np.average(values, weights=weights)
+    spread = np.sqrt(weights @ (values - mean) ** 2 / max(weights.sum() - 1, 1e-9))
+    how: Any = {"weights": weights, "method": "inverted_cdf"} if np.ptp(weights) else {}
+    order = np.quantile(values, [0, 0.5, 1], **how)
     if column.kind == "date":
-        mean, *rest = (column.show(value)[:10] for value in (values.mean(), *order))
-        return [mean, digits.count(round(spread), words.label("period.day")), *rest]
+        middle, *rest = (column.show(value)[:10] for value in (mean, *order))
+        return [middle, digits.count(round(spread), words.label("period.day")), *rest]
     is_whole = (order % 1 == 0).all() and (values[:1000] % 1 == 0).all()
-    places = [
-        digits.beside(value, min(spread / 10, 99)) for value in (values.mean(), spread, *order)
-    ]
+    places = [digits.beside(value, min(spread / 10, 99)) for value in (mean, spread, *order)]
     if is_whole:
         is_year = order[0] >= 1800 and order[2] <= 2100
         places[2:] = [digits.to_place(value, 0) for value in order]
@@ -73,9 +86,12 @@ def _summary(words: Words, column: Column) -> list[str]:
     return places
 
 
-def _levels(column: Column) -> str:
-    counts = np.bincount(column.values[~column.missing].astype(int), minlength=len(column.levels))
-    present = [
-        f"{level} ({count:,})" for level, count in zip(column.levels, counts, strict=True) if count
+def _levels(column: Column, weights: Array, kind: str) -> str:
+    known = ~column.missing
+    counts = np.bincount(column.values[known].astype(int), weights[known], len(column.levels))
+    sizes = [
+        digits.percent(count / counts.sum()) if kind == "sampling" else digits.count(round(count))
+        for count in counts
     ]
+    present = (f"{column.levels[code]} ({sizes[code]})" for code in np.flatnonzero(counts))
     return series(present, MOST_LEVELS)

@@ -89,7 +89,8 @@ def fit_chart(v: FitView, covariate: Covariate) -> FitChart:
             for curve in curves
         ],
         analysis.scale,
-        fit.design.y - fit.fitted,
+        fit.design.y / fit.fitted if fit.family.is_multiplicative else fit.design.y - fit.fitted,
+        fit.design.weights * (fit.fitted if fit.family.is_multiplicative else 1),
         v.naming.axis(covariate.node),
         v.response_axis,
         v.name_of(by.node) if by else "",

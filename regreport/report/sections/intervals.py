@@ -150,7 +150,7 @@ def _panels(v: FitView, claim: Claim, methods: list[str]) -> list[Panel]:
         return [Panel(draw, v.say("comparison_alt", name=name), 1, height, _title(v, claim))]
     values = target.estimate + target.scale * draws.moves[target.index, 0]
     values = np.asarray(analysis.scale.change(values)) if claim.effect else values
-    values = values + (claim.contrast.expression.neutral if claim.contrast else 0)
+    values = claim.contrast.expression.shown(values) if claim.contrast else values
     own = lines[0]
     line = ranges.Line(v.words.label("axis.draws"), own.estimate, own.lower, own.upper)
     histogram = partial(ranges.histogram, values=values, line=line)

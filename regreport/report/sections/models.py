@@ -10,21 +10,25 @@ from ..view import FitView
 
 
 def models_blocks(v: FitView) -> list[Block]:
-    if not v.analysis.beside:
+    others = dict(v.analysis.beside)
+    if v.analysis.least_squares:
+        others[v.words.label("least_squares")] = v.analysis.least_squares
+    if not others:
         return []
-    views = {name: FitView(other, v.words) for name, other in v.analysis.beside.items()}
-    views[v.words.label("main_model")] = v
+    views = {name: FitView(other, v.words) for name, other in others.items()}
+    views[v.words.label("main_model" if v.analysis.beside else "robust_fit")] = v
     columns = [_cells(one) for one in views.values()]
     labels = dict.fromkeys(label for cells in (columns[-1], *columns) for label in cells)
     rows = [Row([label, *(cells.get(label, "") for cells in columns)]) for label in labels]
     facts: dict[str, list[Text]] = {
-        "rows": [digits.count(one.rows) for one in views.values()],
+        v.count_key: [digits.count(one.rows) for one in views.values()],
         "r_squared": [digits.to_place(one.analysis.summary.r_squared, 3) for one in views.values()],
         "aic": [digits.to_place(one.analysis.summary.aic, 1) for one in views.values()],
         "verdict": [v.words.label(f"short.{one.analysis.grade}") for one in views.values()],
     }
     if len({one.modelled for one in views.values()}) > 1:  # which makes their AIC unlike, too
         facts = {"response": [one.modelled for one in views.values()], **facts}
+    if "response" in facts or not np.isfinite(v.analysis.summary.aic):
         del facts["aic"]
     rows += [Row([v.words.label(key), *cells], "muted") for key, cells in facts.items()]
     header = [v.words.label("coefficient"), *(f"({at})" for at in range(1, len(views) + 1))]
@@ -34,7 +38,7 @@ def models_blocks(v: FitView) -> list[Block]:
     about = [
         one.say("model_in_brief", name=name, concerns=_concerns(one)) for name, one in views.items()
     ]
-    return [table, Bullets(about, "numbered")]
+    return [table, Bullets(about, "numbered")] if v.analysis.beside else [table]
 
 
 def _concerns(v: FitView) -> list[str]:

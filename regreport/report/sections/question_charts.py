@@ -65,7 +65,9 @@ def _comparison(v: FitView, comparison: Comparison, height: float) -> Figure:
     gaps = []
     for claim in (claim for claim in claims if any(claim is other for other in clearest)):
         said = phrase_of(v, claim)
-        label = v.say("in_group", name=v.say("short_step", s=said), group=said.group)
+        label = v.in_group(
+            v.say("short_step", s=said), claim.effect.within if claim.effect else None
+        )
         gaps.append(_line(said.group if said.group and has_one_step else label, said.interval, 0))
     means = {} if comparison.by or covariate.cutoffs else v.means(covariate)
     draw, most = (
@@ -100,15 +102,20 @@ def _contrasts(v: FitView, height: float) -> Figure:
             _line(side.name, interval_around(v.analysis.task, *part.on(v.analysis.fit)), 0)
             for side, part in zip(sides, expression.sides, strict=True)
         ]
-        own = _line(v.name(claim), v.interval(claim), expression.neutral)
+        own = _line(v.name(claim), v.interval(claim), expression.shown(0))
         is_slope = bool(sides) and all(side.slope_of for side in sides)
         name = v.say("coefficient_axis", per_unit=is_slope)
-        if expression.neutral:
+        if expression.is_ratio:
             panels.append(_panel(v, partial(ranges.forest, lines=lines, name=name), 0.5, each))
             draw = partial(ranges.forest, lines=[own], name=v.words.label("ratio"), reference=1)
             panels.append(_panel(v, draw, 0.5, each, len(lines)))
         else:
-            draw = partial(ranges.forest, lines=[*lines, own], name=name if sides else "")
+            draw = partial(
+                ranges.forest,
+                lines=[*lines, own],
+                name=name if sides else "",
+                reference=expression.shown(0),
+            )
             panels.append(_panel(v, draw, 1, each))
     return Figure(v.say("contrasts_chart_caption", left_out=len(claims[MOST_CONTRASTS:])), panels)
 
@@ -121,7 +128,12 @@ def _predictions(v: FitView, predictions: Predictions, height: float) -> Figure:
         _line(name + mark, mean) for name, mark, mean in zip(names, marks, means, strict=False)
     ]
     bars = [(case.lower, case.upper) for case in cases]
-    draw = partial(ranges.on_bars, lines=lines, bars=bars, name=v.response_axis)
+    draw = partial(
+        ranges.on_bars,
+        lines=lines,
+        bars=bars,
+        name=v.predicted if v.scale == "count" else v.response_axis,
+    )
     facts = {"shown": len(names), "total": len(predictions.mean), "cases": cases[0].exists}
     caption = v.say("predictions_chart_caption", flagged=any(marks[: len(names)]), **facts)
     return Figure(caption, [_panel(v, draw, 1, height)])

@@ -41,7 +41,9 @@ def means_table(v: FitView, covariate: Covariate) -> Table:
         Row(
             [
                 v.level_of(covariate, value),
-                digits.count(np.sum(covariate.column.values == value)),
+                digits.count(
+                    round(np.sum(v.analysis.fit.counts * (covariate.column.values == value)))
+                ),
                 v.plain_value(mean),
                 v.plain_span(mean),
             ]
@@ -50,7 +52,7 @@ def means_table(v: FitView, covariate: Covariate) -> Table:
     ]
     caption = v.say("means_caption", variable=v.name_of(covariate.node), adjusted=v.variables > 1)
     return Table(
-        caption, [*v.labels("group", "rows", "mean"), v.say("interval_head")], rows, "lrrr"
+        caption, [*v.labels("group", v.count_key, "mean"), v.say("interval_head")], rows, "lrrr"
     )
 
 
@@ -72,7 +74,9 @@ def _comparisons(v: FitView, comparison: Comparison) -> Table:
     rows, claims = [], claims_of(v, comparison)
     for claim in claims:
         said, alone = phrase_of(v, claim), v.interval(claim)
-        name = v.say("in_group", name=v.say("short_step", s=said), group=said.group)
+        name = v.in_group(
+            v.say("short_step", s=said), claim.effect.within if claim.effect else None
+        )
         spans = [v.plain_span(said.interval, alone)] * (len(claims) > 1) + [v.plain_span(alone)]
         rows.append(Row([name, v.plain_value(alone) + v.mark(), *spans, *_coverage(v, claim)]))
     rows += [

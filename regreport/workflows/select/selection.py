@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.arrays import Array
+from ...core.errors import InputError
 from ...core.findings import AfterSelection, Finding, SearchSkipped, ValidationRows
 from ...core.options import Options
 from ...data.dataset import Dataset
@@ -49,6 +50,10 @@ class Selection:
 
 
 def run_selection(spec: ModelSpec, data: Dataset, options: Options) -> Selection:
+    if options.weight_kind == "frequency":
+        raise InputError(
+            "select holds out whole rows, so it takes no frequencies. Give one row per case."
+        )
     (design,) = build_designs([spec], data)
     candidates = Candidates.of(design, options.folds, options.seed)
     held_out = None
