@@ -1,5 +1,6 @@
-"""Time, peak memory and file size of the default run to HTML on large data. Needs Linux."""
+"""Time and peak memory of default runs to HTML on large data. Arguments pick runs. Needs Linux."""
 
+import importlib.util
 import os
 import subprocess
 import sys
@@ -8,18 +9,25 @@ import time
 from pathlib import Path
 
 import numpy as np
-from common import linear_data, numpy_loop_seconds, print_table
+import pandas as pd
+from common import linear_data, print_table, seconds
+
+import regreport
+
+SAMPLE = Path(__file__).parent.parent / "sample_data" / "advertising.csv"
 
 
-def measure(frame, folder, *options):
-    data, output = folder / "data.csv", folder / "report.html"
-    frame.round(6).to_csv(data, index=False)
-    command = [sys.executable, "-m", "regreport", "fit", data, "y ~ .", "-o", output, *options]
+def measure(folder, frame, subject="y ~ .", *options):
+    """Seconds, and peak GiB."""
+    frame.round(6).to_csv(data := folder / "data.csv", index=False)
+    command = ["fit" if "~" in subject else "bootstrap", data, subject, "-o", folder / "r.html"]
     start = time.perf_counter()
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-    elapsed = time.perf_counter() - start
+    run = subprocess.Popen(
+        [sys.executable, "-m", "regreport", *command, *options], stdout=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(run.pid, 0)
     assert status == 0
-    return f"{elapsed:.1f}", f"{usage.ru_maxrss / 2**20:.2f}", f"{output.stat().st_size / 1e6:.1f}"
+    return time.perf_counter() - start, usage.ru_maxrss / 2**20
 
 
 def with_groups(rows, predictors, groups):
@@ -28,24 +36,103 @@ def with_groups(rows, predictors, groups):
     return frame.assign(y=frame.y + np.sin(codes), group=[f"g{code}" for code in codes])
 
 
-def rows_of_table(folder):
-    for rows in (100_000, 1_000_000):
-        frame = linear_data(rows, 10)
-        yield f"{rows:,} × 10", *measure(frame, folder), f"{numpy_loop_seconds(frame):.0f}"
-    for rows, levels in ((50_000, 100), (50_000, 200), (100_000, 200)):
-        name = f"{rows:,} × 3 and a {levels}-level factor"
-        yield name, *measure(with_groups(rows, 3, levels), folder), ""
-    for rows, clusters in ((100_000, 5000), (200_000, 10_000)):
-        frame, name = with_groups(rows, 10, clusters), f"{rows:,} × 10 in {clusters:,} clusters"
-        yield name, *measure(frame, folder, "--cluster", "group"), ""
-    frame = linear_data(100_000, 10)
-    series = frame.assign(t=frame.index)
-    yield "100,000 × 10 as a series", *measure(series, folder, "--time", "t"), ""
-    outcomes = frame.assign(y=frame.y > 0)
-    yield "100,000 × 10, logistic", *measure(outcomes, folder, "--family", "logistic"), ""
+def panel(firms, years, predictors=2):
+    frame = linear_data(firms * years, predictors)
+    firm, year = np.divmod(frame.index.to_numpy(), years)
+    return frame.assign(y=frame.y + np.sin(firm) + np.cos(year), firm=firm, year=2000 + year)
+
+
+def crossed(rows):
+    a, b = np.random.default_rng(2).integers([20, 12], size=(rows, 2)).T
+    return linear_data(rows, 1).assign(a=a, b=b)
+
+
+def yes_or_no(frame):
+    return frame.assign(y=frame.y > 0)
+
+
+BY_FIRM, LOGISTIC = ("--cluster", "firm"), ("--family", "logistic")
+ABSORBED = "y ~ x0 + x1 | firm + year"
+RUNS = {
+    "3,000 × 100": lambda: [linear_data(3000, 100)],
+    "3,000 × 500": lambda: [linear_data(3000, 500)],
+    "4,000 × 1,500, `--resamples 0`": lambda: [linear_data(4000, 1500), "y ~ .", "--resamples=0"],
+    "5,000 rows, a 20 × 12 interaction": lambda: [crossed(5000), "y ~ x0 + factor(a) * factor(b)"],
+    "1,000 firms × 10 years, clustered, as terms": lambda: [
+        panel(1000, 10),
+        "y ~ x0 + x1 + factor(firm) + factor(year)",
+        *BY_FIRM,
+    ],
+    "the same, absorbed": lambda: [panel(1000, 10), ABSORBED, *BY_FIRM],
+    "50,000 firms × 20 years, absorbed and clustered": lambda: [
+        panel(50_000, 20),
+        ABSORBED,
+        *BY_FIRM,
+    ],
+    "logistic, 20,000 rows, a 200-level factor": lambda: [
+        yes_or_no(with_groups(20_000, 3, 200)),
+        "y ~ .",
+        *LOGISTIC,
+    ],
+    "`bootstrap` of a median, 1,000,000 rows": lambda: [linear_data(10**6, 1), "median(y)"],
+    "500 rows with 5,000 unused columns": lambda: [linear_data(500, 5001), "y ~ x0"],
+    "199,000 × 2": lambda: [linear_data(199_000, 1)],
+    "100,000 × 10": lambda: [linear_data(100_000, 10)],
+    "1,000,000 × 10": lambda: [linear_data(10**6, 10)],
+    "100,000 × 3 and a 200-level factor": lambda: [with_groups(100_000, 3, 200)],
+    "200,000 × 10 in 10,000 clusters": lambda: [
+        with_groups(200_000, 10, 10_000),
+        "y ~ .",
+        "--cluster",
+        "group",
+    ],
+    "100,000 × 10 as a series": lambda: [
+        linear_data(100_000, 10).reset_index(),
+        "y ~ .",
+        "--time",
+        "index",
+    ],
+    "10,000 firms × 20 years, absorbed, clustered two ways": lambda: [
+        panel(10_000, 20),
+        ABSORBED,
+        *BY_FIRM,
+        "--cluster",
+        "year",
+    ],
+    "the same, Poisson, clustered by firm": lambda: [
+        panel(10_000, 20).eval("y = exp(y / 2)"),
+        ABSORBED,
+        *BY_FIRM,
+        "--family",
+        "poisson",
+    ],
+}
+
+
+def rows_of_table(folder, names):
+    usual = min(measure(folder, pd.read_csv(SAMPLE), "sales ~ facebook")[0] for _ in range(3))
+    yield "200 rows", f"{usual:.1f}", "1", ""
+    for name in names:
+        elapsed, peak = measure(folder, *RUNS[name]())
+        yield name, f"{elapsed:.1f}", f"{elapsed / usual:.1f}", f"{peak:.2f}"
+
+
+def against_pyfixest():
+    import pyfixest
+
+    frame = panel(500, 200).eval("year = year % 20")
+    theirs = seconds(lambda: pyfixest.feols(ABSORBED, frame, vcov={"CRV3": "firm"}), 2)
+    ours = seconds(lambda: regreport.analyze(frame, ABSORBED, cluster="firm"))
+    print_table(
+        ["pyfixest's CRV3 (s)", "`analyze` (s)", "faster by"],
+        [(f"{theirs:.1f}", f"{ours:.2f}", f"{theirs / ours:.0f}×")],
+    )
 
 
 if __name__ == "__main__":
+    wanted = [name for name in RUNS if any(part in name for part in sys.argv[1:] or [""])]
     with tempfile.TemporaryDirectory() as name:
-        header = ["data", "seconds", "peak GiB", "HTML MB", "NumPy loop, bootstrap alone (s)"]
-        print_table(header, rows_of_table(Path(name)))
+        header = ["data", "seconds", "times the 200-row report", "peak GiB"]
+        print_table(header, rows_of_table(Path(name), wanted))
+    if importlib.util.find_spec("pyfixest"):
+        against_pyfixest()

@@ -12,6 +12,7 @@ from common import linear_data, numpy_loop_seconds, print_table, seconds
 
 import regreport
 from regreport.core.threads import serial_algebra
+from regreport.resampling.groups import SplitBasis
 from regreport.resampling.kernel import refit_resamples
 from regreport.resampling.units import Units
 
@@ -27,7 +28,9 @@ def kernel_rows():
             with serial_algebra():
                 q, r = np.linalg.qr(np.column_stack([np.ones(rows), frame.drop(columns="y")]))
                 residuals = frame[["y"]].to_numpy() - q @ (q.T @ frame[["y"]].to_numpy())
-                refit_resamples(q, residuals, np.linalg.inv(r), Units.of_rows(rows), 2000, 1)
+                refit_resamples(
+                    SplitBasis(q), residuals, np.linalg.inv(r), Units.of_rows(rows), 2000, 1
+                )
 
         loop, own = numpy_loop_seconds(frame), seconds(kernel)
         yield f"{rows:,} × {columns}", f"{loop:.2f}", f"{own:.3f}", f"{loop / own:.0f}×"

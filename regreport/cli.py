@@ -4,9 +4,10 @@ import argparse
 import gc
 import io
 import os
+import signal
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
@@ -16,7 +17,7 @@ from .core.options import SCENARIOS, at_home, fields_for, flag_of, make_options,
 from .project import ARGUMENTS, Request, read_project
 from .version import VERSION
 
-REFUSED, INTERRUPTED = 2, 130
+REFUSED, INTERRUPTED, TERMINATED = 2, 130, 143
 COMMANDS = {
     "fit": ("fit a regression and report on it", 'ads.csv "sales ~ facebook" -o report.pdf'),
     "select": ("choose among a formula's terms", 'ads.csv "sales ~ ." -o choice.html'),
@@ -145,6 +146,7 @@ def run(request: Request) -> int:
     if written:
         more = f" and {len(written) - 4} more" if len(written) > 4 else ""
         print(f"\nWrote {', '.join(map(str, written[:4]))}{more}")
+    sys.stdout.flush()
     if refused := getattr(report, "refused", None):
         raise InputError(f"No report for {len(refused)} of the groups; the index says why.")
     return 0
@@ -153,6 +155,7 @@ def run(request: Request) -> int:
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    earlier = signal.signal(signal.SIGTERM, _terminate)
     try:
         sys.exit(run(read_request(arguments)))
     except InputError as error:
@@ -166,6 +169,31 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         sys.exit(REFUSED)
     except BrokenPipeError:  # the reader of the summary has gone; the files are written
         os._exit(0)
+    except OSError as error:
+        _leave(f"{error.filename or 'Cannot write the summary'}: {error.strerror}.", REFUSED)
+    except _Terminated:
+        _leave("Terminated.", TERMINATED)
     except KeyboardInterrupt:
-        print("regreport: Interrupted.", file=sys.stderr, flush=True)
-        os._exit(INTERRUPTED)  # without waiting for the resampling threads
+        _leave("Interrupted.", INTERRUPTED)
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+
+
+class _Terminated(KeyboardInterrupt):
+    """Unwinds as Ctrl-C does, which stops the workers and removes unfinished files."""
+
+
+def _terminate(*_: Any) -> NoReturn:
+    raise _Terminated
+
+
+def _leave(message: str, status: int) -> NoReturn:
+    """Without waiting for the resampling threads, or flushing a stream that has failed."""
+    import psutil
+
+    for worker in psutil.Process().children():
+        with suppress(psutil.Error):
+            # The trackers of shared resources ignore this, and tidy up once the others are gone.
+            worker.terminate()
+    print(f"regreport: {message}", file=sys.stderr, flush=True)
+    os._exit(status)

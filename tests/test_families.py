@@ -177,3 +177,29 @@ def test_a_clump_is_sent_to_the_robust_fit_and_a_curve_is_not():
 )
 def test_refusals_name_the_cause(formula, options, words):
     assert words in refusal(DATA, formula, **options)
+
+
+def test_a_robust_fit_has_the_collinearity_of_its_rows_and_survives_a_huge_error():
+    frame = line_data(50).eval("u = x / 2 + z")[["y", "x", "u"]]
+    frame.loc[0, "y"] = 1e9
+    result = fit(frame, "y ~ x + u", **ROBUST)
+    assert result["robust"]["set_aside"] == [1]
+    assert result["collinearity"][0]["gvif"] == approx(1 / (1 - frame[1:].corr().x.u ** 2))
+
+
+def test_a_level_that_a_robust_fit_would_mostly_set_aside_is_refused():
+    frame = DATA.assign(y=np.where(DATA.g == "a", 1e3 * DATA.t, DATA.y))
+    assert 'Where g is "a"' in refusal(frame, "y ~ g", **ROBUST)
+
+
+def test_a_model_without_predictors_gives_its_mean():
+    assert f"Average n is {DATA.n.mean():.2f}" in page_one(DATA, "n ~ 1", resamples=0, **POISSON)
+    assert f"is {DATA.event.mean():.0%}" in page_one(DATA, "event ~ 1", resamples=0, **LOGISTIC)
+
+
+def test_the_brier_score_is_that_of_the_trials_and_an_empty_row_is_not_missing():
+    frame = DATA.assign(tries=DATA.tries * (DATA.t > 1), hits=DATA.hits * (DATA.t > 1))
+    result = fit(frame, "cbind(hits, tries - hits) ~ x", predict=DATA[:1], **LOGISTIC)
+    share = frame.hits.sum() / frame.tries.sum()
+    assert result["model"]["cv_rmse"] ** 2 == approx(share * (1 - share), rel=0.05)
+    assert "zero_weights" in keys(result) and "rows_dropped" not in keys(result)

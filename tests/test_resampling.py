@@ -9,8 +9,8 @@ from scipy import stats
 
 from regreport.core.streams import stream
 from regreport.resampling import rules
+from regreport.resampling.groups import Groups, SplitBasis
 from regreport.resampling.kernel import refit_resamples
-from regreport.resampling.products import SparseBasis
 from regreport.resampling.units import Units, block_length
 
 RESAMPLES = 12
@@ -25,7 +25,7 @@ def looped(x, y, units):
 def by_kernel(x, y, units):
     q, r = np.linalg.qr(x)
     residuals = (y - q @ (q.T @ y))[:, None]
-    return refit_resamples(q, residuals, np.linalg.inv(r), units, RESAMPLES, 1)[:, 0]
+    return refit_resamples(SplitBasis(q), residuals, np.linalg.inv(r), units, RESAMPLES, 1)[:, 0]
 
 
 @pytest.mark.parametrize(
@@ -34,6 +34,8 @@ def by_kernel(x, y, units):
         (30, 2, Units.of_rows(30)),
         (9000, 6, Units.of_rows(9000)),
         (3000, 40, Units.of_rows(3000)),
+        (600, 110, Units.of_rows(600)),
+        (900, 110, Units.of_clusters(np.arange(900) % 300)),
         (9000, 3, Units.of_clusters(np.arange(9000) % 4500)),
         (3000, 30, Units.of_clusters(np.arange(3000) % 70)),
         (5000, 3, Units.of_series(5000, 9)),
@@ -55,17 +57,16 @@ def test_missing_level_fails_its_own_coefficient_only():
     assert moves[:2] == approx(expected[:2], abs=1e-5)
 
 
-def test_sparse_basis_gives_the_same_refits():
+@pytest.mark.parametrize("units", [Units.of_rows(3000), Units.of_clusters(np.arange(3000) % 90)])
+def test_a_large_factor_as_groups_gives_the_same_refits(units):
     rng = np.random.default_rng(0)
     levels, root = rng.integers(40, size=3000), rng.uniform(1, 2, 3000)
     x = np.column_stack([np.eye(40)[levels], rng.standard_normal((3000, 2))]) * root[:, None]
     y, (q, r) = rng.standard_normal(3000), np.linalg.qr(x)
-    basis, units = SparseBasis.of(q, root, levels), Units.of_rows(3000)
-    residuals = (y - q @ (q.T @ y))[basis.order, None]
-    directions = np.linalg.inv(r) @ basis.rotation
-    moves = refit_resamples(basis.q, residuals, directions, units, RESAMPLES, 1)[:, 0]
-    assert np.count_nonzero(basis.q) == 3000 * 3
-    assert moves == approx(looped(x[basis.order], y[basis.order], units)[0], abs=1e-6)
+    basis, residuals = SplitBasis.of(q, Groups.of(levels, root)), (y - q @ (q.T @ y))[:, None]
+    moves = refit_resamples(basis, residuals, np.linalg.inv(r), units, RESAMPLES, 1)[:, 0]
+    assert basis.q.shape[1] == 2
+    assert moves == approx(looped(x, y, units)[0], abs=1e-6)
 
 
 def test_counts_are_multinomial():

@@ -107,3 +107,9 @@ def test_rows_left_out_are_compared_with_those_used(gone, column, words):
     found = next(one for one in result["left_out"] if one["column"] == "x")
     assert [found["used"], found["left_out"]] == approx(frame.x.groupby(is_gone).mean().to_numpy())
     assert words in said(result)
+
+
+def test_missing_values_count_by_their_cases():
+    table = DATA.assign(count=np.where(DATA.gappy.isna(), 500, 2))
+    result = fit(table, "y ~ gappy", weights="count", weight_kind="frequency")
+    assert f"{1000 / table['count'].sum():.0%} of the cases lack" in said(result)

@@ -132,6 +132,16 @@ def family_cases():
     for weights in ("w", "steep"):
         yield DATA.assign(steep=DATA.y**6), "y ~ 1", {"weights": weights, "weight_kind": "sampling"}
     yield DATA, "y ~ gappy", {}
+    yield DATA.assign(n=1 * (DATA.t < 6)), "n ~ x", {"family": "poisson"}
+    firm, year = np.divmod(np.arange(600), 15)
+    walks = np.random.default_rng(0).normal(size=(2, 40, 15)).cumsum(axis=2).reshape(2, -1)
+    panel = pd.DataFrame({"firm": firm, "year": year, "x": walks[0], "y": walks[1]})
+    yield panel, "y ~ x | firm", {}
+    yield (
+        panel,
+        "y ~ I(year > 3 * (firm %% 4)) + factor(firm) | year",
+        {"cluster": ["firm", "year"]},
+    )
     yield line_data(40_000).eval("y = y > 7"), "y ~ x + z", {"family": "logistic", "resamples": 100}
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+LONGEST_NAME = 200  # letters; thousands of them in a table take minutes to typeset
+
 
 class InputError(ValueError):
     """The input was refused. The message names the cause and the fix."""
@@ -22,6 +24,11 @@ def quoted(text: object, limit: int = 60) -> str:
     shown = " ".join(str(text).split())
     shown = "".join(letter if letter.isprintable() else "?" for letter in shown)
     return f'"{shown}"' if len(shown) <= limit else f'"{shown[:limit]}…"'
+
+
+def shortened(name: str) -> str:
+    """A name or a level as a report prints it. The end stays, as long ones often differ there."""
+    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 21]}…{name[-20:]}"
 
 
 def listed(names: Iterable[object], limit: int = 12) -> str:

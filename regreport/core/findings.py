@@ -203,6 +203,22 @@ class Aliased(Finding, severity="caution", place="results"):
     partners: Sequence[str]
 
 
+class Absorbed(Finding, place="results"):
+    levels: Mapping[str, int]
+    singletons: int
+
+
+class AbsorbedPredictor(Finding, severity="caution", place="results"):
+    coefficient: str
+
+
+class AllZero(AboutColumn):
+    count: int
+
+
+class LevelsSummarised(AboutColumn, place="results"): ...
+
+
 class EffectLost(AboutColumn, severity="caution", place="results"):
     levels: Sequence[str]
 
@@ -238,7 +254,8 @@ class MethodsSkipped(Finding, place="intervals", priority="detail"):
 class OneStep(Finding, place="intervals", priority="detail"): ...
 
 
-class AuditSkipped(Finding, place="intervals"): ...
+class AuditSkipped(Finding, place="intervals"):
+    absorbed: bool
 
 
 class DrawsWithheld(Finding, place="intervals"):

@@ -59,7 +59,13 @@ def option(default: Any, *about: Any, **details: Any) -> Any:
 class Options:
     # The model
     family: str = option("linear", "the model", FIT, choices=FAMILIES)
-    cluster: str | None = option(None, "rows that share a value are related", ON_DATA, "COLUMN")
+    cluster: tuple[str, ...] = option(
+        (),
+        "rows that share a value are related; twice for two ways",
+        ON_DATA,
+        "COLUMN",
+        shape="list",
+    )
     time: str | None = option(None, "rows form a series in this order", ON_DATA, "COLUMN")
     weights: str | None = option(None, "each row's weight, or its trials", MODELS, "COLUMN")
     weight_kind: str | None = option(
@@ -168,7 +174,8 @@ class Options:
 
     @property
     def roles(self) -> dict[str, str]:
-        given = {role: getattr(self, role) for role in ("cluster", "time", "weights", "id")}
+        given = dict(zip(("cluster", "second_cluster"), self.cluster, strict=False))
+        given |= {role: getattr(self, role) for role in ("time", "weights", "id")}
         return {role: name for role, name in given.items() if name}
 
     @property
@@ -216,6 +223,8 @@ def make_options(command: str, given: Mapping[str, Any]) -> Options:
             checked = _checked(key, value, spec_of(entry))
             values[entry.name] = not checked if key.startswith(("no-", "no_")) else checked
     options = Options(**values)
+    if len(options.cluster) > (most := 2 if command == "fit" else 1):
+        raise InputError(f"{command} takes --cluster {'at most twice' if most > 1 else 'once'}.")
     _check_together(options)
     return options
 

@@ -1,6 +1,7 @@
 """Runs independent jobs in series, in local processes, or on a Dask cluster."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -32,8 +33,13 @@ def in_processes(
         with _dask_backend(options.scheduler):
             yield from Parallel(n_jobs=-1)(calls)
     else:
-        results = Parallel(n_jobs=jobs, return_as="generator", max_nbytes=None)(calls)
-        yield from reported(label, results, len(tasks))
+        try:
+            results = Parallel(n_jobs=jobs, return_as="generator", max_nbytes=None)(calls)
+            yield from reported(label, results, len(tasks))
+        except BrokenExecutor:
+            raise InputError(
+                "A worker process was killed, perhaps for lack of memory. Try --jobs 1."
+            ) from None
 
 
 @contextmanager

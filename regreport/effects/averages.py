@@ -40,17 +40,18 @@ def average_prediction(
             gradient = design.column_means.copy()
             for place, block in blocks:
                 gradient[place] = _total(block, design.shares)
-            return float(gradient @ estimates + _total(offset, design.shares)), gradient
+            value = gradient @ estimates + _total(offset + fit.absorbed_part, design.shares)
+            return float(value), gradient + fit.absorbed_gradient(design.shares)
         others, shares = estimates.copy(), design.shares * factors
         for place, _ in blocks:
             others[place] = 0
         own = sum(estimates[place] @ block for place, block in blocks)
-        mean = fit.family.mean(design.x @ others + own + offset)
+        mean = fit.family.mean(design.x @ others + own + offset + fit.absorbed_part)
         steepness = shares * fit.family.variance(mean)
         gradient = steepness @ design.x
         for place, block in blocks:
             gradient[place] = _total(block, steepness)
-        return float(shares @ mean), gradient
+        return float(shares @ mean), gradient + fit.absorbed_gradient(steepness)
 
 
 def difference(upper: Average, lower: Average, as_ratio: bool) -> Average:

@@ -1,5 +1,6 @@
 """The things that a client can ask about: usually a column, however many terms it enters."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -28,6 +29,7 @@ class Covariate:
     pinned: tuple[Node, ...]  # ratios and jumps that contain it, and have effects of their own
     cutoffs: Cutoffs | None = None
     nesting: Nesting | None = None
+    moderators: tuple[int, ...] = ()  # their places among all the covariates
 
     @property
     def name(self) -> str:
@@ -101,13 +103,7 @@ def scenario(
 
 def moderators(covariate: Covariate, covariates: list[Covariate]) -> list[Covariate]:
     """Those that share a term with the covariate, or jump along it."""
-    others = (other for other in covariates if other is not covariate)
-    return [
-        other
-        for other in others
-        if {*other.terms} & {*covariate.terms}
-        or (other.cutoffs and other.cutoffs.along == covariate.node)
-    ]
+    return [covariates[place] for place in covariate.moderators]
 
 
 def find_covariates(design: Design) -> list[Covariate]:
@@ -118,19 +114,27 @@ def find_covariates(design: Design) -> list[Covariate]:
     ratios = _ratios(design, variables, list(spelled.values()))
     nodes = dict.fromkeys(n for v in variables for n in _driving(design, v, variables, ratios))
     covariates, wholes = [], [node for node in nodes if node.kind != "name"]
+    # Looked up, not searched for, as a model can have thousands of variables.
+    holders, terms_of = defaultdict(list), defaultdict(list)
+    for variable, use in spelled.items():
+        for part in dict.fromkeys(use.walk()):
+            holders[part].append(variable)
+    for index, term in enumerate(formula.terms):
+        for variable in term:
+            terms_of[variable].append(index)
     for node in nodes:
-        column = evaluate(node)
-        if column.is_categorical or _is_also_a_factor(node, variables):
+        column, own = evaluate(node), {v: spelled[v] for v in holders[node]}
+        if column.is_categorical or _is_also_a_factor(node, [own[v] for v in own if v in terms_of]):
             factor = column if column.is_categorical else column.as_factor()
             column = factor.with_levels(factor.present_levels())
         pinned = tuple(whole for whole in wholes if whole != node and node in whole.walk())
-        inside = {v: use for v, use in spelled.items() if node in _outside(use, pinned)}
-        terms = tuple(index for index, term in enumerate(formula.terms) if inside.keys() & term)
+        inside = {v: use for v, use in own.items() if node in _outside(use, pinned)}
+        terms = tuple(sorted({index for v in inside for index in terms_of.get(v, ())}))
         if column.kind != "basis" and not column.missing.any() and np.ptp(column.values) > 0:
             covariates.append(
                 Covariate(node, column, terms, tuple(inside.values()), computed, pinned)
             )
-    return _with_ties(design, covariates)
+    return _with_moderators(_with_ties(design, covariates))
 
 
 def _outside(node: Node, wholes: Collection[Node]) -> Iterator[Node]:
@@ -205,13 +209,12 @@ def _smooth_names(node: Node) -> Iterator[Node]:
 
 def _with_ties(design: Design, covariates: list[Covariate]) -> list[Covariate]:
     """Marks jumps along a number, and factors within factors, where the formula joins the two."""
-    tied, terms = (
-        {covariate.node: covariate for covariate in covariates},
-        {d.node: {*d.terms} for d in covariates},
-    )
-    for one, other in permutations(covariates, 2):
-        is_joined = terms[one.node] & terms[other.node] or one.node in other.pinned
-        if not (is_joined and one.has_groups):
+    tied = {covariate.node: covariate for covariate in covariates}
+    places = {node: place for place, node in enumerate(tied)}
+    pinned = {(places[n], at) for at, d in enumerate(covariates) for n in d.pinned if n in places}
+    for first, second in sorted(_sharing_terms(covariates) | pinned):
+        one, other = covariates[first], covariates[second]
+        if not one.has_groups:
             continue
         if not other.has_groups:
             if cutoffs := find_cutoffs(design, one.node, one.column.values, other.node):
@@ -225,3 +228,19 @@ def _with_ties(design: Design, covariates: list[Covariate]) -> list[Covariate]:
                 for node in columns:
                     tied[node] = replace(tied[node], nesting=nesting, terms=both)
     return list(tied.values())
+
+
+def _sharing_terms(covariates: list[Covariate]) -> set[tuple[int, int]]:
+    members = defaultdict(list)
+    for place, covariate in enumerate(covariates):
+        for term in covariate.terms:
+            members[term].append(place)
+    return {pair for own in members.values() for pair in permutations(own, 2)}
+
+
+def _with_moderators(covariates: list[Covariate]) -> list[Covariate]:
+    places, found = {d.node: place for place, d in enumerate(covariates)}, defaultdict(list)
+    jumps = {(places[d.cutoffs.along], at) for at, d in enumerate(covariates) if d.cutoffs}
+    for one, other in sorted(_sharing_terms(covariates) | jumps):
+        found[one].append(other)
+    return [replace(d, moderators=tuple(found[place])) for place, d in enumerate(covariates)]

@@ -11,6 +11,7 @@ from ..core.streams import stream
 from ..inference.estimates import Interval
 from ..inference.task import IntervalTask
 from ..model.fit import Fit
+from ..resampling.groups import SplitBasis
 from ..resampling.kernel import over_resamples
 from .covariates import Covariate
 
@@ -53,13 +54,15 @@ def share_out(fit: Fit, task: IntervalTask, covariates: list[Covariate]) -> Impo
             orders = _sampled(count, RESAMPLED_ORDERS, rng)
         q = np.column_stack([fit.q, fit.residuals / np.linalg.norm(fit.residuals)])
 
-        def refit(gram: Array, _: Array) -> Array:
+        def refit(gram: Array, *_: Array | None) -> Array:
             products = columns.T @ gram @ columns
             # Single precision can leave a repeated column slightly below zero.
             return _shares(products, needs, orders, 1e3 * RIDGE)
 
         units = task.geometry.dependence.units
-        draws = over_resamples(q, task.residuals, units, task.resamples, task.seed, refit)
+        draws = over_resamples(
+            SplitBasis(q), task.residuals, units, task.resamples, task.seed, refit
+        )
         draws += shares - _shares(own, needs, orders)
     tails, ranked = [(1 - task.level) / 2, (1 + task.level) / 2], np.argsort(-shares, kind="stable")
     results = []

@@ -62,10 +62,10 @@ class Effect:
 
 
 def estimate_effects(
-    fit: Fit, covariates: list[Covariate], contrasts: Contrasts
+    fit: Fit, wanted: list[Covariate], covariates: list[Covariate], contrasts: Contrasts
 ) -> tuple[list[Effect], list[Finding]]:
     effects, findings = [], list[Finding]()
-    for covariate in covariates:
+    for covariate in wanted:
         lost = []
         for step in steps_for(covariate):
             if effect := effect_of(fit, covariate, step, contrasts):

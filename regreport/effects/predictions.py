@@ -79,6 +79,8 @@ def _held_out_error(fit: Fit, task: IntervalTask) -> float:
     held_out = geometry.spectra.weights(task.residuals, 1)[0][:, 0]
     predictor = fit.predictor - (held_out - fit.residuals) / fit.root_weights
     squares = (fit.design.y - fit.family.mean(predictor)) ** 2
+    if fit.family.takes_trials:  # a share's own trials differ from it
+        squares += fit.design.y * (1 - fit.design.y)
     return float(np.sqrt(np.average(squares, weights=fit.design.weights * fit.informative)))
 
 

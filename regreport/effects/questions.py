@@ -16,6 +16,7 @@ from ..model.fit import Fit
 from .comparisons import Comparison, compare
 from .covariates import Covariate
 
+MANY_LEVELS, LARGE_MODEL = 100, 2_000_000  # the second in rows × coefficients
 FEW_GROUPS = 6  # up to here all pairs are compared unasked; among more, one gap shows the range
 
 
@@ -64,6 +65,21 @@ def ask(fit: Fit, covariates: list[Covariate], contrasts: Contrasts, options: Op
     ]
     has_own_lead = options.importance or options.predict is not None
     return Questions(comparisons, own, randomised, focus, silent, has_own_lead)
+
+
+def only_adjusted_for(fit: Fit, covariates: list[Covariate], options: Options) -> list[Covariate]:
+    """In a large model, the factors of many levels that nothing asks about."""
+    asked = " ".join(
+        [*options.focus, *options.compare, *options.randomised, *options.contrast.values()]
+    )
+    large = [
+        covariate
+        for covariate in covariates
+        if len(covariate.column.levels) > MANY_LEVELS
+        and fit.q.size > LARGE_MODEL
+        and not any(name_key(name) in name_key(asked) for name in _names(covariate))
+    ]
+    return large if len(large) < len(covariates) else []
 
 
 def variables_in(expression: Expression, fit: Fit, covariates: list[Covariate]) -> list[Covariate]:

@@ -31,7 +31,8 @@ def without_rows(
 ) -> list[Interval]:
     """Without a level, only the estimates are given."""
     kept = np.delete(np.arange(fit.rows), dropped)
-    design, kept = fit.design.without(dropped) if one_case else (fit.design.take(kept), kept)
+    design = replace(fit.design, nearby=fit.predictor)
+    design, kept = design.without(dropped) if one_case else (design.take(kept), kept)
     return on_design(design, quantities, level, kept)
 
 

@@ -30,7 +30,7 @@ def bind(node: Node, resolve: Callable[[str], str], text_is_name: bool = True) -
             for index, (keyword, part) in enumerate(zip(node.tags, node.parts, strict=True))
         ]
     else:
-        is_arithmetic = set(node.tags) <= set("~+-*/:^")
+        is_arithmetic = set(node.tags) <= set("~+-*/:^|")
         parts = [
             bind(part, resolve, is_arithmetic or (index == 0 and node.parts[1].kind != "name"))
             for index, part in enumerate(node.parts)

@@ -182,7 +182,7 @@ def _share(call: Call) -> Column:
                 f"both are counts of outcomes, and one is {counts[bad].flat[0]:g}. Write "
                 "cbind(yes, trials - yes), or fit one response at a time"
             )
-    return _number(yes / (yes + no))
+    return _number(yes / np.maximum(yes + no, 1))
 
 
 FUNCTIONS: dict[str, tuple[Function, str]] = {

@@ -20,7 +20,11 @@ def correlation(x: Array, y: Array) -> Array:
 
 
 def quantile(x: Array, probability: float) -> Array:
-    return np.quantile(x, probability, axis=-1)
+    """R's type 7. One partition is several times as fast as the four that NumPy's own makes."""
+    below, part = divmod(probability * (x.shape[-1] - 1), 1)
+    ordered = np.partition(x, int(below), axis=-1)
+    low, rest = ordered[..., int(below)], ordered[..., int(below) + (part > 0) :].min(axis=-1)
+    return np.where(rest == low, low, low + part * (rest - low))
 
 
 def trimmed_mean(x: Array, trim: float) -> Array:

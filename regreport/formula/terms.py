@@ -22,6 +22,7 @@ class Formula:
     offsets: tuple[Node, ...] = ()
     findings: tuple[Finding, ...] = ()
     variables: tuple[Node, ...] = ()  # of the terms, by first appearance
+    absorbed: tuple[Term, ...] = ()  # of factors; they take the place of the intercept
 
     @property
     def text(self) -> str:
@@ -29,13 +30,16 @@ class Formula:
 
     @property
     def nodes(self) -> tuple[Node, ...]:
-        return (self.response, *self.variables, *self.offsets)
+        return (self.response, *self.variables, *self.offsets, *chain(*self.absorbed))
 
     @property
     def names(self) -> tuple[str, ...]:
         """The columns used, the response's first."""
-        nodes = (self.response, *self.variables, *self.offsets)
-        return tuple(dict.fromkeys(name for node in nodes for name in node.names))
+        return tuple(dict.fromkeys(name for node in self.nodes for name in node.names))
+
+    @property
+    def has_constant(self) -> bool:
+        return self.intercept or bool(self.absorbed)
 
     def written_with(self, terms: Sequence[Term]) -> str:
         """The formula for some of the terms, with no dot."""
@@ -46,14 +50,41 @@ class Formula:
         parts = list(map(_term_tree, terms))
         parts += [Node("call", "offset", (offset,), ("",)) for offset in self.offsets]
         right = _joined("+", parts or [one])
-        right = right if self.intercept else _joined("-", [right, one])
+        right = right if self.has_constant else _joined("-", [right, one])
+        return self._around(right, response)
+
+    def _around(self, right: Node, response: Node | None = None) -> Node:
+        right = _joined("|", [right, *_halves(self.tree.parts[1])[1:]])
         return _joined("~", [response or self.response, right])
 
     def tree_adding(self, term: Term) -> Node:
         """As it was typed, unless it has a dot, and with one more term."""
         if "." in self.tree.names:
             return self.tree_with([*self.terms, term])
-        return _joined("~", [self.response, _joined("+", [self.tree.parts[1], _term_tree(term)])])
+        return self._around(_joined("+", [_halves(self.tree.parts[1])[0], _term_tree(term)]))
+
+
+def _halves(right: Node) -> tuple[Node, ...]:
+    """The terms, and after any | the absorbed factors."""
+    return right.parts if right.kind == "chain" and right.tags[0] == "|" else (right,)
+
+
+def _absorbed(parts: Sequence[Node]) -> tuple[Term, ...]:
+    if parts[1:]:
+        raise InputError(
+            "A formula has one | at most, before its absorbed factors. Instruments are not fitted."
+        )
+    terms = []
+    for part in chain(*(one.parts if set(one.tags) == {"+"} else [one] for one in parts)):
+        crossed = part.parts if part.kind == "chain" and set(part.tags) <= {":", "^"} else (part,)
+        if any(
+            one.kind not in ("name", "call") or not one.names or "." in one.names for one in crossed
+        ):
+            raise InputError(
+                f"After | come factors, as in y ~ x | firm + industry:year, and not {quoted(part)}."
+            )
+        terms.append(tuple(Node("call", "factor", (one,), ("",)) for one in crossed))
+    return tuple(dict.fromkeys(terms))
 
 
 def _term_tree(term: Term) -> Node:
@@ -85,7 +116,9 @@ def expand(tree: Node, dot: Sequence[str]) -> Formula:
     response, right = sides(tree)
     if "." in response.names or not response.names:
         raise InputError("The left side of the formula must name the response.")
-    algebra = _Algebra([name for name in dot if name not in response.names])
+    right, *after = _halves(right)
+    taken = {name for part in (response, *after) for name in part.names}
+    algebra, absorbed = _Algebra([name for name in dot if name not in taken]), _absorbed(after)
     found = algebra.terms(right, adding=True)
     variables = list(algebra.positions)
     terms, offsets = [], []
@@ -99,17 +132,18 @@ def expand(tree: Node, dot: Sequence[str]) -> Formula:
             offsets.append(term[0].parts[0])
         else:
             raise InputError("An offset stands alone, with one argument: y ~ x + offset(z).")
-    if not terms and not algebra.intercept:
+    if not terms and (absorbed or not algebra.intercept):
         raise InputError("The formula leaves nothing to estimate. Add a predictor.")
     used = set(chain.from_iterable(terms))
     return Formula(
         tree,
         response,
         tuple(terms),
-        algebra.intercept,
+        algebra.intercept and not absorbed,
         tuple(offsets),
         tuple(algebra.findings),
         tuple(variable for variable in variables if variable in used),
+        absorbed,
     )
 
 
@@ -155,8 +189,8 @@ class _Algebra:
         if node.kind == "chain" and node.tags[0] == "|":
             raise InputError(
                 f"A term with | ({node}) is a mixed model, which regreport does not fit. For "
-                "grouped rows give --cluster COLUMN, or add factor(COLUMN); for a logical or, "
-                "write I(a | b)."
+                "grouped rows give --cluster COLUMN, or absorb it as in y ~ x | COLUMN; for a "
+                "logical or, write I(a | b)."
             )
         if node.kind == "chain" and node.tags[0] == "^":
             return self.power(node, adding)

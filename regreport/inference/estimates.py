@@ -1,6 +1,6 @@
 """The quantities that a report estimates, and every method's interval for each."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -51,18 +51,22 @@ class Interval:
 class Contrasts:
     """The coefficients, then whatever else is added. A multiple of a coefficient costs nothing."""
 
-    def __init__(self, fit: Fit) -> None:
-        self.directions = list(fit.basis.back)
-        self.estimates = list(fit.estimates)
-        self._lengths = np.linalg.norm(fit.basis.back, axis=1)
-        self._back = fit.basis.back
+    def __init__(self, fit: Fit, without: Collection[int] = ()) -> None:
+        """The coefficients of the terms `without` keep their places, and get no intervals."""
+        back = fit.basis.back * ~np.isin(fit.term_of, list(without))[:, None]
+        self.directions, self.estimates = list(back), list(fit.estimates)
+        self._lengths = np.linalg.norm(back, axis=1)
+        # Parallel directions agree along any other, which finds a coefficient without a search.
+        self._probe = np.sin(np.arange(1, back.shape[1] + 1) ** 2)
+        self._marks = np.nan_to_num(np.abs(ratio(back @ self._probe, self._lengths)), nan=np.inf)
 
     def add(self, direction: Array, estimate: float, is_own: bool = False) -> Target:
         """With `is_own`, it gets intervals of its own in any case."""
-        along = self._back @ direction / self._lengths
-        nearest = int(np.abs(along).argmax())
-        if not is_own and abs(along[nearest]) >= (1 - 1e-13) * np.linalg.norm(direction):
-            return Target(estimate, nearest, along[nearest] / self._lengths[nearest])
+        length = np.linalg.norm(direction)
+        nearest = int(np.abs(self._marks - abs(direction @ self._probe) / (length or 1)).argmin())
+        along = self.directions[nearest] @ direction / (self._lengths[nearest] or 1)
+        if not is_own and abs(along) >= (1 - 1e-13) * length > 0:
+            return Target(estimate, nearest, along / self._lengths[nearest])
         self.directions.append(direction)
         self.estimates.append(estimate)
         return Target(estimate, len(self.directions) - 1)

@@ -4,12 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import inf
 
+import numpy as np
+
 from ..core.findings import Finding, MethodsSkipped
 from ..model.dependence.base import Dependence
 from ..model.dependence.independent import Independent
+from ..model.geometry import Geometry
+from ..resampling.moments import WIDE
 from . import fixed_design, likelihood, pairs_bootstrap, sandwiches
 from .task import Bounds, IntervalTask
 
+MOST_FOR_A_RESAMPLE = 2e9  # about 30 seconds for them all, on two cores
 PAIRS = ("pairs_normal", "pairs_pivotal", "pairs_percentile")
 
 
@@ -49,6 +54,24 @@ def suits(method: str, dependence: Dependence) -> bool:
     return is_listed and method not in dependence.unsuited_methods
 
 
+def _needs_dummies(method: str, geometry: Geometry) -> bool:
+    if not geometry.absorbed:
+        return False
+    if method == "cr2":
+        is_weighted = geometry.family.is_least_squares and np.ptp(geometry.root_weights) > 0
+        return bool(is_weighted) or not geometry.absorbs_within_units
+    is_refitted = method in ("profile", "parametric") and not geometry.family.is_least_squares
+    return is_refitted or (method == "pairs_studentized" and not geometry.absorbs_within_units)
+
+
+def _bootstrap_cost(geometry: Geometry) -> float:
+    """Multiplications in one resample. Those for groups are sparse, and far slower."""
+    rows, rank = geometry.split_basis.q.shape
+    has_groups = geometry.split_basis.groups and not geometry.absorbs_within_units
+    units = rows if rank > WIDE else geometry.dependence.units.count
+    return units * rank**2 + rank**3 + (200 * rows * (rank + 10) if has_groups else 0)
+
+
 def choose_methods(task: IntervalTask, asked: Sequence[str]) -> tuple[list[str], list[Finding]]:
     """The methods to run, and why others were skipped."""
     geometry, limits = task.geometry, task.geometry.family.methods
@@ -65,13 +88,18 @@ def choose_methods(task: IntervalTask, asked: Sequence[str]) -> tuple[list[str],
         elif not suits(name, geometry.dependence):
             is_weighted = geometry.dependence.is_independent and suits(name, Independent(0))
             reason = "weights" if is_weighted else geometry.dependence.name
+            reason = "two_way" if geometry.dependence.ways else reason
+        elif _needs_dummies(name, geometry):
+            reason = "absorbed"
         elif method.is_random and not task.resamples:
             reason = "no_resamples"
         else:
-            reason = "size" if geometry.q.size > limits.get(name, inf) and not asked else ""
+            is_large = geometry.q.size > limits.get(name, inf)
+            is_large |= name.startswith("pairs") and _bootstrap_cost(geometry) > MOST_FOR_A_RESAMPLE
+            reason = "size" if is_large and not asked else ""
         if not reason:
             chosen.append(name)
         # An unsuited method is mentioned only if it was asked for.
-        elif asked or reason in ("size", "no_resamples"):
+        elif asked or reason in ("size", "no_resamples") or (reason == "two_way" and name in PAIRS):
             skipped.setdefault(reason, []).append(name)
     return chosen, [MethodsSkipped(why, names) for why, names in skipped.items()]

@@ -9,6 +9,7 @@ from ..core.streams import stream
 from ..core.threads import in_threads, slices
 from ..model.families.base import COSTLY
 from ..resampling import rules
+from ..resampling.groups import SplitBasis
 from ..resampling.kernel import refit_resamples, solved
 from ..resampling.rules import Draws, Ends
 from .likelihood import refit_outcomes
@@ -37,7 +38,7 @@ def pairs_draws(task: IntervalTask) -> Draws:
 
 def takes_one_step(task: IntervalTask) -> bool:
     """On large data one Newton step from the fit, which is least squares, is nearly the refit."""
-    return bool(task.fit) and task.geometry.q.size > COSTLY
+    return bool(task.fit and (task.geometry.q.size > COSTLY or task.geometry.absorbed))
 
 
 def _pairs_moves(task: IntervalTask) -> Array:
@@ -49,12 +50,11 @@ def _pairs_moves(task: IntervalTask) -> Array:
             return refit_outcomes(task, counts=units.by_row(units.counts(rng, size)))
 
         return in_chunks(task, "pairs", draw, len(geometry.q) + geometry.q.shape[1] ** 2)
-    q, residuals, directions = geometry.q, task.residuals, geometry.directions
-    if geometry.large_factor is not None:
-        basis = geometry.sparse_basis
-        q, residuals, directions = basis.q, residuals[basis.order], directions @ basis.rotation
-        units = units.reordered(basis.order)
-    return refit_resamples(q, residuals, directions, units, task.resamples, task.seed)
+    # A cluster brings its absorbed groups along whole.
+    basis = SplitBasis(geometry.q) if geometry.absorbs_within_units else geometry.split_basis
+    return refit_resamples(
+        basis, task.residuals, geometry.directions, units, task.resamples, task.seed
+    )
 
 
 def around(task: IntervalTask, ends: Ends, std_error: Array | None = None) -> Bounds:

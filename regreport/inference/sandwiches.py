@@ -13,11 +13,7 @@ def classical(task: IntervalTask) -> Bounds:
 
 
 def robust_variance(task: IntervalTask) -> Array:
-    geometry = task.geometry
-    return (
-        geometry.dependence.squared_scores(geometry, task.residuals)
-        * geometry.correction[0][:, None]
-    )
+    return task.geometry.dependence.variance(task.geometry, task.residuals)
 
 
 def robust(task: IntervalTask) -> Bounds:
@@ -43,10 +39,14 @@ def hc3(task: IntervalTask) -> Bounds:
 
 
 def cr1(task: IntervalTask) -> Bounds:
-    geometry, units = task.geometry, task.geometry.dependence.units
-    correction = units.count / (units.count - 1) * (geometry.cases - 1) / geometry.df
-    variance = squared_totals(units, geometry.a, task.residuals)
-    return t_bounds(task, correction * variance, units.count - 1)
+    geometry = task.geometry
+    ways = [way.units for way in geometry.dependence.ways or [geometry.dependence]]
+    variance = sum(
+        sign * units.count / (units.count - 1) * squared_totals(units, geometry.a, task.residuals)
+        for sign, units in zip((1, 1, -1), ways, strict=False)
+    )
+    df = min(units.count for units in ways) - 1
+    return t_bounds(task, (geometry.cases - 1) / geometry.df * np.asarray(variance), df)
 
 
 def cr2(task: IntervalTask) -> Bounds:

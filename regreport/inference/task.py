@@ -14,7 +14,7 @@ from ..core.arrays import Array, ratio, row_squares
 from ..model.families.newton import Refitting
 from ..model.fit import Fit
 from ..model.geometry import Geometry
-from ..resampling.products import WIDE
+from ..resampling.groups import MANY_LEVELS
 from .expressions import Curved
 
 
@@ -56,6 +56,8 @@ class IntervalTask:
 
     def with_errors(self, errors: Array) -> "IntervalTask":
         """The same design fitted to pure errors, so that every true contrast is zero."""
+        if self.geometry.absorbed:
+            errors = self.geometry.absorbed.removed_from(errors)
         coordinates = self.geometry.q.T @ errors
         return replace(
             self,
@@ -80,7 +82,7 @@ def t_bounds(task: IntervalTask, variance: Array, df: Array | float, robust: boo
         # Rows that the model fits exactly say nothing about their own scatter.
         lost = (task.geometry.leave_out.rests_on >= 0)[:, None]
         variance = np.where(lost | (variance < 1e-16 * task.classical_variance), np.nan, variance)
-    error = np.sqrt(variance)
+    error = np.sqrt(np.where(variance > 0, variance, np.nan))
     upper_tail, distance = (1 + task.level) / 2, -np.abs(ratio(task.estimates, error))
     if np.isinf(df).all():
         half, p_value, shown_df = ndtri(upper_tail) * error, 2 * ndtr(distance), None
@@ -96,7 +98,9 @@ def task_of(
     # A dozen coefficients show well enough how persistent the scores are.
     scores = (fit.q @ direction * fit.residuals for direction in fit.basis.back[:12])
     own = (fit.root_weights, fit.leverage, fit.df, fit.design.rows.dependence.tuned_to(scores))
-    geometry = Geometry(fit.q, directions, *own, fit.family, _large_factor(fit), fit.counts)
+    geometry = Geometry(
+        fit.q, directions, *own, fit.family, _large_factor(fit), fit.counts, fit.basis.absorbed
+    )
     iterative = None if fit.family.is_least_squares else fit
     return IntervalTask(
         geometry, estimates[:, None], fit.residuals[:, None], level, resamples, seed, iterative
@@ -105,7 +109,7 @@ def task_of(
 
 def _large_factor(fit: Fit) -> Array | None:
     main_effects = [parts[0] for parts in fit.design.encoder.terms if len(parts) == 1]
-    factors = [part for part in main_effects if part.categorical and len(part.levels) > WIDE]
+    factors = [part for part in main_effects if part.categorical and len(part.levels) > MANY_LEVELS]
     if not factors:
         return None
     largest = max(factors, key=lambda part: len(part.levels))

@@ -1,5 +1,6 @@
 """Type II tests of each term: classical, robust and by permutation."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..formula.terms import term_name
 from ..model.fit import Fit
 from .joint import JointTest
 from .pairs_bootstrap import in_chunks
+from .sandwiches import robust
 from .task import IntervalTask
 
 PERMUTATION_CELLS = 30_000  # rows × coefficients
@@ -30,7 +32,10 @@ class TermTest:
 def term_directions(fit: Fit, index: int) -> Array:
     """Orthonormal directions that the term adds to all the terms that do not contain it."""
     terms = fit.design.formula.terms
-    relatives = [other for other, term in enumerate(terms) if set(terms[index]) < set(term)]
+    own_variables, size = set(terms[index]), len(terms[index])
+    relatives = [
+        at for at, term in enumerate(terms) if len(term) > size and own_variables < set(term)
+    ]
     outer, both = fit.lost_without(relatives), fit.lost_without([*relatives, index])
     own = both - both @ outer.T @ outer
     return orthonormal_span(own.T, 0.5).T if len(outer) else both
@@ -54,22 +59,36 @@ def joint_p_values(task: IntervalTask, directions: Array, estimates: Array) -> t
     return float(test.p_values(along[:, None], task.residuals)[0]), _classical_p(task, along)
 
 
-def test_terms(fit: Fit, task: IntervalTask, permute: bool) -> tuple[list[TermTest], list[Finding]]:
-    tests, joint_tests = [], {}
-    for index, term in enumerate(fit.design.formula.terms):
-        directions = term_directions(fit, index)
+def test_terms(
+    fit: Fit, task: IntervalTask, permute: bool, without: Collection[int] = ()
+) -> tuple[list[TermTest], list[Finding]]:
+    """The terms `without` get no robust test."""
+    terms, tests = fit.design.formula.terms, []
+    of_term = [term_directions(fit, index) for index in range(len(terms))]
+    # For a single direction the test is that of its interval, and all of those go at once.
+    singles = [index for index, directions in enumerate(of_term) if len(directions) == 1]
+    of_single = {}
+    if singles:
+        along = np.vstack([of_term[index] for index in singles])
+        own = replace(
+            task, geometry=task.geometry.towards(along), estimates=along @ fit.coordinates[:, None]
+        )
+        of_single = dict(zip(singles, np.ravel(robust(own).p_value), strict=True))  # type: ignore[arg-type]
+    joint_tests: dict[int, JointTest] = {}
+    for index, (term, directions) in enumerate(zip(terms, of_term, strict=True)):
         if not len(directions):  # the term is a combination of the others
             tests.append(TermTest(index, term_name(term), 0, np.nan, np.nan, np.nan))
             continue
         estimates, df = directions @ fit.coordinates, len(directions)
         f_statistic = float(estimates @ estimates / df / task.dispersion[0])
+        p_robust, is_small = of_single.get(index, np.nan), fit.q.size <= PERMUTATION_CELLS
+        if (df > 1 or is_small) and index not in without:
+            joint = JointTest(task.geometry.towards(directions))
+            p_robust = joint.p_values(estimates[:, None], task.residuals)[0] if df > 1 else p_robust
+            joint_tests |= {index: joint} if is_small and np.isfinite(joint.df) else {}
         p_value = _classical_p(task, estimates)
-        joint = JointTest(task.geometry.towards(directions))
-        p_robust = joint.p_values(estimates[:, None], task.residuals)[0]
         tests.append(TermTest(index, term_name(term), df, f_statistic, p_value, p_robust))
-        if fit.q.size <= PERMUTATION_CELLS and np.isfinite(joint.df):
-            joint_tests[index] = joint
-    if not permute or not tests or task.fit or not task.resamples:
+    if not permute or not tests or task.fit or not task.resamples or task.geometry.ways:
         return tests, []
     if task.geometry.dependence.is_ordered:
         return tests, [PermutationSkipped(reason="series")]

@@ -54,7 +54,7 @@ def withheld_findings(fit: Fit, task: IntervalTask, estimates: Estimates) -> lis
     labels = np.array([coefficient.label for coefficient in fit.coefficients], object)
     rows, findings = fit.design.rows, list[Finding]()
     rests_on = task.geometry.leave_out.rests_on[:count]
-    explained = rests_on >= 0
+    explained, is_unasked = rests_on >= 0, ~task.geometry.directions[:count].any(axis=1)
     if explained.any():
         units = np.unique(rests_on[explained])
         findings.append(
@@ -63,9 +63,9 @@ def withheld_findings(fit: Fit, task: IntervalTask, estimates: Estimates) -> lis
     is_given = {
         name: np.isfinite(bounds.lower[:count, 0]) for name, bounds in estimates.by_method.items()
     }
-    if (silent := ~is_given[estimates.recommended] & ~explained).any():
+    if (silent := ~is_given[estimates.recommended] & ~explained & ~is_unasked).any():
         findings.append(NoScatter(coefficients=list(labels[silent])))
-    explained = explained | silent
+    explained = explained | silent | is_unasked
     failing = np.zeros(count, bool)
     if draws := task.shared.get("pairs"):
         findings += [OneStep()] * takes_one_step(task)

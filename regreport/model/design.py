@@ -12,6 +12,7 @@ from ..core.arrays import Array, evenly_spread
 from ..core.column import Column
 from ..core.errors import InputError, concerning
 from ..core.findings import (
+    AllZero,
     DateAsTrend,
     DotSkipped,
     Finding,
@@ -26,16 +27,18 @@ from ..formula.functions import CATEGORICAL
 from ..formula.nodes import Node
 from ..formula.terms import Formula, expand
 from . import validity
+from .absorbed import Absorbed, cells_of
 from .column_log import ColumnLog, refuse_unused_references
 from .date_constants import with_date_constants
 from .encoder import Coefficient, Encoder, offset_of
 from .families.base import Family
 from .lags import with_shifted_columns
+from .memory import refuse_beyond_memory
 from .missing_codes import likely_codes
 from .naming import Naming
 from .sample import Sample
 from .spec import ModelSpec
-from .weights import into_cases, weighed
+from .weights import into_cases, weighed, with_lost_cases, with_trials
 
 MOST_LEFT_OUT = 20_000  # enough to compare them with the rows used
 _ROW_NAME_HEADERS = ("", "Unnamed: 0", "rownames", "...1")
@@ -57,7 +60,9 @@ class Design:
     naming: Naming
     findings: tuple[Finding, ...]
     codes: Mapping[str, tuple[float, ...]]  # values that probably stand for no value, by column
+    absorbed: Absorbed | None
     left_out: Mapping[str, Column]  # the columns on the rows with a missing value
+    nearby: Array | None = None  # the predictor of a fit that this one should be close to
 
     @cached_property
     def weights(self) -> Array:
@@ -84,7 +89,21 @@ class Design:
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         offset = self.offset[rows] if self.offset.ndim else self.offset
         x, y = self.x.T.take(rows, axis=1).T, self.y[rows]
-        return replace(self, rows=self.rows.take(rows), columns=columns, x=x, y=y, offset=offset)
+        own = replace(
+            self, rows=self.rows.take(rows), absorbed=self.absorbed and self.absorbed.take(rows)
+        )
+        nearby = None if self.nearby is None else self.nearby[rows]
+        return replace(own, columns=columns, x=x, y=y, offset=offset, nearby=nearby)
+
+    def some_rows(self, most: int) -> Array:
+        """About that many, evenly spread. Absorbed groups are taken whole."""
+        if not (self.absorbed and self.absorbed.is_exact) or len(self.y) <= most:
+            return evenly_spread(len(self.y), most)
+        codes = self.absorbed.codes[0]
+        count = int(codes.max()) + 1
+        return np.flatnonzero(
+            np.isin(codes, evenly_spread(count, max(count * most // len(codes), 2)))
+        )
 
     def without(self, rows: Array) -> tuple["Design", Array]:
         """With one case less in each of these rows; and which rows are still there."""
@@ -96,7 +115,8 @@ class Design:
 
     def evaluator(self, changed: Mapping[str, Column] | None = None, **how: Any) -> Evaluator:
         """Evaluates the formula's variables with some columns changed and its constants kept."""
-        return Evaluator({**self.columns, **(changed or {})}.__getitem__, self.learned, **how)
+        columns = {**self.columns, **changed} if changed else self.columns
+        return Evaluator(columns.__getitem__, self.learned, **how)
 
 
 def build_designs(specs: Sequence[ModelSpec], data: Dataset) -> list[Design]:
@@ -128,6 +148,10 @@ def _design(
     gaps: list[dict[str, Array]],
 ) -> Design:
     rows = log.sample(gaps)
+    if formula.response.is_call("cbind"):
+        rows = with_trials(rows, formula.response, log.columns)
+    if formula.absorbed and spec.family.is_multiplicative:
+        rows = _without_empty_levels(rows, formula, values)
     for node in (formula.response, *formula.variables):
         validity.refuse_lost_variation(node, values[node], rows.kept, ChainMap(*gaps))
     everything, columns = values, {name: c.take(rows.kept) for name, c in log.columns.items()}
@@ -140,6 +164,8 @@ def _design(
     kind, response = log.data.options.weight_kind, values[formula.response]
     validity.refuse_undefined(formula.response, response, columns, rows.numbers)
     rows = weighed(rows, spec.family, formula.response, columns, response, kind)
+    if rows.weight_kind == "frequency":
+        rows = with_lost_cases(rows, log.data.column(rows.roles["weights"]).values)
     if rows.weight_kind in ("trials", "frequency"):
         width = Encoder.of(formula, {node: values[node] for node in formula.variables}, 1).width
         rows, places = into_cases(rows, response.values, width, kind)
@@ -151,13 +177,24 @@ def _design(
         LikelyCode(
             column=name,
             codes=found,
-            count=np.isin(columns[name].values, found).sum(),
+            count=rows.cases_among(np.isin(columns[name].values, found)),
         )
         for name, found in codes.items()
     ]
     known = {"learned": log.learned, "naming": log.naming(), "left_out": _left_out(log, rows)}
     design = _encoded(formula, spec.family, rows, columns, values, codes=codes, **known)
     return replace(design, findings=(*rows.findings, *findings, *design.findings, *said))
+
+
+def _without_empty_levels(rows: Sample, formula: Formula, values: Mapping[Node, Column]) -> Sample:
+    """An absorbed level whose counts are all zero is fitted exactly, by a rate of zero."""
+    for term in formula.absorbed:
+        codes = cells_of(term, {node: values[node].take(rows.kept) for node in term})
+        is_empty = (np.bincount(codes, values[formula.response].values[rows.kept] != 0) == 0)[codes]
+        if is_empty.any() and not is_empty.all():
+            finding = AllZero(":".join(str(node.parts[0]) for node in term), int(is_empty.sum()))
+            rows = replace(rows.take(np.flatnonzero(~is_empty)), findings=(*rows.findings, finding))
+    return rows
 
 
 def _left_out(log: ColumnLog, rows: Sample) -> dict[str, Column]:
@@ -201,6 +238,14 @@ def _encoded(
         if any(part.is_call("cbind") for part in node.walk()):
             raise InputError(f"{node} can only be the response. Join predictors with +.")
     encoder = Encoder.of(formula, {node: values[node] for node in formula.variables}, len(rows))
+    absorbed = Absorbed.of(formula, values, rows.dependence.is_ordered)
+    if absorbed and not (family.is_least_squares or family.is_multiplicative):
+        raise InputError(
+            f"--family {family.name} cannot absorb factors. Write them as ordinary terms, with + "
+            "for |."
+        )
+    said += [absorbed.finding(known["naming"], rows.counts)] if absorbed else []
+    refuse_beyond_memory(len(rows), encoder.width + (absorbed.width if absorbed else 0))
     x = encoder.matrix(values.__getitem__, len(rows))
     if not max(x.max(), -x.min()) < validity.LARGEST_VALUE:
         raise InputError("An interaction has values too large to compute with. Rescale them.")
@@ -215,6 +260,7 @@ def _encoded(
         y=y,
         offset=offset_of(formula, values.__getitem__),
         event=event,
+        absorbed=absorbed,
         findings=tuple(said),
         **known,
     )
@@ -233,7 +279,7 @@ def _formula(tree: Node, data: Dataset, spec: ModelSpec) -> tuple[Formula, list[
     findings = list(formula.findings)
     if "." in tree.names and left_out:
         findings.append(DotSkipped(columns=left_out))
-    if not formula.intercept:
+    if not formula.has_constant:
         findings.append(NoIntercept())
     return formula, findings
 
@@ -254,7 +300,7 @@ def _gaps(values: Mapping[Node, Column], columns: Mapping[str, Column]) -> dict[
 
 def _can_discard(node: Node) -> bool:
     lists_levels = node.is_call("factor", "C") and len(node.parts) > 1
-    return node == Node("constant", "NA") or node.is_call("cut", "cbind") or lists_levels
+    return node == Node("constant", "NA") or node.is_call("cut") or lists_levels
 
 
 def _about(node: Node, before: Column, after: Column) -> list[Finding]:
@@ -271,6 +317,8 @@ def _likely_codes(columns: Mapping[str, Column], formula: Formula) -> dict[str, 
     """A formula that names the code, or makes a level of it, is taken to deal with it."""
     nodes = [n for v in formula.nodes for n in v.walk()]
     named = {float(node.text) for node in nodes if node.kind == "number"}
-    as_levels = {name for node in nodes if node.is_call(*CATEGORICAL) for name in node.names}
+    as_levels = {
+        name for node in nodes if node.is_call(*CATEGORICAL, "cbind") for name in node.names
+    }
     found = {name: likely_codes(columns[name]) for name in formula.names if name not in as_levels}
     return {name: codes for name, codes in found.items() if {*map(abs, codes)} - named}

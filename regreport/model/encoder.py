@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from math import prod
 
@@ -68,7 +69,7 @@ class Encoder:
             for variable, column in values.items()
         }
         earlier: list[frozenset[Node]] = []
-        spans_constant = formula.intercept
+        spans_constant = formula.has_constant
         terms = []
         for term in formula.terms:
             parts = []
@@ -84,7 +85,11 @@ class Encoder:
         encoder.refuse_if_too_large(rows)
         return encoder
 
-    @property
+    @cached_property
+    def _ends(self) -> Array:
+        return np.cumsum([self.intercept, *self.widths])
+
+    @cached_property
     def widths(self) -> list[int]:
         return [prod(len(part.suffixes) for part in parts) for parts in self.terms]
 
@@ -99,7 +104,7 @@ class Encoder:
             raise InputError(
                 f"The model has {self.width:,} coefficients on {rows:,} rows; the limits are "
                 f"{MOST_COEFFICIENTS:,} coefficients and {MOST_CELLS:,} cells. The widest term, "
-                f"{name}, has {width:,}. If it names groups, give it as --cluster instead."
+                f"{name}, has {width:,}. If it names groups, absorb it: y ~ x | GROUP."
             )
 
     def coefficients(self, naming: Naming) -> Iterator[Coefficient]:
@@ -115,7 +120,7 @@ class Encoder:
 
     def blocks(self, values: Values, only: Sequence[int]) -> Iterator[tuple[slice, Array]]:
         """Where each term's columns go, and their values with one row per column."""
-        ends = np.cumsum([self.intercept, *self.widths])
+        ends = self._ends
         for index in only:
             first, *others = (part.block(values(part.variable)) for part in self.terms[index])
             for other in others:

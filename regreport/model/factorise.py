@@ -1,12 +1,14 @@
 """An orthonormal basis for the design matrix that keeps the digits of badly scaled columns."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import scipy.linalg
 
 from ..core.arrays import Array
 from ..core.column import Column
+from ..resampling.groups import Groups
 from .design import Design
 
 ALIASED = 1e-6  # loose enough to catch a sum stored in single precision
@@ -16,7 +18,10 @@ ROUNDING = 1e-14  # some fifty times the precision of a double
 
 @dataclass(frozen=True)
 class Basis:
-    """√w·X[:, kept] = q·r, and the coefficients are back·γ for coordinates γ on q."""
+    """√w·X[:, kept] = q·r, and the coefficients are back·γ for coordinates γ on q.
+
+    With absorbed factors, X is what they leave of it, and q begins with their hidden columns.
+    """
 
     q: Array
     r: Array
@@ -25,35 +30,65 @@ class Basis:
     # Each dropped column as a combination of the kept ones.
     dropped: Array
     dependence: Array
+    absorbed: Groups | None = None
+
+    @cached_property
+    def sizes(self) -> Array:
+        return np.linalg.norm(self.r, axis=0)
+
+    @property
+    def hidden(self) -> int:
+        return self.q.shape[1] - len(self.kept)
+
+    def beyond_groups(self, values: Array) -> Array:
+        return self.absorbed.removed_from(values) if self.absorbed else values
 
 
 def factorise(design: Design, weights: Array | None) -> Basis:
     x, width = design.x, design.x.shape[1]
     root = 1.0 if weights is None else np.sqrt(weights)[:, None]
     centres = np.zeros(width)
-    if design.formula.intercept:
-        centres[1:] = (x.mean(axis=0) if weights is None else weights @ x / weights.sum())[1:]
-    work = np.subtract(x, centres, order="F")
+    absorbed = design.absorbed
+    if absorbed or design.formula.intercept:
+        means = x.mean(axis=0) if weights is None else weights @ x / weights.sum()
+        centres[design.formula.intercept :] = means[design.formula.intercept :]
+    hidden = absorbed.width if absorbed else 0
+    work = np.empty((len(x), hidden + width), order="F")
+    np.subtract(x, centres, out=work[:, hidden:])
+    if absorbed:
+        absorbed.fill(work[:, :hidden])
     work *= root
     lengths = np.sqrt(np.einsum("ij,ij->j", work, work))
     total = len(x) if weights is None else weights.sum()
-    uncentred = np.sqrt(lengths**2 + centres**2 * total)
+    uncentred = np.sqrt(lengths**2 + np.r_[np.zeros(hidden), centres] ** 2 * total)
     # What is left of a constant column after centring is rounding noise.
     work[:, lengths <= ROUNDING * uncentred] = 0
     lengths[lengths == 0] = 1
     work /= lengths
+    if groups := absorbed and absorbed.groups(np.ravel(root) * np.ones(len(x))):
+        for column in work.T:
+            column[:] = groups.removed_from(column)
     q, r = scipy.linalg.qr(work, mode="economic", overwrite_a=True, check_finite=False)
-    kept = _independent(r, np.maximum(_tolerances(design), ROUNDING * uncentred / lengths))
-    if len(kept) < width:
+    tolerances = np.r_[np.full(hidden, ALIASED), _tolerances(design)]
+    kept = _independent(r, np.maximum(tolerances, ROUNDING * uncentred / lengths))
+    if len(kept) < hidden + width:
         rotation = np.linalg.qr(r[:, kept])[0]
         q, r = q @ rotation, rotation.T @ r
-    back = scipy.linalg.solve_triangular(r[:, kept], np.eye(len(kept))) / lengths[kept, None]
+    r, lengths, kept = r[:, hidden:], lengths[hidden:], kept[kept >= hidden] - hidden
+    first = len(r) - len(kept)
+    r[:first], back = 0, np.zeros((len(kept), len(r)))
+    if absorbed:  # what the factors leave of an absorbed predictor is rounding noise
+        r[:, np.linalg.norm(r, axis=0) <= tolerances[hidden:]] = 0
+    if len(kept):
+        back[:, first:] = (
+            scipy.linalg.solve_triangular(r[first:, kept], np.eye(len(kept))) / lengths[kept, None]
+        )
     r = r * lengths
     if design.formula.intercept:
         back[0] -= centres[kept] @ back
         r = r + np.outer(r[:, 0], centres)
     dropped = np.setdiff1d(np.arange(width), kept)
-    return Basis(q, r[:, kept], back, kept, dropped, back @ r[:, dropped])
+    return Basis(q, r[:, kept], back, kept, dropped, back @ r[:, dropped], groups or None)
 
 
 def _independent(r: Array, tolerances: Array) -> Array:

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Array, row_squares, unit_columns
-from ..core.errors import InputError
-from ..core.findings import Aliased, Finding, PerfectFit
+from ..core.arrays import Array, unit_columns
+from ..core.errors import InputError, listed
+from ..core.findings import AbsorbedPredictor, Aliased, Finding, PerfectFit
+from ..resampling.groups import leverage_of
 from .design import Design
 from .encoder import Coefficient
 from .factorise import Basis, factorise
@@ -43,13 +44,18 @@ class Fit:
 
     @property
     def rank(self) -> int:
-        """How many parameters were estimated."""
+        """How many coefficients were estimated."""
         return len(self.estimates)
+
+    @property
+    def parameters(self) -> int:
+        """With those of the absorbed factors."""
+        return _parameters(self.basis)
 
     @property
     def df(self) -> int:
         aside = 0 if self.set_aside is None else len(self.set_aside)
-        return self.cases - aside - self.rank
+        return self.cases - aside - self.parameters
 
     @property
     def cases(self) -> int:
@@ -84,7 +90,7 @@ class Fit:
     @cached_property
     def leverage(self) -> Array:
         """Of one case."""
-        return row_squares(self.q) / self.counts
+        return leverage_of(self.q, self.basis.absorbed) / self.counts
 
     @cached_property
     def informative(self) -> Array:
@@ -98,7 +104,9 @@ class Fit:
     @cached_property
     def spans_constant(self) -> bool:
         constant = self.root_weights / np.linalg.norm(self.root_weights)
-        return bool(np.linalg.norm(self.q.T @ constant) > 1 - 1e-12)
+        return self.design.formula.has_constant or bool(
+            np.linalg.norm(self.q.T @ constant) > 1 - 1e-12
+        )
 
     @cached_property
     def is_perfect(self) -> bool:
@@ -111,14 +119,35 @@ class Fit:
             self.family.has_dispersion or not self.family.takes_trials
         )
 
+    @cached_property
+    def absorbed_part(self) -> Array | float:
+        """Of the linear predictor."""
+        if not self.design.absorbed:
+            return 0.0
+        return (
+            self.predictor - self.design.offset - self.design.x[:, self.basis.kept] @ self.estimates
+        )
+
+    def absorbed_gradient(self, weights: Array) -> Array | float:
+        """How that part, summed with these weights, moves with each coefficient of the design."""
+        if not self.design.absorbed:
+            return 0.0
+        own = np.zeros(self.design.x.shape[1])
+        own[self.basis.kept] = (weights / self.root_weights) @ self.q @ self.basis.r
+        own[self.basis.dropped] = own[self.basis.kept] @ self.basis.dependence
+        return own - weights @ self.design.x
+
     def directions(self, contrasts: Array) -> tuple[Array, Array]:
         """Rows over all the design's columns as directions on q, and which can be estimated."""
         kept, dropped = contrasts[:, self.basis.kept], contrasts[:, self.basis.dropped]
         dependence = self.basis.dependence
-        sizes = np.linalg.norm(self.basis.r, axis=0)
+        sizes = self.basis.sizes
         reach = np.abs(kept / sizes).sum(axis=1, keepdims=True) * (sizes @ np.abs(dependence))
         estimable = np.abs(kept @ dependence - dropped) <= 1e-6 * (reach + np.abs(dropped))
-        return kept @ self.basis.back, estimable.all(axis=1) & np.isfinite(contrasts).all(axis=1)
+        used = np.flatnonzero(kept.any(axis=0))
+        return kept[:, used] @ self.basis.back[used], estimable.all(axis=1) & np.isfinite(
+            contrasts
+        ).all(axis=1)
 
     def direction(self, contrast: Array) -> Array | None:
         """None if the contrast is empty or cannot be estimated."""
@@ -133,7 +162,7 @@ class Fit:
         A column dropped as aliased may stand in for one that leaves.
         """
         leaving = np.isin(self.term_of, terms)
-        sizes = np.linalg.norm(self.basis.r, axis=0)
+        sizes = self.basis.sizes
         contrasts = self.basis.back[leaving] * sizes[leaving, None]
         staying = [self.design.coefficients[i].term not in terms for i in self.basis.dropped]
         if any(staying) and leaving.any():
@@ -143,17 +172,27 @@ class Fit:
         return np.linalg.qr(unit_columns(contrasts.T))[0].T
 
 
+def _parameters(basis: Basis) -> int:
+    return basis.q.shape[1] + (basis.absorbed.count if basis.absorbed else 0)
+
+
 def fit_model(design: Design, is_refit: bool = False) -> Fit:
     basis = factorise(design, design.rows.weights)
-    rows, rank = design.rows.cases, basis.q.shape[1]
+    rows, rank = design.rows.cases, _parameters(basis)
+    if design.absorbed and not len(basis.kept):
+        names = listed(coefficient.name for coefficient in design.coefficients)
+        raise InputError(
+            f"The absorbed factors leave nothing of {names} to estimate from. Absorb fewer, or "
+            "give such a factor as --cluster only."
+        )
     if rank == 0:
         raise InputError("Every predictor is zero in every row, so there is nothing to estimate.")
     if rows <= rank:
         lost = design.rows.incomplete
         cause = f" ({lost:,} more were left out for missing values)" if lost else ""
         raise InputError(
-            f"{rows:,} rows{cause} are too few for {design.x.shape[1]:,} coefficients: nothing is "
-            "left to measure the uncertainty. Use more rows or fewer terms."
+            f"{rows:,} rows{cause} are too few for {max(design.x.shape[1], rank):,} coefficients: "
+            "nothing is left to measure the uncertainty. Use more rows or fewer terms."
         )
     return design.family.fit(design, basis, is_refit)
 
@@ -162,13 +201,14 @@ def findings_of(fit: Fit, nested_terms: Collection[int]) -> list[Finding]:
     """A nested term is meant to have empty cells, so they are no finding."""
     design, basis = fit.design, fit.basis
     findings: list[Finding] = []
-    sizes = np.linalg.norm(basis.r, axis=0)
+    sizes = basis.sizes
     for index, dependence in zip(basis.dropped, basis.dependence.T, strict=True):
         if design.coefficients[index].term in nested_terms:
             continue
         shares = np.abs(dependence) * sizes
         partners = [fit.coefficients[i].label for i in np.flatnonzero(shares > 1e-5 * shares.max())]
         label = design.coefficients[index].label
-        findings.append(Aliased(coefficient=label, partners=partners))
+        is_absorbed = design.absorbed and not partners and design.x[:, index].any()
+        findings.append(AbsorbedPredictor(label) if is_absorbed else Aliased(label, partners))
     findings += fit.family.findings(fit)
     return [*findings, PerfectFit()] if fit.is_perfect else findings

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..core.arrays import Array, row_squares
-from ..resampling.products import SparseBasis
+from ..resampling.groups import Groups, SplitBasis, leverage_of
 from .dependence.base import Dependence
 from .dependence.leave_out import Adjusted, ClusterSpectra, RowSpectra
 from .families import family_named
@@ -24,6 +24,7 @@ class Geometry:
     family: Family
     large_factor: Array | None = None
     counts: Array | float = 1.0  # the cases in each row
+    absorbed: Groups | None = None  # part of the model, though not of q
 
     @classmethod
     def of_least_squares(cls, q: Array, directions: Array, dependence: Dependence) -> "Geometry":
@@ -33,7 +34,7 @@ class Geometry:
 
     @property
     def cases(self) -> int:
-        return self.df + self.q.shape[1]
+        return self.df + self.q.shape[1] + (self.absorbed.count if self.absorbed else 0)
 
     def per_case(self, values: Array, power: float = 1) -> Array:
         """Rows run along the first axis. Of a sum of squares, one case holds this part."""
@@ -51,8 +52,19 @@ class Geometry:
         return self.q @ self.directions.T
 
     @cached_property
-    def sparse_basis(self) -> SparseBasis:
-        return SparseBasis.of(self.q, self.root_weights, self.large_factor)
+    def split_basis(self) -> SplitBasis:
+        if self.absorbed or self.large_factor is None:
+            return SplitBasis(self.q, self.absorbed)
+        return SplitBasis.of(self.q, Groups.of(self.large_factor, self.root_weights))
+
+    @cached_property
+    def absorbs_within_units(self) -> bool:
+        return bool(self.absorbed and self.absorbed.lie_within(self.dependence.unit_of_row))
+
+    @cached_property
+    def ways(self) -> list["Geometry"]:
+        """Under two-way clusters: by each column, and by their cells. Otherwise there are none."""
+        return [replace(self, dependence=way) for way in self.dependence.ways]
 
     @cached_property
     def spectra(self) -> RowSpectra | ClusterSpectra:
@@ -68,13 +80,17 @@ class Geometry:
 
     def towards(self, directions: Array) -> "Geometry":
         """The same design with other contrasts; its factorisations carry over."""
-        other, shared = replace(self, directions=directions), ("sparse_basis", "spectra")
+        other, shared = replace(self, directions=directions), ("split_basis", "spectra")
         vars(other).update({name: vars(self)[name] for name in shared if name in vars(self)})
+        vars(other)["ways"] = [way.towards(directions) for way in self.ways]
         return other
 
     def on_basis(self, q: Array, directions: Array) -> "Geometry":
         """The same rows with further columns, or with other working weights."""
-        df, leverage = self.df - (q.shape[1] - self.q.shape[1]), row_squares(q) / self.counts
+        df, leverage = (
+            self.df - (q.shape[1] - self.q.shape[1]),
+            leverage_of(q, self.absorbed) / self.counts,
+        )
         return replace(
             self, q=q, directions=directions, leverage=leverage, df=df, large_factor=None
         )

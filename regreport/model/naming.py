@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from ..core.column import Column, tidy
-from ..core.errors import InputError, nearest, quoted
+from ..core.errors import InputError, nearest, quoted, shortened
 from ..data.dataset import Dataset
 from ..formula import calendar
 from ..formula.functions import CATEGORICAL
@@ -61,14 +61,14 @@ class Naming:
 
     def column(self, name: str) -> str:
         if not isinstance(name, Shifted):
-            return self.labels.get((name, ""), name)
+            return shortened(self.labels.get((name, ""), name))
         source, periods = self.expression(name.source), name.periods
         if name.is_lag:
             return f"{source} ({periods} period{'s' * (periods > 1)} earlier)"
         return f"change in {source}" + f" over {periods} periods" * (periods > 1)
 
     def level(self, node: Node, level: str) -> str:
-        return self.labels.get((column_of(node), level), level) if level else ""
+        return shortened(self.labels.get((column_of(node), level), level)) if level else ""
 
     def with_labels(self, node: Node, column: Column) -> Column:
         return replace(column, levels=tuple(self.level(node, level) for level in column.levels))

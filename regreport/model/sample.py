@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ..core.arrays import Array
 from ..core.column import Column
-from ..core.errors import InputError, listed, quoted
+from ..core.errors import InputError, listed, quoted, shortened
 from ..core.findings import EncodingGuessed, Finding, RowsDropped, RowsLagged, ZeroWeights
 from ..data.dataset import Dataset
 from ..data.table import Reading, Source
@@ -19,6 +19,7 @@ from .dependence.base import Dependence
 from .dependence.clusters import Clusters
 from .dependence.independent import Counted, Independent, Sampled
 from .dependence.series import Series
+from .dependence.two_way import TwoWay
 
 FEWEST_CLUSTERS = 3  # two leave one degree of freedom, and an interval of no use
 FEWEST_TIMES = 20  # fewer rows give at most two cosines to measure the variance by
@@ -56,6 +57,7 @@ class Sample:
     counts: Array | None = None  # None if that is always one
     outcomes: Array | None = None  # of each, where the row held both
     mean_weight: float = 1.0  # by which sampling weights were divided
+    second_clusters: Column | None = None
     dropped: Array | None = None  # positions of those with a missing value
 
     def __len__(self) -> int:
@@ -74,6 +76,16 @@ class Sample:
     def cases(self) -> int:
         return len(self) if self.counts is None else round(self.counts.sum())
 
+    def cases_among(self, chosen: Array) -> int:
+        return round(np.sum(chosen * (1 if self.counts is None else self.counts)))
+
+    @property
+    def lost_share(self) -> float:
+        """To missing values."""
+        return self.incomplete / (
+            self.incomplete + (self.cases if self.outcomes is None else self.used)
+        )
+
     @property
     def effective_size(self) -> float:
         """Kish's: the number of equally weighted rows that would tell as much."""
@@ -90,6 +102,8 @@ class Sample:
     @cached_property
     def dependence(self) -> Dependence:
         """Clusters come first: they allow for any dependence over time within them."""
+        if self.clusters and self.second_clusters:
+            return TwoWay(len(self), self.clusters.codes, self.second_clusters.codes)
         if self.clusters:
             return Clusters.of(self.clusters.codes)
         if self.time:
@@ -101,12 +115,12 @@ class Sample:
         return Independent(len(self))
 
     def take(self, rows: Array) -> "Sample":
-        clusters = self.clusters and self.clusters.take(rows)
         return replace(
             self,
             kept=self.kept[rows],
             numbers=self.numbers[rows],
-            clusters=clusters and clusters.with_levels(clusters.present_levels()),
+            clusters=_clusters_at(self.clusters, rows),
+            second_clusters=_clusters_at(self.second_clusters, rows),
             time=self.time and self.time.take(rows),
             weights=_at(self.weights, rows),
             counts=_at(self.counts, rows),
@@ -116,10 +130,18 @@ class Sample:
 
     def name(self, row: int) -> str:
         label = self.ids[int(row)].as_py() if self.ids is not None else None
-        return label.strip() if label else str(self.numbers[row])
+        return shortened(label.strip()) if label else str(self.numbers[row])
 
     def unit_names(self, units: Array) -> list[str]:
-        return [self.clusters.levels[unit] if self.clusters else self.name(unit) for unit in units]
+        return [
+            shortened(self.clusters.levels[unit]) if self.clusters else self.name(unit)
+            for unit in units
+        ]
+
+
+def _clusters_at(clusters: Column | None, rows: Array) -> Column | None:
+    own = clusters and clusters.take(rows)
+    return own and own.with_levels(own.present_levels())
 
 
 def _at(values: Array | None, rows: Array) -> Array | None:
@@ -140,7 +162,7 @@ def choose_sample(
         gaps |= {name: gaps.get(name, False) | gap for name, gap in some.items()}
     complete = ~np.any([np.zeros(len(data.rows), bool), *gaps.values()], axis=0)
     lost = {name: int(gap.sum()) for name, gap in gaps.items() if gap.any()}
-    asked = dict.fromkeys([*used, *((roles[role], role == "cluster") for role in structure)])
+    asked = dict.fromkeys([*used, *((roles[role], role.endswith("cluster")) for role in structure)])
     condition, tested = data.condition or (None, {})
     findings = [*data.table.findings]
     readings: dict[str, Reading] = {}
@@ -182,7 +204,9 @@ def choose_sample(
         kept = kept[np.lexsort(keys)]
     taken = {role: column.take(kept) for role, column in structure.items()}
     if "cluster" in taken:
-        taken["cluster"] = checked_clusters(roles["cluster"], taken["cluster"])
+        taken |= {r: checked_clusters(roles[r], taken[r]) for r in taken if r.endswith("cluster")}
+        if "second_cluster" in taken:
+            refuse_nested(roles, taken["cluster"], taken["second_cluster"])
     elif "time" in taken:
         check_series(roles["time"], taken["time"])
     return Sample(
@@ -199,6 +223,7 @@ def choose_sample(
         taken.get("time"),
         taken["weights"].values if "weights" in taken else None,
         data.cell_texts(roles["id"], data.rows[kept]) if "id" in roles else None,
+        second_clusters=taken.get("second_cluster"),
         dropped=dropped,
     )
 
@@ -216,7 +241,7 @@ def _guessed_encoding(data: Dataset, readings: Mapping[str, Reading]) -> list[Fi
 
 
 def role_column(data: Dataset, role: str, name: str) -> Column:
-    if role == "cluster":
+    if role.endswith("cluster"):
         return data.categories(name)
     column = data.column(name)
     if column.kind == "factor" and not column.numbers:
@@ -248,6 +273,17 @@ def checked_clusters(name: str, clusters: Column) -> Column:
             "and draw conclusions about these groups only."
         )
     return clusters
+
+
+def refuse_nested(roles: Mapping[str, str], one: Column, other: Column) -> None:
+    cells = len(np.unique(one.codes * len(other.levels) + other.codes))
+    names = (roles["cluster"], roles["second_cluster"])
+    for inner, (name, outer) in ((one, names), (other, names[::-1])):
+        if cells == len(inner.levels):
+            raise InputError(
+                f"Each {quoted(name)} lies within one {quoted(outer)}, so they do not cross. "
+                f"Cluster by {quoted(outer)} alone, which allows for both."
+            )
 
 
 def check_series(name: str, time: Column) -> None:

@@ -53,7 +53,11 @@ class Spread:
 def fit_spread(fit: Fit, dependence: float = 1.0) -> Spread:
     """`dependence` is how many rows are worth one independent row."""
     spread = _fitted(fit, _unshrunk(fit.own_residuals, fit.leverage), dependence)
-    is_plain = fit.family.is_least_squares and np.ndim(fit.design.rows.stands_for) == 0
+    is_plain = (
+        fit.family.is_least_squares
+        and not fit.basis.absorbed
+        and np.ndim(fit.design.rows.stands_for) == 0
+    )
     if np.ptp(spread.limits) < np.log(VERY_UNEVEN) or fit.q.size > REWEIGHTED_CELLS or not is_plain:
         return spread
     # The noisy rows' errors leak into the quiet rows' residuals, unless the fit is weighted.

@@ -16,7 +16,11 @@ def ignored_columns(data: Dataset, design: Design) -> list[str]:
     roles = {name: role for role, name in design.rows.roles.items() if role != "id"}
     for name in names:
         if name in design.columns or name in roles:
-            use = f"given as --{roles[name]}" if name in roles else "in the formula"
+            use = (
+                f"given as --{roles[name].removeprefix('second_')}"
+                if name in roles
+                else "in the formula"
+            )
             raise InputError(f"--ignore is for unused columns, and {quoted(name)} is {use}.")
     return names
 

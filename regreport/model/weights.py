@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Array, evenly_spread
 from ..core.column import Column
 from ..core.errors import InputError, quoted
+from ..core.findings import ZeroWeights
 from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from ..formula.operators import numeric
@@ -36,9 +37,7 @@ def weighed(
                 f"{response} counts the yes and the no outcomes, and needs --family logistic "
                 "without --weights. Otherwise fit one response at a time."
             )
-        evaluate = Evaluator(columns.__getitem__)
-        weights = np.add(*(numeric(evaluate(part), part) for part in response.parts))
-        return replace(rows, weights=weights, weight_kind="trials")
+        return replace(rows, weights=_trials(response, columns), weight_kind="trials")
     if weights is None:
         if kind:
             raise InputError("--weight-kind says what --weights holds, and none are given.")
@@ -52,6 +51,12 @@ def weighed(
         and is_whole
         and kind != "sampling"
     ):
+        if (is_odd := np.abs(y.values - np.round(y.values * weights) / weights) > 0.0051).any():
+            row = is_odd.argmax()
+            raise InputError(
+                f"In row {rows.numbers[row]}, no count of {weights[row]:g} trials gives the share "
+                f"{y.values[row]:g}. Check that {name} holds the trials."
+            )
         return replace(rows, weight_kind="trials")
     if kind == "frequency" and not is_whole:
         row = np.argmax(weights % 1 > 0)
@@ -67,6 +72,29 @@ def weighed(
         )
     mean = float(weights.mean()) if kind == "sampling" else 1.0
     return replace(rows, weights=weights / mean, weight_kind=kind or "precision", mean_weight=mean)
+
+
+def _trials(response: Node, columns: Mapping[str, Column]) -> Array:
+    evaluate = Evaluator(columns.__getitem__)
+    return np.add(*(numeric(evaluate(part), part) for part in response.parts))
+
+
+def with_trials(rows: Sample, response: Node, columns: Mapping[str, Column]) -> Sample:
+    """Without the rows that have none."""
+    is_empty = _trials(response, columns)[rows.kept] == 0
+    if is_empty.all() or not is_empty.any():
+        return rows
+    finding = ZeroWeights(str(response), int(is_empty.sum()))
+    return replace(rows.take(np.flatnonzero(~is_empty)), findings=(*rows.findings, finding))
+
+
+def with_lost_cases(rows: Sample, frequencies: Array) -> Sample:
+    """The rows with a missing value count by their cases too."""
+    if rows.dropped is None or not len(rows.dropped):
+        return rows
+    ends = np.cumsum(np.nan_to_num(frequencies[rows.dropped], nan=1, posinf=1).clip(0))
+    some = np.searchsorted(ends, evenly_spread(int(ends[-1]), MOST_PIECES), "right")
+    return replace(rows, dropped=rows.dropped[some], incomplete=int(ends[-1]))
 
 
 def _has_few_values(y: Array) -> bool:

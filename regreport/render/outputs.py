@@ -6,6 +6,8 @@ import shutil
 import tempfile
 import uuid
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -72,20 +74,39 @@ def render(presentation: Presentation, paths: Sequence[Path]) -> dict[Path, byte
 
 
 def write_all(contents: Mapping[Path, bytes]) -> None:
-    """Every file is complete under a temporary name before any takes its real one."""
+    """Every file is complete under a temporary name before any takes its real one.
+
+    After a fault, the earlier files and folders are as they were.
+    """
     drafts: dict[Path, Path] = {}
-    try:
-        for path, content in contents.items():
-            path = path.resolve()
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft = drafts.setdefault(path, path.with_name(f".regreport-{uuid.uuid4().hex}"))
-            draft.write_bytes(content)
-            if path.exists():
-                shutil.copymode(path, draft)  # a private report stays private
-        for path, draft in drafts.items():
-            draft.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {quoted(path, 200)}: {error.strerror}.") from None
-    finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+    with ExitStack() as leftovers, ExitStack() as undo:
+        try:
+            for path, content in contents.items():
+                path = path.resolve()
+                for folder in (folder for folder in reversed(path.parents) if not folder.exists()):
+                    folder.mkdir()
+                    undo.callback(_quietly, folder.rmdir)
+                draft = drafts.setdefault(path, _temporary(path))
+                undo.callback(_quietly, draft.unlink)
+                draft.write_bytes(content)
+                if path.exists():
+                    shutil.copymode(path, draft)  # a private report stays private
+            for path, draft in drafts.items():
+                if path.exists() and len(drafts) > 1:
+                    earlier = path.replace(_temporary(path))
+                    undo.callback(_quietly, partial(earlier.replace, path))
+                    leftovers.callback(_quietly, earlier.unlink)
+                draft.replace(path)
+                undo.callback(_quietly, path.unlink)
+        except OSError as error:
+            raise InputError(f"Cannot write {quoted(path, 200)}: {error.strerror}.") from None
+        undo.pop_all()
+
+
+def _temporary(path: Path) -> Path:
+    return path.with_name(f".regreport-{uuid.uuid4().hex}")
+
+
+def _quietly(step: Callable[[], Any]) -> None:
+    with suppress(OSError):
+        step()

@@ -49,6 +49,10 @@ def render_pdf(document: Document, words: Words) -> bytes:
     logger.addHandler(missing)
     try:
         content = source.write_pdf()
+    except OSError as error:  # it unpacks the fonts into a temporary folder
+        raise InputError(
+            f"Cannot make the PDF: {error.strerror}, in the temporary folder."
+        ) from None
     finally:
         logger.removeHandler(missing)
     if missing.found:

@@ -14,9 +14,10 @@ from ..effects.comparisons import Comparison
 from ..effects.covariates import Covariate
 from ..effects.predictions import Predictions
 from ..effects.questions import variables_in
-from ..formula.nodes import Shifted
+from ..formula.nodes import Node, Shifted
 from ..inference.estimates import Interval
 from ..inference.expressions import Expression
+from ..workflows.fit import Analysis
 from .document import plain
 from .phrases import phrase_of
 from .view import FitView
@@ -201,7 +202,7 @@ def prediction_sentences(v: FitView) -> Iterator[Said]:
 def _spread(v: FitView) -> float:
     """The error of predicting the average for every row."""
     y, shares = v.design.y, v.design.shares
-    spread = float(np.sqrt(shares @ (y - shares @ y) ** 2))
+    spread = float(np.sqrt(shares @ ((y - shares @ y) ** 2 + v.family.takes_trials * y * (1 - y))))
     return float(v.analysis.scale.change(spread)) if v.scale == "log" else spread
 
 
@@ -231,11 +232,18 @@ def across_models(v: FitView, claim: Claim) -> dict[str, Interval]:
     """As it is worded. The main model has no name, and one of another response is left out."""
     found = {"": claim.interval(v.analysis.estimates)}
     for name, other in v.analysis.beside.items():
-        is_alike = other.fit.design.formula.response == v.design.formula.response
+        theirs, ours = other.fit.design.formula, v.design.formula
+        is_alike = (theirs.response, theirs.offsets) == (ours.response, ours.offsets)
         if claim.effect and is_alike and (own := other.counterpart(claim.effect)):
             half = claim.widening * own.width / 2
             found[name] = Interval(own.estimate, own.estimate - half, own.estimate + half)
     return {name: v.worded(one) for name, one in found.items() if np.isfinite(one.estimate)}
+
+
+def _variables(model: Analysis) -> dict[Node, tuple[Node, ...]]:
+    """With the ways in which each enters."""
+    absorbed = {node.parts[0]: () for term in model.fit.design.formula.absorbed for node in term}
+    return absorbed | {covariate.node: covariate.uses for covariate in model.covariates}
 
 
 def beside_sentence(v: FitView, statement: Statement) -> Iterator[Said]:
@@ -250,8 +258,8 @@ def beside_sentence(v: FitView, statement: Statement) -> Iterator[Said]:
     if not (claim.effect and claim is compared):
         return
     said, found = phrase_of(v, claim), across_models(v, claim)
-    own = [covariate.node for covariate in v.analysis.covariates]
-    uses = {name: {d.node: d.uses for d in model.covariates} for name, model in models.items()}
+    own = _variables(v.analysis)
+    uses = {name: _variables(model) for name, model in models.items()}
     covariate = claim.effect.covariate
     # A model is an unadjusted one if it lacks other variables, and treats this one alike.
     added = {

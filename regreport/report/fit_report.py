@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from ..model.naming import column_of
 from ..workflows.fit import Analysis
 from .document import Block, Code, Document, Heading, Text
 from .fit_json import fit_json
@@ -50,10 +51,22 @@ class FitReport:
             words, findings, "results", "terms" if shows_terms(v) else "results"
         )
         variables = (design.columns, design.naming, findings)
+        shown = {
+            name
+            for node in (design.formula.response, *design.formula.variables)
+            for name in node.names
+        }
+        absorbed = [
+            name
+            for name in dict.fromkeys(
+                column_of(node) for term in design.formula.absorbed for node in term
+            )
+            if name in design.columns and name not in shown
+        ]
         sections: Sections = {
             "answer": partial(answer_section, v),
             "data": lambda: [
-                *data_section(words, design.rows, *variables, self.group),
+                *data_section(words, design.rows, *variables, self.group, absorbed=absorbed),
                 *left_out_blocks(v),
                 *balance_blocks(v),
             ],

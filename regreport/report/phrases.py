@@ -74,7 +74,11 @@ class EffectPhrase(Change):
 
 
 def shown(value: float, interval: Interval) -> str:
-    return digits.beside(value, interval.width / 2) if interval.exists else digits.trimmed(value)
+    if not interval.exists:
+        return digits.trimmed(value)
+    # The interval of a ratio can reach thousands of percent on one side only.
+    is_lopsided = interval.upper - interval.estimate > 3 * (interval.estimate - interval.lower)
+    return digits.beside(value, min(interval.width / 2, 5 * abs(value) if is_lopsided else np.inf))
 
 
 def is_condition(covariate: Covariate) -> bool:

@@ -23,6 +23,10 @@ _CALENDAR = {
         ", ".join(map(r_text, calendar.SEASONS["weekday"]))
     ),
 }
+_FIXEST = {
+    "linear": ("fixest::feols", 'vcov = "iid"'),
+    "poisson": ("fixest::fepois", 'vcov = "iid"', "ssc = fixest::ssc(K.adj = FALSE)"),
+}
 _COUNTS = {
     "units": "{0}",
     "months": "with(as.POSIXlt(.Date({0})), 12 * year + mon)",
@@ -104,8 +108,13 @@ def _model_call(design: Design) -> str:
     response = written(formula.response)
     if design.event:
         response = f"I({response} == {r_text(design.event)})"
-    model = f"{response} ~ {' + '.join(right) or '1'}{'' if formula.intercept else ' - 1'}"
-    arguments = [model, "data = d", *design.family.r_call[1:]]
+    model = f"{response} ~ {' + '.join(right) or '1'}{'' if formula.has_constant else ' - 1'}"
+    function, *settings = design.family.r_call
+    if formula.absorbed:
+        factors = ("^".join(written(node.parts[0]) for node in term) for term in formula.absorbed)
+        model += f" | {' + '.join(factors)}"
+        function, *settings = _FIXEST[design.family.name]
+    arguments, given = [model, "data = d", *settings], "= ~" if formula.absorbed else "="
     # The clusters, the time and the models beside it cost rows too.
     own = {*design.columns, *map(str, formula.nodes), roles.get("weights")}
     lagged = [n for f in design.findings if isinstance(f, RowsLagged) for n in f.columns]
@@ -118,10 +127,10 @@ def _model_call(design: Design) -> str:
         weights = r_name(roles["weights"])
         is_relative = design.rows.weight_kind == "sampling"
         arguments.append(
-            f"weights = {weights}" + f" / {design.rows.mean_weight:.12g}" * is_relative
+            f"weights {given} {weights}" + f" / {design.rows.mean_weight:.12g}" * is_relative
         )
-    arguments += [f"subset = {' & '.join(known)}"] if known else []
-    return f"{design.family.r_call[0]}({', '.join(arguments)})"
+    arguments += [f"subset {given} {' & '.join(known)}"] if known else []
+    return f"{function}({', '.join(arguments)})"
 
 
 def _call(name: str, *parts: Node) -> Node:

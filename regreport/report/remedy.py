@@ -15,6 +15,7 @@ from ..workflows.fit import Analysis
 from .repeat import changed_options, command_line
 from .sentences import sentence
 from .view import FitView
+from .wording import series
 
 
 def _options(first: Analysis, run: Analysis) -> Options:
@@ -67,6 +68,7 @@ def remedy_text(v: FitView) -> Markup:
         role: getattr(after, role) if getattr(after, role) != getattr(before, role) else None
         for role in ("cluster", "time", "family")
     }
+    facts["cluster"] = series(facts["cluster"] or ())
     return v.say(
         "remedy",
         added=[term_name(term) for term in fresh if term not in instead],

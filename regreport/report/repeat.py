@@ -41,7 +41,7 @@ def changed_options(command: str, options: Options, folders: bool = False) -> di
             is_file = isinstance(value, str)
             value = _Variable(entry.name) if not is_file else value if folders else Path(value).name
         if entry.name not in _COSMETIC and value != getattr(Options(), entry.name):
-            changed[entry.name] = value
+            changed[entry.name] = value[0] if entry.name == "cluster" and len(value) == 1 else value
     return changed
 
 

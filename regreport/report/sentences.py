@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from ..diagnostics.verdict.claims import Claim
 from ..diagnostics.verdict.statements import Statement
+from ..inference.estimates import Interval
 from .asked import (
     Said,
     beside_sentence,
@@ -69,7 +70,8 @@ def sentence(v: FitView, statement: Statement) -> Markup:
     if statement.covariate is None:
         if not _is_mean(v):
             return v.say("no_effects")
-        return v.say("mean_sentence", interval=v.interval(statement.claims[0]))
+        ends = v.family.mean(np.array([*v.interval(statement.claims[0]).ends.values()]))
+        return v.say("mean_sentence", interval=Interval(*ends * (100 if v.is_logistic else 1)))
     gaps = [phrase_of(v, claim, statement) for claim in statement.claims]
     facts = {"statement": statement, "gaps": gaps, "remark": remark}
     if statement.by:

@@ -1,7 +1,7 @@
 """Names and numbers of one analysis, in the form that its sentences need."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -45,6 +45,8 @@ class FitView:
         self.count_key = "cases" if self.design.rows.is_split else "rows"
         self.structure, clusters = self.design.rows.dependence.name, self.design.rows.clusters
         self.cluster_count = len(clusters.levels) if clusters else 0
+        self.cluster_names = [self.role(r) for r in self.design.rows.roles if r.endswith("cluster")]
+        self.absorbed = list(map(self.naming.term, self.design.formula.absorbed))
         self.variables, self.several = len(analysis.covariates), len(analysis.claims) > 1
         self.compares_groups = all(
             covariate.column.is_categorical for covariate in analysis.covariates
@@ -165,6 +167,7 @@ class FitView:
         analysis = self.analysis
         (curve,) = curves_along(analysis.fit, analysis.task, covariate, None)
         ends = analysis.scale.original(np.column_stack([curve.mean, curve.lower, curve.upper]))
+        ends[:, 1:] *= np.nan if self.absorbed else 1  # the baselines' own errors are not known
         return {x: Interval(*map(float, row)) for x, row in zip(curve.x, ends, strict=True)}
 
     def name(self, claim: Claim) -> Markup | str:
@@ -215,7 +218,7 @@ class FitView:
         cases = len(units) * (rows.is_split and not rows.clusters)
         return self.say("named_units", noun=noun, names=names, cases=cases)
 
-    def named_rows(self, rows: Sequence[int], most: int = 6) -> Markup:
+    def named_rows(self, rows: Iterable[int], most: int = 6) -> Markup:
         sample = self.design.rows
         names = list(dict.fromkeys(map(sample.name, rows)))
         noun = self.words.label("a_row") if sample.ids is None else ""

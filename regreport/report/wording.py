@@ -12,7 +12,7 @@ from jinja2 import FileSystemLoader, StrictUndefined, Undefined
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
-from ..core.errors import InputError, nearest, quoted
+from ..core.errors import InputError, nearest, quoted, shortened
 from ..core.findings import Finding
 from . import digits
 from .document import plain
@@ -103,7 +103,7 @@ def _environment(folders: list[Path], **settings: Any) -> SandboxedEnvironment:
     environment.filters.update(
         series=series,
         code=_code,
-        quote="“{}”".format,
+        quote=lambda text: f"“{shortened(str(text))}”",
         significant=digits.significant,
         trimmed=digits.trimmed,
         beside=digits.beside,

@@ -8,74 +8,92 @@ import numpy as np
 from ..core.arrays import Array, row_squares
 from ..core.streams import stream
 from ..core.threads import in_threads, slices
-from .products import packed_positions, product_blocks
+from .groups import SplitBasis
+from .moments import WIDE, Moments
 from .units import Units
 
 RIDGE = 1e-10
-# Below this leverage every direction rests on 50 rows or more, no resample comes near to being
-# singular, and single precision is a million times finer than the resampling noise.
-SINGLE_PRECISION_LEVERAGE = 0.02
 SMALL_RANK = 4
+LACKING_SHARE = 0.01  # of a contrast, which an average over many groups can lose with some of them
 
 
 def refit_resamples(
-    q: Array, residuals: Array, directions: Array, units: Units, resamples: int, seed: int
+    basis: SplitBasis, residuals: Array, directions: Array, units: Units, resamples: int, seed: int
 ) -> Array:
     """How far each resample moves each contrast: contrasts × responses × resamples.
 
     NaN marks a contrast that a resample cannot estimate.
     """
-    moves = over_resamples(
-        q, residuals, units, resamples, seed, lambda gram, cross: solved(gram, directions) @ cross
-    )
+    rank, responses = basis.q.shape[1], residuals.shape[1]
+    lengths = row_squares(directions)[:, None]
+    directions = directions if basis.rotation is None else directions @ basis.rotation
+    on_groups, directions = directions[:, :-rank], directions[:, -rank:]
+    # The ridge makes these huge along just the directions that a resample lacks.
+    probes = RIDGE * np.random.default_rng(0).standard_normal((rank, 2))
+
+    def refit(gram: Array, cross: Array, sums: Array | None) -> Array:
+        cross = np.concatenate([cross, np.broadcast_to(probes, (len(cross), rank, 2))], axis=2)
+        if sums is None:
+            moves = directions @ _solve(gram, cross)
+        else:  # each group's own mean is solved for first
+            inverse, shared = (
+                1 / np.where(sums[..., :1] > 0, sums[..., :1], np.inf),
+                sums[..., 1 : rank + 1],
+            )
+            own = np.pad(sums[..., rank + 1 :], ((0, 0), (0, 0), (0, 2)))
+            weighted = (inverse * shared).mT
+            shifts = _solve(gram - weighted @ shared, cross - weighted @ own)
+            moves = directions @ shifts
+            if on_groups.size:
+                moves += on_groups @ (inverse * (own - shared @ shifts))
+                moves[(on_groups**2 @ (inverse == 0) > LACKING_SHARE * lengths)[..., 0]] = np.nan
+        is_lacking = np.mean(moves[..., responses:] ** 2, axis=2, keepdims=True) > 1e-8 * lengths
+        return np.where(is_lacking, np.nan, moves[..., :responses])
+
+    moves = over_resamples(basis, residuals, units, resamples, seed, refit)
     return np.ascontiguousarray(moves.transpose(1, 2, 0))
 
 
 def over_resamples(
-    q: Array,
+    basis: SplitBasis,
     residuals: Array,
     units: Units,
     resamples: int,
     seed: int,
-    use: Callable[[Array, Array], Array],
+    use: Callable[[Array, Array, Array | None], Array],
 ) -> Array:
-    """What `use` makes of each resample's Q'WQ and Q'We, with resamples along the first axis."""
-    rank, responses = q.shape[1], residuals.shape[1]
-    is_stable = units.membership is None and row_squares(q).max() <= SINGLE_PRECISION_LEVERAGE
-    dtype = np.float32 if is_stable else np.float64
+    """What `use` makes of each resample's moments, with resamples along the first axis."""
+    rank, responses, groups = basis.q.shape[1], residuals.shape[1], basis.groups
     is_tiny = units.count * rank * responses <= 1000 and units.sizes is None
     scale = np.sqrt(np.mean(residuals**2)) or 1.0
-    scaled = np.ascontiguousarray(residuals.T / scale, dtype)
+    moments = Moments(basis.q, residuals / scale, units, groups)
+    moments.prepare()
 
     def refit(chunk: slice) -> Array:
-        size = chunk.stop - chunk.start
-        gram = np.zeros((size, rank * (rank + 1) // 2))
-        cross = np.zeros((size, rank, responses))
+        size, sums = chunk.stop - chunk.start, None
         drawn = units.count_blocks(stream(seed, "pairs", chunk.start), size)
         if is_tiny:
             drawn = iter([_kept_counts(units.count, units.draws, seed, chunk.start, size)])
-        for block, counts in zip(units.blocks, drawn, strict=True):
-            rows: Array | slice = block
-            members = None
-            if units.membership is not None:
-                members = units.membership[block]
-                rows = np.unique(members.indices)
-                members = members[:, rows].tocsc()
-            for piece in product_blocks(q[rows], dtype):
-                moments = piece.values[:, None, :] * scaled[:, rows][:, piece.rows]
-                parts = [piece.products().T, moments.reshape(-1, moments.shape[-1]).T]
-                weights = counts[:, piece.rows]
-                if members is not None:
-                    touched = np.unique(members[:, piece.rows].indices)
-                    summing = members[:, piece.rows].tocsr()[touched]
-                    weights, parts = counts[:, touched], [summing @ part for part in parts]
-                weights = weights.astype(dtype, copy=False)
-                gram[:, piece.places] += weights @ parts[0]
-                cross[:, piece.columns] += (weights @ parts[1]).reshape(size, -1, responses)
-        return use(gram[:, packed_positions(rank)], scale * cross)
+        if groups:
+            counts = np.hstack([block.astype(float) for block in drawn])
+            sums, drawn = moments.of_groups(counts), (counts[:, block] for block in units.blocks)
+            sums[..., rank + 1 :] *= scale
+        gram, cross = moments.of(drawn, size)
+        return use(gram, scale * cross, sums)
 
-    chunks = slices(resamples, 2000 if is_tiny else int(np.clip(1e7 // rank**2, 4, 250)))
+    cells = rank**2 + (len(residuals) if groups or rank > WIDE else 0)
+    cells += groups.count * (rank + responses) if groups else 0
+    chunks = slices(resamples, 2000 if is_tiny else int(np.clip(1e7 // cells, 4, 250)))
     return np.concatenate(list(in_threads("Resampling", refit, chunks)))
+
+
+def _solve(gram: Array, right: Array) -> Array:
+    gram = gram + RIDGE * np.eye(rank := gram.shape[-1])
+    return (
+        _inverses(gram) @ right
+        if right.shape[-1] > rank - SMALL_RANK
+        else np.linalg.solve(gram, right)
+    )
 
 
 @lru_cache(maxsize=2)

@@ -44,11 +44,6 @@ class Units:
         layout = (np.ones(len(members)), members, np.arange(rows + 1) * length)
         return cls(rows, round(rows / length), sparse.csr_array(layout, shape=(rows, rows)))
 
-    def reordered(self, rows: Array | slice) -> "Units":
-        if self.membership is None:
-            return self if self.sizes is None else Units.of_tallies(self.sizes[rows])
-        return Units(self.count, self.draws, self.membership[:, rows])
-
     def totals(self, by_row: Array) -> Array:
         """Sums over each unit's rows, which run along the first axis."""
         if self.membership is None:

@@ -87,7 +87,8 @@ def _evaluated(statistic: Statistic, sets_of: Callable[[slice], list[Array]], co
         lengths, values = np.array([len(rows) for rows in sets]), np.empty(len(sets))
         for length in np.unique(lengths):
             same = np.flatnonzero(lengths == length)
-            values[same] = statistic.compute(np.array([sets[index] for index in same]))
+            own = [sets[index] for index in same]
+            values[same] = statistic.compute(np.array(own) if own[1:] else own[0][None])
         return values
 
     chunks = slices(count, min(CHUNK_CELLS // len(statistic.rows), 500))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.column import Column
 from ..core.errors import concerning, quoted
-from ..core.findings import AuditSkipped, Finding
+from ..core.findings import AuditSkipped, Finding, LevelsSummarised
 from ..core.options import Options
 from ..diagnostics.checks.balance import measure_balance
 from ..diagnostics.checks.classification import classify
@@ -31,9 +31,10 @@ from ..effects.group_gaps import widest_pairs
 from ..effects.importance import Importance, share_out
 from ..effects.marginal import Effect, estimate_effects
 from ..effects.predictions import Predictions, predict, scenario_targets
-from ..effects.questions import Contrast, Questions, ask, variables_in
+from ..effects.questions import Contrast, Questions, ask, only_adjusted_for, variables_in
 from ..effects.scales import Scale, scale_of
 from ..effects.steps import Step, change_for
+from ..formula.nodes import Node
 from ..inference.coverage.audit import planned_runs, run_audit
 from ..inference.estimates import Contrasts, Estimates, Interval
 from ..inference.methods import METHODS, choose_methods
@@ -148,12 +149,16 @@ def examine(job: Job, in_full: bool = False) -> Analysis:
     """The answer and its verdict. Unless `in_full`, by the classical and recommended methods."""
     design, options = job.design, job.options
     fit, covariates = fit_model(design), find_covariates(design)
-    contrasts = Contrasts(fit)
-    effects, lost = estimate_effects(fit, covariates, contrasts)
+    summarised = only_adjusted_for(fit, covariates, options)
+    quiet = {term for covariate in summarised for term in covariate.terms}
+    contrasts = Contrasts(fit, quiet)
+    told = [d for d in covariates if all(d is not other for other in summarised)]
+    effects, lost = estimate_effects(fit, told, covariates, contrasts)
+    lost += [LevelsSummarised(column=covariate.name) for covariate in summarised]
     questions = ask(fit, covariates, contrasts, options)
-    asked = {
-        d.node: [e for e in effects if e.covariate is d] for d in questions.focus or covariates
-    }
+    asked: dict[Node, list[Effect]] = {covariate.node: [] for covariate in questions.focus or told}
+    for effect in effects:
+        asked.get(effect.covariate.node, []).append(effect)
     pairs = {node: widest_pairs(fit, own, contrasts) for node, own in asked.items() if own[1:]}
     scenarios = scenario_targets(fit, job.scenarios, contrasts) if job.scenarios else []
     targets = np.array(contrasts.directions), np.array(contrasts.estimates)
@@ -168,7 +173,7 @@ def examine(job: Job, in_full: bool = False) -> Analysis:
         estimates = replace(estimates, by_method=without_blown_up(bounds, estimates.recommended))
         estimates = _without_unbounded(estimates, questions.contrasts)
         if in_full:
-            terms, unpermuted = test_terms(fit, task, permute=not options.methods)
+            terms, unpermuted = test_terms(fit, task, not options.methods, quiet)
             findings += [*skipped, *withheld_findings(fit, task, estimates), *unpermuted]
     answer = choose_statements(fit, task, estimates, asked, pairs, terms, questions)
     results = (
@@ -254,7 +259,8 @@ def audited(analysis: Analysis) -> Analysis:
     if not (evidence and verdict and options.audit and options.resamples):
         return analysis
     if not planned_runs(analysis.fit):
-        return replace(analysis, findings=[*analysis.findings, AuditSkipped()])
+        is_absorbed = bool(analysis.fit.basis.absorbed and analysis.task.fit)
+        return replace(analysis, findings=[*analysis.findings, AuditSkipped(is_absorbed)])
     methods = list(analysis.estimates.by_method)
     audit = run_audit(analysis.fit, analysis.task, evidence.spread, methods)
     estimates = replace(analysis.estimates, coverage=audit.coverage)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from ..core.column import Column
-from ..core.errors import concerning, quoted
+from ..core.errors import InputError, concerning, quoted
 from ..core.findings import Ignored
 from ..core.options import Options
 from ..data.dataset import Dataset
@@ -34,6 +34,11 @@ def prepare(spec: ModelSpec, data: Dataset, options: Options) -> Job:
             specs.append(replace(spec, formula=parse(text), option=option))
     main, *others = (_job(design, data, options) for design in build_designs(specs, data))
     scenarios = None
+    if main.design.absorbed and (options.predict is not None or options.importance):
+        raise InputError(
+            "--predict and --importance need each level's own estimate. Write the absorbed factors "
+            "as ordinary terms, with + for |."
+        )
     if options.predict is not None:
         scenarios = read_new_rows(main.design, options.predict, options, "predict")
         refuse_too_many(scenarios)

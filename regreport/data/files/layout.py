@@ -20,6 +20,7 @@ from ..table import CellTable, Source, SuspectRows
 from .header import Line, looks_numeric
 
 SAMPLE_ROWS, MOST_ODD_ROWS = 50, 5000
+SAMPLE_CELLS = 50_000  # a very wide file is judged on fewer rows
 LONGEST_UNIT = 20  # letters; a longer cell is text
 KINDS = ("data", "blank", "rule", "comment", "header", "units")
 DATA, BLANK, RULE, COMMENT, HEADER, UNITS = range(len(KINDS))
@@ -47,9 +48,8 @@ def tabulate(
     if is_blank.all():
         raise InputError("The file has no rows of data under a header.")
     kinds = np.where(is_blank, BLANK, DATA)
-    is_numeric = [
-        _is_numeric(column.take(np.flatnonzero(filled)[:SAMPLE_ROWS])) for column in columns
-    ]
+    some = np.flatnonzero(filled)[: np.clip(SAMPLE_CELLS // len(columns), 10, SAMPLE_ROWS)]
+    is_numeric = [_is_numeric(column.take(some)) for column in columns]
     headers = _mark_decorations(kinds, names, columns, is_numeric, filled, source.separator)
     units = _mark_top_rows(kinds, names, columns, is_numeric) if has_header else {}
     _mark_notes(kinds, columns, filled)

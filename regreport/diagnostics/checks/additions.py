@@ -5,13 +5,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from scipy.special import chdtrc, fdtrc
 
 from ...core.arrays import Array, ratio
 from ...inference.task import IntervalTask
 from ...model.dependence.independent import uneven_inflation
+from ...resampling.groups import Groups
 
+MOST_COLUMNS = 1000
 ABSORBED = 1e-8  # a share of a direction that is only rounding
 
 
@@ -32,9 +33,7 @@ class Addition:
 
     @classmethod
     def of_groups(cls, task: IntervalTask, codes: Array) -> "Addition":
-        root = task.geometry.root_weights
-        heights = root / np.sqrt(np.bincount(codes, root**2))[codes]
-        return cls(task, sparse.csr_array((heights, codes, np.arange(len(codes) + 1))))
+        return cls(task, Groups.of(codes, task.geometry.root_weights).columns)
 
     @classmethod
     def of_columns(cls, task: IntervalTask, columns: Array) -> "Addition":
@@ -59,15 +58,28 @@ class Addition:
         statistic = ratio(self.overlap * (rows - width), np.maximum(1 - self.overlap, 1e-300))
         return chdtrc(max(width - 1, 1), statistic)
 
+    def _beyond_groups(self) -> Array | None:
+        """Makes orthonormal what absorbed groups leave of the columns, where that is affordable."""
+        if not (groups := self.task.geometry.absorbed) or self.basis.shape[1] > MOST_COLUMNS:
+            return None
+        shared = groups.columns.T @ self.basis
+        slack, axes = np.linalg.eigh(np.eye(shared.shape[1]) - shared.T @ shared)
+        return axes[:, slack > ABSORBED] / np.sqrt(slack[slack > ABSORBED])
+
     @cached_property
     def outcome(self) -> Outcome:
         geometry, residuals = self.task.geometry, self.task.residuals[:, 0]
         shared, explained = self.basis.T @ geometry.q, self.basis.T @ residuals
+        if (rotation := self._beyond_groups()) is not None:
+            shared, explained = rotation.T @ shared, rotation.T @ explained
         slack, axes = np.linalg.eigh(np.eye(shared.shape[1]) - shared.T @ shared)
         is_free = slack > ABSORBED
         move = -axes[:, is_free] @ ((shared @ axes[:, is_free]).T @ explained / slack[is_free])
-        left = residuals - geometry.q @ move - self.basis @ (explained - shared @ move)
-        count = self.basis.shape[1] - int(np.sum(~is_free))
+        own = explained - shared @ move
+        added = self.basis @ (own if rotation is None else rotation @ own)
+        left = residuals - geometry.q @ move
+        left -= geometry.absorbed.removed_from(added) if geometry.absorbed else added
+        count = len(explained) - int(np.sum(~is_free))
         lost = np.linalg.norm(geometry.directions @ axes[:, ~is_free], axis=1)
         is_lost = lost > 1e-4 * np.linalg.norm(geometry.directions, axis=1)
         shifts = np.where(is_lost, np.nan, geometry.directions @ move)

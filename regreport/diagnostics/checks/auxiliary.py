@@ -16,7 +16,7 @@ def standardised(values: Array, counts: Array | float = 1.0) -> Array:
 
 def beyond_model(fit: Fit, columns: Array) -> Array:
     """An orthonormal basis for what the columns would add to the model."""
-    added = unit_columns(columns * fit.root_weights[:, None])
+    added = fit.basis.beyond_groups(unit_columns(columns * fit.root_weights[:, None]))
     return orthonormal_span(added - fit.q @ (fit.q.T @ added), 1e-7)
 
 
@@ -34,7 +34,10 @@ def centred_regressors(fit: Fit) -> Array:
     root = np.sqrt(fit.counts * np.ones(fit.rows) / fit.cases)
     if fit.design.formula.intercept and np.ptp(fit.root_weights / root) == 0:
         return fit.q[:, 1:]
-    plain = unit_columns(fit.q * (root / fit.root_weights)[:, None])
+    if fit.design.absorbed:  # the predictors themselves
+        plain = unit_columns(fit.design.x[:, fit.basis.kept] * root[:, None])
+    else:
+        plain = unit_columns(fit.q * (root / fit.root_weights)[:, None])
     centred = plain - np.outer(root, root @ plain)
     q, r, _ = scipy.linalg.qr(centred, mode="economic", pivoting=True)
     return q[:, np.abs(np.diag(r)) > 1e-8]

@@ -31,8 +31,12 @@ def variance_inflation(fit: Fit) -> list[Inflation]:
     if len(members) < 2:
         return []
     r = fit.basis.r
+    if fit.set_aside is not None:  # that of a robust fit is bent by its bread
+        r = (fit.q.T * fit.root_weights) @ fit.design.x[:, fit.basis.kept]
     constant = fit.q.T @ fit.root_weights
-    constant /= np.linalg.norm(constant) if fit.spans_constant else np.inf
+    constant /= (
+        np.linalg.norm(constant) if fit.spans_constant and not fit.design.absorbed else np.inf
+    )
     blocks = []
     for mask in members.values():
         centred = unit_columns(r[:, mask] - np.outer(constant, constant @ r[:, mask]))

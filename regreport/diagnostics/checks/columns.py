@@ -14,6 +14,7 @@ from ...core.column import Column
 from ...formula.nodes import Node
 from ...formula.syntax import parse
 from ...model.design import Design
+from ...model.naming import column_of
 from .additions import Addition
 
 MANY_GROUPS = 10  # from here on, values are taken to name units such as firms or people
@@ -72,6 +73,20 @@ def _is_time(name: str, column: Column) -> bool:
     # A time may be a duration that was measured, and then its values occur unevenly.
     is_even = len(values) > 2 and _are_even(np.diff(values)) and counts.max() <= 2 * counts.min()
     return is_named or is_even
+
+
+def factors_of(design: Design) -> dict[str, Array]:
+    """The columns that give each of their values a baseline, absorbed or as a term."""
+    evaluate, found = design.evaluator(), {}
+    for term in (*design.formula.terms, *design.formula.absorbed):
+        name = column_of(term[0])
+        if (
+            len(term) == 1
+            and name in design.columns
+            and (column := evaluate(term[0])).is_categorical
+        ):
+            found[name] = pd.factorize(column.values, sort=True)[0]
+    return found
 
 
 def groupings_of(

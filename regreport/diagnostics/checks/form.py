@@ -14,6 +14,7 @@ from ...inference.joint import JointTest
 from ...model.design import Design
 from ...model.fit import Fit
 from ...model.geometry import Geometry
+from ...resampling.groups import Groups
 from .auxiliary import beyond_model, fit_powers, standardised
 
 MOST_SEARCHED = 12  # variables, which make 66 interactions
@@ -67,13 +68,15 @@ def assess_form(fit: Fit, geometry: Geometry) -> Form:
 def _ranked(fit: Fit) -> list[Candidate]:
     """By their χ² as a normal score, so that terms of unlike size can be compared."""
     design, q, residuals = fit.design, fit.q, fit.residuals
-    rows = evenly_spread(len(q), max(RANKING_ROWS, 20 * q.shape[1]))
+    rows, groups = design.some_rows(max(RANKING_ROWS, 20 * q.shape[1])), fit.basis.absorbed
+    groups = groups and Groups.of(groups.codes[rows], fit.root_weights[rows])
     if len(rows) < len(q):
         design, q = design.take(rows), orthonormal_span(q[rows])
         residuals = residuals[rows] - q @ (residuals[rows] @ q)
     evaluate, scores = design.evaluator(), {}
     for candidate in islice(_candidates(design, fit.df), int(SEARCH_CELLS // q.size) + 3):
         columns = unit_columns(_columns(evaluate, candidate) * fit.root_weights[rows, None])
+        columns = groups.removed_from(columns) if groups else columns
         if (added := orthonormal_span(columns - q @ (q.T @ columns), 1e-7)).size:
             chi_square = np.sum((residuals @ added) ** 2) / (np.mean(residuals**2) or 1)
             scores[candidate] = np.sqrt(2 * chi_square) - np.sqrt(2 * added.shape[1] - 1)

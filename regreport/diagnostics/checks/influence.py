@@ -28,7 +28,7 @@ def measure_influence(fit: Fit, task: IntervalTask) -> Influence:
     rows, rank = fit.rows, fit.rank
     inflation = inverse_power(1 - fit.leverage, 1)
     standardised = fit.residuals * np.sqrt(inflation / fit.counts) / fit.sigma
-    cooks = standardised**2 * fit.leverage * inflation / rank
+    cooks = standardised**2 * fit.leverage * inflation / fit.parameters
     if not fit.family.is_least_squares or fit.df < 2:
         studentized, rescaling = standardised, np.ones(rows)
         tail = ndtr(-np.abs(studentized).max()) * np.nan

@@ -58,7 +58,9 @@ def compare_left_out(design: Design) -> LeftOut | None:
         if np.isfinite(other.values).sum() >= FEWEST
         and np.isfinite(design.columns[name].values).all()
     }
-    if design.rows.is_split:  # the rows that were left out are not split into their cases
+    if (
+        design.rows.outcomes is not None
+    ):  # the rows that were left out are not split into their cases
         once = np.unique(design.rows.kept, return_index=True)[1]
         both = {name: (used.take(once), other) for name, (used, other) in both.items()}
     differences = [

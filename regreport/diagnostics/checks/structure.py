@@ -18,7 +18,7 @@ from ...model.fit import Fit
 from ...model.sample import FEWEST_TIMES
 from .additions import Addition
 from .auxiliary import beyond_model, fit_powers, standardised
-from .columns import Grouping, is_clock, is_measurement
+from .columns import MANY_GROUPS, Grouping, factors_of, is_clock, is_measurement
 from .derived import follows_response, is_sorted_by_response
 from .form import Form
 
@@ -30,7 +30,7 @@ FEWEST_TO_CLUSTER = 6  # with fewer groups a clustered interval says next to not
 @dataclass(frozen=True)
 class Suspicion:
     # Paired rows make the interval too wide. Too few groups cannot be clusters.
-    kind: Literal["clusters", "series", "pairs", "few_groups"]
+    kind: Literal["clusters", "series", "pairs", "few_groups", "panel"]
     column: str  # empty for the order of the file
     correlation: float
     groups: int
@@ -57,8 +57,8 @@ def find_structure(
     residuals = fit.residuals - bends @ (fit.residuals @ bends)
     found = list(_clusters(fit, task, own, residuals, groupings))
     if not any(one.kind == "clusters" for one in found) and task.geometry.dependence.is_independent:
-        found += _orders(fit, task, own, residuals, unused)
-    gravity = {"clusters": 2, "series": 2, "few_groups": 1, "pairs": 0}
+        found += [*_units_of_a_panel(fit, task, own), *_orders(fit, task, own, residuals, unused)]
+    gravity = {"clusters": 2, "series": 2, "panel": 2, "few_groups": 1, "pairs": 0}
     return max(found, key=lambda one: (gravity[one.kind], _strength(one)), default=None)
 
 
@@ -119,6 +119,21 @@ def _clusters(
             yield Suspicion("pairs", *facts, at, narrower[at], bounds)
 
 
+def _units_of_a_panel(fit: Fit, task: IntervalTask, own: Array) -> Iterator[Suspicion]:
+    """A baseline of its own does not make a unit's rows independent: errors may still persist."""
+    factors = [
+        (name, codes)
+        for name, codes in factors_of(fit.design).items()
+        if codes.max() >= MANY_GROUPS
+    ]
+    for name, codes in sorted(factors, key=lambda pair: -pair[1].max())[:1]:
+        geometry = replace(task.geometry, dependence=Clusters.of(codes))
+        widening, bounds = _widening(replace(task, geometry=geometry), own)
+        is_sure = _chance_of_so_wide(task, bounds) < SIGNIFICANCE / len(own)
+        if (wider := np.where(is_sure, widening, 1))[at := int(wider.argmax())] >= WIDER:
+            yield Suspicion("panel", name, np.nan, int(codes.max()) + 1, at, wider[at], bounds)
+
+
 def _chance_of_so_wide(task: IntervalTask, clustered: Bounds) -> Array:
     """If the rows were independent, a clustered variance would vary about as a chi-square."""
     assert clustered.std_error is not None and clustered.df is not None
@@ -139,7 +154,7 @@ def _orders(
     fit: Fit, task: IntervalTask, own: Array, residuals: Array, unused: Mapping[str, Column]
 ) -> Iterator[Suspicion]:
     rows = len(residuals)
-    if rows < FEWEST_TIMES or fit.design.rows.is_split:
+    if rows < FEWEST_TIMES or fit.design.rows.is_split or fit.design.absorbed:
         return
     columns = {**unused, **dict(list(fit.design.columns.items())[1:])}
     orders = {name: np.argsort(c.values) for name, c in columns.items() if is_clock(c)}

@@ -15,7 +15,8 @@ from ...formula.terms import Formula
 from ...model.design import Design, with_formula
 from ...model.families import family_named
 from ...model.fit import Fit, fit_model
-from ...model.sample import check_series, checked_clusters
+from ...model.sample import Sample, check_series, checked_clusters, refuse_nested
+from ...resampling.groups import Groups
 from ..checks.auxiliary import standardised
 from ..verdict.concerns import Concern
 from ..verdict.evidence import Evidence
@@ -42,7 +43,7 @@ def changes_for(concern: Concern, evidence: Evidence) -> Iterator[Change] | None
     if concern.key == "data_codes":
         codes = sorted({code for found in design.codes.values() for code in found})
         return iter([Change("missing", codes)])
-    if concern.key in ("independence_undeclared", "independence_pairs"):
+    if concern.key in ("independence_undeclared", "independence_pairs", "independence_panel"):
         return _for_structure(evidence) if concern.facts["found"].column else None
     if concern.key == "omitted_period":
         periods = (found for found in evidence.omissions if found.kind == "period")
@@ -50,8 +51,8 @@ def changes_for(concern: Concern, evidence: Evidence) -> Iterator[Change] | None
     if concern.topic == "linearity" or concern.key == "calibration_off":
         return _for_shape(evidence)
     is_of_rows = concern.topic == "influence" and not design.rows.clusters
-    if concern.topic == "normality" or is_of_rows or concern.key == "data_zeros":
-        changes = list(_for_far_values(evidence, concern))
+    if concern.topic == "normality" or is_of_rows:
+        changes = list(_for_far_values(evidence))
         return iter(changes) if changes else None
     return None
 
@@ -69,9 +70,19 @@ def _for_structure(evidence: Evidence) -> Iterator[Change]:
     found = evidence.suspicion
     assert found
     # Lags are taken within the clusters, so other clusters would make another model.
-    if not any(isinstance(name, Shifted) for name in evidence.fit.design.columns):
-        yield Change("time" if found.kind == "series" else "cluster", found.column)
-    if found.kind != "series":
+    design = evidence.fit.design
+    has_lags, rows = any(isinstance(name, Shifted) for name in design.columns), design.rows
+    if found.kind == "series":
+        yield Change("time", found.column)
+        return
+    other = {**evidence.unused, **design.columns}[found.column].values
+    if rows.clusters and not Groups.of(rows.clusters.codes, design.weights).lie_within(other):
+        yield from [Change("cluster", (rows.roles["cluster"], found.column))] * (
+            not rows.second_clusters
+        )
+    elif not has_lags:
+        yield Change("cluster", (found.column, *filter(None, [rows.roles.get("second_cluster")])))
+    if found.kind != "panel":
         term = Node("call", "factor", (Node("name", found.column),), ("",))
         yield Change("formula", evidence.fit.design.formula.tree_adding((term,)))
 
@@ -93,12 +104,12 @@ def _for_shape(evidence: Evidence) -> Iterator[Change]:
     yield from changes
 
 
-def _for_far_values(evidence: Evidence, concern: Concern) -> Iterator[Change]:
+def _for_far_values(evidence: Evidence) -> Iterator[Change]:
     """Another scale, on which they are ordinary, or a fit that sets them aside."""
     fit, formula = evidence.fit, evidence.fit.design.formula
     if fit.family.has_identity_link and _is_like_counts(fit):
         yield Change("family", "poisson")
-    elif concern.topic != "data":
+    else:
         shapes = better_shapes(fit, evidence.form) if logged_response(fit.design) else {}
         gains = {
             Change("formula", tree): gain
@@ -159,20 +170,21 @@ def apply_change(
     elif change.kind == "time":
         kept = np.argsort(columns[change.value].values)
     elif change.kind == "cluster":
-        kept = kept[~columns[change.value].missing]
+        kept = kept[~np.any([columns[n].missing for n in change.value if n in columns], axis=0)]
     if (lost := len(design.y) - len(kept)) or change.kind == "time":
         design, columns = design.take(kept), {name: c.take(kept) for name, c in columns.items()}
     rows = replace(design.rows, incomplete=design.rows.incomplete + lost)
-    if change.kind in ("cluster", "time"):
-        name, column = change.value, columns[change.value]
-        rows = replace(rows, roles={**rows.roles, change.kind: name})
-        if change.kind == "time":
-            check_series(name, column)
-            rows = replace(rows, time=column)
-        else:
-            if declared := design.rows.clusters:  # a rerun sees them as one more unused column
-                columns.setdefault(design.rows.roles["cluster"], declared)
-            rows = replace(rows, clusters=checked_clusters(name, column.as_factor()))
+    if change.kind == "time":
+        check_series(change.value, columns[change.value])
+        rows = replace(rows, roles={**rows.roles, "time": change.value}, time=columns[change.value])
+    elif change.kind == "cluster":
+        for role, declared in (
+            ("cluster", rows.clusters),
+            ("second_cluster", rows.second_clusters),
+        ):
+            if declared:  # a rerun may see them as one more unused column
+                columns.setdefault(rows.roles[role], declared)
+        rows = _clustered(rows, {name: columns[name] for name in change.value})
     design = replace(
         design,
         rows=rows,
@@ -180,5 +192,13 @@ def apply_change(
         codes={} if change.kind == "missing" else design.codes,
     )
     design = with_formula(design, tree, columns)
-    taken = {*design.columns, rows.roles.get("cluster")}
+    taken = {*design.columns, rows.roles.get("cluster"), rows.roles.get("second_cluster")}
     return design, {name: column for name, column in columns.items() if name not in taken}
+
+
+def _clustered(rows: Sample, by: Mapping[str, Column]) -> Sample:
+    roles = {**rows.roles, **dict(zip(("cluster", "second_cluster"), by, strict=False))}
+    first, *second = (checked_clusters(name, column.as_factor()) for name, column in by.items())
+    if second:
+        refuse_nested(roles, first, second[0])
+    return replace(rows, roles=roles, clusters=first, second_clusters=second[0] if second else None)

@@ -29,8 +29,8 @@ def better_shapes(fit: Fit, form: Form) -> dict[Node, float]:
     """Those with a lower AIC than the model's own, best first, each with its fall in BIC."""
     design = fit.design
     trees = list(dict.fromkeys(_formulas(design, form)))
-    most = max(RANKING_CELLS // design.x.shape[1], 10 * design.x.shape[1])
-    sample = design.take(evenly_spread(len(design.y), most)) if len(design.y) > most else design
+    most = max(RANKING_CELLS // fit.q.shape[1], 10 * fit.q.shape[1])
+    sample = design.take(design.some_rows(most)) if len(design.y) > most else design
     own = _criteria(sample, design.formula.tree_with(design.formula.terms), fit.sigma)
     gains = {tree: own - _criteria(sample, tree, fit.sigma) for tree in trees}
     better = sorted((tree for tree in trees if gains[tree][1] > 0), key=lambda t: -gains[t][0])
@@ -64,7 +64,7 @@ def _shaped(text: str, column: Node) -> Node:
 
 def _formulas(design: Design, form: Form) -> Iterator[Node]:
     formula, logged = design.formula, logged_response(design)
-    if not formula.intercept:
+    if not formula.has_constant:
         yield replace(formula, intercept=True).tree_with(formula.terms)
     curved = (v[0] for kind, v in form.ranked if kind != "interaction" and len(v[0].names) == 1)
     suspects = list(dict.fromkeys(Node("name", node.names[0]) for node in curved))

@@ -19,6 +19,7 @@ from .independence import independence, omitted
 from .influential_rows import influence
 from .linearity import linearity
 from .model_choice import dispersion, outliers, weighting
+from .staggered import staggered
 from .widths import against_recommended, widest_gap
 
 FEWEST_DF_IF_PERSISTENT = 5  # prewhitening then adds noise that the df do not count
@@ -171,6 +172,14 @@ def sample_size(evidence: Evidence) -> Ruling:
         return "short", "problem" if shortfall > 0.07 else "caution", facts
     if events and events.events_per_coefficient < EVENTS_PER_COEFFICIENT:
         return "events", "caution", facts
+    fit = evidence.fit
+    if fit.family.is_multiplicative and not (fit.design.y % 1).any():
+        total, slopes = (
+            np.sum(fit.counts * fit.design.y),
+            max(fit.rank - fit.design.formula.intercept, 1),
+        )
+        if total < EVENTS_PER_COEFFICIENT * slopes:
+            return "counts", "caution", facts | {"total": total}
     is_persistent = evidence.durbin_watson < 0.8
     if df < (
         FEWEST_DF_IF_PERSISTENT if is_persistent else evidence.task.geometry.dependence.fewest_df
@@ -185,6 +194,7 @@ TOPICS: dict[str, Rule] = {
     "calibration": calibration, "independence": independence, "omitted": omitted,
     "influence": influence, "collinearity": collinearity, "sample_size": sample_size,
     "balance": balance, "dispersion": dispersion, "outliers": outliers, "weighting": weighting,
+    "staggered": staggered,
 }  # fmt: skip
 OF_SOME_FAMILIES = ("spread", "normality", "calibration", "dispersion", "outliers")
 USE_THE_AUDIT = ("normality", "sample_size")

@@ -25,7 +25,7 @@ def _faults(evidence: Evidence) -> Iterator[Ruling]:
         coded = np.flatnonzero(design.coded_rows())
         facts = _without(evidence, coded)
         refit, own = facts["refit"], facts["claim"].target.estimate
-        facts |= {"codes": design.codes, "count": len(coded)}
+        facts |= {"codes": design.codes, "count": design.rows.cases_among(design.coded_rows())}
         is_grave = abs(refit.estimate - own) > max(refit.width / 2, 0.1 * abs(refit.estimate))
         yield "codes", "problem" if is_grave else "caution", facts
     if len(copies := find_copies(design)):
@@ -50,7 +50,7 @@ def _faults(evidence: Evidence) -> Iterator[Ruling]:
         case = "zeros_counted" if is_harmless else "zeros" if is_real else "pile"
         yield case, "allowed" if is_harmless else "caution", {"pile": pile}
     rows = design.rows
-    share, found = rows.incomplete / (rows.incomplete + rows.used), evidence.left_out
+    share, found = rows.lost_share, evidence.left_out
     is_selective = found and found.is_selective and share > SOME_LOSS
     if share > HEAVY_LOSS or is_selective:
         columns = sorted(rows.lost, key=rows.lost.__getitem__, reverse=True)

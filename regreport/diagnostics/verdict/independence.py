@@ -23,6 +23,8 @@ def independence(evidence: Evidence) -> Ruling:
         centres = np.array([[other.target.estimate] for other in evidence.claims])
         wider = interval_of(Target(claim.target.estimate, found.contrast), found.bounds, centres)
         facts = {"found": found, "claim": claim, "wider": wider}
+        if found.kind == "panel":
+            return found.kind, "problem", facts
         if found.kind not in ("clusters", "series"):
             return found.kind, "caution", facts
         # Files are sorted in many ways, so their bare order must be strong evidence.

@@ -9,16 +9,17 @@ from ...core.arrays import Array
 from ...effects.refit import without_rows
 from ...inference.methods import suits
 from ...inference.recommended import narrowed
+from ...model.fit import Fit
 from .evidence import Evidence, Ruling
 
-MANY_ROWS = 20_000  # above it, one refit must do
+MANY_ROWS, MANY_CELLS = 20_000, 1_000_000  # above either, one refit must do
 
 
 def influence(evidence: Evidence) -> Ruling:
     claims, dependence = evidence.claims, evidence.task.geometry.dependence
     # An influential row inflates the robust error, and would hide behind it.
     method = (
-        "classical" if suits("classical", dependence) and evidence.fit.set_aside is None else ""
+        "classical" if suits("classical", dependence) and _has_plain_error(evidence.fit) else ""
     )
     errors = np.array([evidence.estimates.of(c.target, method).std_error for c in claims])
     errors *= evidence.fit.sigma / np.sqrt(evidence.task.dispersion) if method else 1
@@ -49,6 +50,13 @@ def influence(evidence: Evidence) -> Ruling:
     return "fine", "pass", best
 
 
+def _has_plain_error(fit: Fit) -> bool:
+    """Whether the model's own error is a yardstick. Where the family fixes the scale, weights
+    that are not counts of rows would shrink it at will."""
+    rows = fit.design.rows
+    return fit.set_aside is None and (fit.sigma != 1 or rows.weights is None or rows.is_split)
+
+
 def _suspects(evidence: Evidence, errors: Array) -> Iterator[tuple[Array, Array]]:
     """Sets of units to leave out, each with its rows."""
     clusters, measures = evidence.fit.design.rows.clusters, evidence.influence
@@ -61,5 +69,6 @@ def _suspects(evidence: Evidence, errors: Array) -> Iterator[tuple[Array, Array]
         return
     top, rows = measures.top_rows[:3], evidence.fit.rows
     count = max(int(np.sum(measures.cooks_distance[top] > 8 / rows)), 1)
-    for size in range(1 if rows <= MANY_ROWS else count, count + 1):
+    is_small = rows <= MANY_ROWS and evidence.fit.q.size <= MANY_CELLS
+    for size in range(1 if is_small else count, count + 1):
         yield top[:size], top[:size]

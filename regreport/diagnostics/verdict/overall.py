@@ -12,8 +12,9 @@ GRADES = ("sound", "caution", "problem")
 _GRAVITY = {"problem": 0, "caution": 1, "allowed": 2, "unchecked": 3, "pass": 4}
 # Each can cause the symptoms of those after it, so it is mended first.
 _PRECEDENCE = (
-    "data", "outliers", "independence", "balance", "omitted", "linearity", "influence",
-    "sample_size", "weighting", "dispersion", "spread", "normality", "calibration", "collinearity",
+    "data", "outliers", "independence", "balance", "omitted", "linearity", "staggered",
+    "influence", "sample_size", "weighting", "dispersion", "spread", "normality", "calibration",
+    "collinearity",
 )  # fmt: skip
 MOST_CAVEATS = 2
 

@@ -20,7 +20,7 @@ from ..task import Bounds, IntervalTask
 from .tally import Coverage, tally
 
 INNER_RESAMPLES = 500  # enough, as their noise averages out over the runs
-BATCH = 250
+BATCH, BATCH_CELLS = 250, 10_000_000
 # Runs by size, which is rows × coefficients plus the cost of inverting. Beyond these, no audit.
 RUNS = ((20_000, 1000), (100_000, 500), (400_000, 250))
 REFITTED_RUNS = ((20_000, 500), (100_000, 250))
@@ -33,7 +33,8 @@ class Audit:
 
 
 def planned_runs(fit: Fit) -> int:
-    size = np.inf if np.ndim(fit.counts) else fit.q.size + fit.rank**3 / 20
+    is_unfit = np.ndim(fit.counts) or (fit.basis.absorbed and not fit.family.is_least_squares)
+    size = np.inf if is_unfit else fit.q.size + fit.rank**3 / 20
     ladder = RUNS if fit.family.is_least_squares else REFITTED_RUNS
     return next((runs for largest, runs in ladder if size <= largest), 0)
 
@@ -42,7 +43,7 @@ def run_audit(fit: Fit, task: IntervalTask, spread: Spread | None, shown: Sequen
     resampled = () if task.fit else (*PAIRS, "pairs_bca")
     closed = [name for name in shown if not METHODS[name].is_random and name != "profile"]
     methods = closed + [name for name in resampled if name in shown]
-    batches = slices(planned_runs(fit), BATCH)
+    batches = slices(planned_runs(fit), min(BATCH, BATCH_CELLS // fit.rows))
 
     # The simulated estimates are errors, to which the fit's own must be added.
     curved = tuple(replace(one, origin=fit.estimates[one.places]) for one in task.curved)
@@ -57,7 +58,7 @@ def run_audit(fit: Fit, task: IntervalTask, spread: Spread | None, shown: Sequen
     def results() -> Iterator[Mapping[str, Bounds]]:
         for batch in reported("Auditing coverage", iter(batches), len(batches)):
             rng = stream(task.seed, "audit", batch.start)
-            for run in tasks(rng):
+            for run in tasks(rng, batch.stop - batch.start):
                 bounds = {name: METHODS[name].compute(run) for name in methods}
                 for one in curved:
                     _bend(fit, one, run.estimates, bounds)
@@ -96,18 +97,20 @@ def _simulator(fit: Fit, task: IntervalTask, spread: Spread | None) -> Simulator
 
 
 def _solved(
-    task: IntervalTask, simulate: Simulator, rng: np.random.Generator
+    task: IntervalTask, simulate: Simulator, rng: np.random.Generator, runs: int
 ) -> Iterator[IntervalTask]:
-    errors = simulate(rng, BATCH)
+    errors = simulate(rng, runs)
     yield replace(task, resamples=INNER_RESAMPLES, seed=int(rng.integers(2**62))).with_errors(
         errors
     )
 
 
-def _refitted(fit: Fit, task: IntervalTask, rng: np.random.Generator) -> Iterator[IntervalTask]:
+def _refitted(
+    fit: Fit, task: IntervalTask, rng: np.random.Generator, runs: int
+) -> Iterator[IntervalTask]:
     own, directions = task.refitting, task.geometry.directions
     assert own
-    responses = fit.family.like_data(fit, task.geometry.dependence, rng, BATCH)
+    responses = fit.family.like_data(fit, task.geometry.dependence, rng, runs)
     refits = Newton(own.equations, own.z).fit(responses, own.weights, own.predictor)
     for run in np.flatnonzero(refits.converged):
         solution = (responses[run], refits.predictor[run], own.weights)

@@ -1,7 +1,7 @@
 """What a kind of dependence must supply. The defaults treat each row as its own unit."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -74,16 +74,24 @@ class Dependence(ABC):
 
     # The recommended interval, and its test of several contrasts
 
+    @property
+    def ways(self) -> Sequence["Dependence"]:
+        """The simpler kinds whose variances it combines."""
+        return ()
+
     def totals(self, by_row: Array) -> Array:
         """Over each unit that can be left out."""
         return by_row
 
     def spectra(self, geometry: "Geometry") -> RowSpectra | ClusterSpectra:
-        return RowSpectra(geometry.leverage, geometry.sparse_basis, geometry.counts)
+        return RowSpectra(geometry.leverage, geometry.split_basis, geometry.counts)
 
     @abstractmethod
     def squared_scores(self, geometry: "Geometry", residuals: Array) -> Array:
         """Each contrast's variance for each response, before the correction."""
+
+    def variance(self, geometry: "Geometry", residuals: Array) -> Array:
+        return self.squared_scores(geometry, residuals) * geometry.correction[0][:, None]
 
     def correction(self, geometry: "Geometry") -> tuple[Array, Array]:
         """Per contrast, the factor that unbiases the variance under equal errors, and its df."""

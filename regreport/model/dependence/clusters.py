@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -22,7 +22,8 @@ MOST_JOINT_CELLS = 5e7  # 400 MB
 @dataclass(frozen=True)
 class Clusters(Dependence):
     name = "clusters"
-    methods, usual_methods = ("jackknife", "cr1", "cr2"), ("cr1", "cr2")
+    methods: ClassVar[tuple[str, ...]] = ("jackknife", "cr1", "cr2")
+    usual_methods = ("cr1", "cr2")
     fewest_df, large_shift = 5, 0.8
 
     codes: Array
@@ -46,7 +47,8 @@ class Clusters(Dependence):
         return self.units.totals(by_row)
 
     def spectra(self, geometry: "Geometry") -> ClusterSpectra:
-        return ClusterSpectra(geometry.q, self.codes, self.units)
+        across = None if geometry.absorbs_within_units else geometry.absorbed
+        return ClusterSpectra(geometry.q, self.codes, self.units, across=across)
 
     def squared_scores(self, geometry: "Geometry", residuals: Array) -> Array:
         return squared_totals(self.units, geometry.leave_out.weights, residuals)
@@ -55,7 +57,11 @@ class Clusters(Dependence):
         q, count, size = geometry.q, self.units.count, weights.shape[1]
         if count * q.shape[1] * size > MOST_JOINT_CELLS:
             return weights, np.nan
-        own = np.stack([self.totals(weights * u[:, None]) for u in weights.T], axis=2)
+        spectra = geometry.spectra
+        assert isinstance(spectra, ClusterSpectra)
+        own = np.stack(
+            [self.totals(weights * u[:, None]) for u in spectra.without_groups(weights).T], axis=2
+        )
         s = np.stack([self.totals(q * u[:, None]) for u in weights.T], axis=2)
         absorbed = s.transpose(0, 2, 1) @ s
         root = inverse_root((own - absorbed).sum(axis=0))
@@ -64,7 +70,7 @@ class Clusters(Dependence):
         def paired(one: Array, other: Array) -> float:
             return np.sum(one * other) + np.einsum("gii->g", one) @ np.einsum("gii->g", other)
 
-        if is_small(count, q.shape[1] * size):
+        if not spectra.across and is_small(count, q.shape[1] * size):
             total = paired(own, own - 2 * absorbed) + crossed_moments(s)
         else:
             total = paired(own, own - absorbed)
@@ -83,7 +89,7 @@ class Clusters(Dependence):
 
     def rows_per_independent_row(self, residuals: Array) -> float:
         size = np.mean(np.bincount(self.codes)[self.codes])
-        return float(1 + (size - 1) * self._shared_share(residuals) ** 2)
+        return float(1 + (size - 1) * self.shared_share(residuals) ** 2)
 
     def errors(
         self, geometry: "Geometry", residuals: Array, sizes: Array, pool: Array
@@ -94,7 +100,7 @@ class Clusters(Dependence):
         """
         codes, count = self.codes, self.units.count
         adjusted = geometry.spectra.weights(residuals[:, None], 0.5)[0]
-        share = self._shared_share(standardised := adjusted[:, 0] / sizes)
+        share = self.shared_share(standardised := adjusted[:, 0] / sizes)
         means = np.bincount(codes, standardised) / np.bincount(codes)
         shared_pool, own_pool = map(standard_scores, (means, standardised - share * means[codes]))
         trust = count / (count + 30)  # half and half at 30 clusters
@@ -111,11 +117,11 @@ class Clusters(Dependence):
 
     def latent_noise(self, residuals: Array, rng: Generator, runs: int) -> Array:
         own = rng.standard_normal((self.rows, runs))
-        share = latent_correlation(self._shared_share(residuals))
+        share = latent_correlation(self.shared_share(residuals))
         shared = rng.standard_normal((self.units.count, runs))[self.codes]
         return np.sqrt(share) * shared + np.sqrt(1 - share) * own
 
-    def _shared_share(self, values: Array) -> float:
+    def shared_share(self, values: Array) -> float:
         """The share of the variance that rows of one cluster have in common."""
         sizes = np.bincount(self.codes)
         pairs = np.bincount(self.codes, values) ** 2 - np.bincount(self.codes, values**2)

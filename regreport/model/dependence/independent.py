@@ -55,7 +55,7 @@ class Independent(Dependence):
         q, leverage, size = geometry.q, geometry.leverage, weights.shape[1]
         weights = weights @ inverse_root((weights.T * (1 - leverage)) @ weights)
         fourth = geometry.per_case(row_squares(weights) ** 2)
-        if is_small(self.rows, q.shape[1] * size):
+        if not geometry.absorbed and is_small(self.rows, q.shape[1] * size):
             crossed = crossed_moments(geometry.per_case(q, 0.5)[:, :, None] * weights[:, None, :])
             total = 2 * (1 - 2 * leverage) @ fourth + crossed
         else:  # an upper bound, tight where leverages are small

@@ -1,12 +1,14 @@
 """What leaving out each row or cluster does to each contrast, without any refit."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ...core.arrays import Array, ratio
-from ...core.threads import slices
-from ...resampling.products import SparseBasis, packed_positions, product_blocks
+from ...core.threads import in_threads, slices
+from ...resampling.groups import Groups, SplitBasis
 from ...resampling.units import Units
 
 ZERO_EIGENVALUE = 1e-8  # below it, 1 − leverage is only rounding
@@ -38,7 +40,7 @@ class RowSpectra:
     """Each row's own entry of I − H."""
 
     leverage: Array
-    basis: SparseBasis
+    basis: SplitBasis
     counts: Array | float
 
     def weights(self, a: Array, power: float) -> tuple[Array, Array]:
@@ -50,63 +52,131 @@ class RowSpectra:
 
     def adjust(self, a: Array, power: float) -> Adjusted:
         u, rests_on = self.weights(a, power)
-        squares, rank = u**2, self.basis.q.shape[1]
-        packed = np.zeros((a.shape[1], rank * (rank + 1) // 2))
+        squares = u**2
         of_case = squares if np.ndim(self.counts) == 0 else (squares.T / self.counts).T
-        in_order = of_case[self.basis.order]
-        for piece in product_blocks(self.basis.q):
-            packed[:, piece.places] += in_order[piece.rows].T @ piece.products().T
-        repeats = np.bincount(packed_positions(rank).ravel())
-        trace = (1 - self.leverage) @ squares
+        trace, crossed = (1 - self.leverage) @ squares, np.zeros(a.shape[1])
         own = np.einsum("i,ij,ij->j", 1 - 2 * self.leverage, squares, of_case)
-        return Adjusted(u, trace, ratio(trace**2, own + packed**2 @ repeats), rests_on)
+        wanted = np.flatnonzero((rests_on < 0) & (trace > 0))
+        crossed[wanted] = _crossed(self.basis.q, of_case[:, wanted])
+        if groups := self.basis.groups:
+            for index in wanted:
+                scaled = groups.scaled(of_case[:, index]).T
+                crossed[index] += np.sum((scaled @ groups.heights) ** 2)
+                crossed[index] += 2 * np.sum((scaled @ self.basis.q) ** 2)
+        return Adjusted(u, trace, ratio(trace**2, own + crossed), rests_on)
+
+
+def _crossed(q: Array, squares: Array) -> Array:
+    """‖Q′diag(d)Q‖² for each column d, which is also d′(H∘H)d. The cheaper is taken."""
+    (rows, rank), count = q.shape, squares.shape[1]
+
+    def by_hat(block: slice) -> Array:
+        return np.einsum("ij,ij->j", squares[block], (q[block] @ q.T) ** 2 @ squares)
+
+    def by_sums(some: slice) -> Array:
+        sums = sum(
+            (q[block].T * squares[block, some].T[:, None, :]) @ q[block]
+            for block in slices(rows, BATCH_CELLS // 16 // rank)
+        )
+        return np.einsum("cij,cij->c", sums, sums)
+
+    if rows * (rank + count) < count * rank**2:
+        return np.sum(list(in_threads("", by_hat, slices(rows, BATCH_CELLS // rows))), axis=0)
+    return np.concatenate(
+        [np.zeros(0), *in_threads("", by_sums, slices(count, BATCH_CELLS // q.size))]
+    )
 
 
 class ClusterSpectra:
     """Each cluster's block of I − Z·C·Z', factored at a cost linear in its rows.
 
-    Z is the orthonormal basis and C the identity, except in the weighted CR2.
+    Z is the orthonormal basis and C the identity, except in the weighted CR2. Absorbed groups that
+    reach across clusters take their own part out of each block first.
     """
 
-    def __init__(self, z: Array, codes: Array, units: Units, middle: Array | None = None) -> None:
-        self.z, self.units, self.middle = z, units, middle
-        sizes = np.bincount(codes)
-        order = np.argsort(codes, kind="stable")
-        starts = np.cumsum(sizes) - sizes
-        self.batches = []
-        for size in np.unique(sizes):
-            same = np.flatnonzero(sizes == size)
-            for part in slices(len(same), BATCH_CELLS // (size * z.shape[1])):
-                rows = order[starts[same[part], None] + np.arange(size)]
-                basis, r = np.linalg.qr(z[rows])
-                values, vectors = np.linalg.eigh(self._through_middle(r) @ r.transpose(0, 2, 1))
-                self.batches.append((same[part], rows, basis @ vectors, 1 - values))
+    def __init__(
+        self,
+        z: Array,
+        codes: Array,
+        units: Units,
+        middle: Array | None = None,
+        across: Groups | None = None,
+    ) -> None:
+        self.z, self.units, self.middle, self.across, self.codes = z, units, middle, across, codes
+        if across:
+            self.cells = Groups.of(codes * across.count + across.codes, across.heights)
+            self.cell_shares = np.bincount(self.cells.codes, across.heights**2)
+        sizes, order = np.bincount(codes), np.argsort(codes, kind="stable")
+        starts, z = np.cumsum(sizes) - sizes, self._scaled(z, 0.5)
+
+        def factored(clusters: Array) -> tuple[Array, Array, Array, Array]:
+            rows = order[starts[clusters, None] + np.arange(sizes[clusters[0]])]
+            basis, r = np.linalg.qr(z[rows]) if rows.shape[1] > z.shape[1] else (None, z[rows])
+            values, vectors = np.linalg.eigh(self._through_middle(r) @ r.mT)
+            return clusters, rows, vectors if basis is None else basis @ vectors, 1 - values
+
+        batches = [
+            same[part]
+            for size in np.unique(sizes)
+            for same in [np.flatnonzero(sizes == size)]
+            for part in slices(len(same), BATCH_CELLS // 4 // (size * z.shape[1]))
+        ]
+        is_large = z.size > BATCH_CELLS // 4
+        self.batches = list(
+            in_threads("", factored, batches) if is_large else map(factored, batches)
+        )
 
     def _through_middle(self, values: Array) -> Array:
         return values if self.middle is None else values @ self.middle
 
+    def _scaled(self, values: Array, power: float) -> Array:
+        """By a negative power of the block that the absorbed groups alone would leave."""
+        if not self.across:
+            return values
+        factors, cells = inverse_power(1 - self.cell_shares, power) - 1, self.cells.columns
+        return values + cells @ (factors[:, None] * (cells.T @ values))
+
+    def without_groups(self, u: Array) -> Array:
+        """That block itself, times u."""
+        return self._scaled(u, -1)
+
     def weights(self, a: Array, power: float) -> tuple[Array, Array]:
+        a = self._scaled(a, 0.5)
         u, lost = np.empty_like(a), np.zeros((self.units.count, a.shape[1]))
         for clusters, rows, vectors, slack in self.batches:
-            along = vectors.transpose(0, 2, 1) @ a[rows]
+            along = vectors.mT @ a[rows]
             u[rows] = a[rows] + vectors @ (along * (inverse_power(slack, power) - 1)[..., None])
             lost[clusters] = np.einsum("gr,grk->gk", slack < ZERO_EIGENVALUE, along**2)
-        return u, _resting(lost, a)
+        return self._scaled(u, 0.5), _resting(lost, a)
 
     def adjust(self, a: Array, power: float) -> Adjusted:
         u, rests_on = self.weights(a, power)
-        trace, variance = np.empty((2, a.shape[1]))
-        summing = self.units.membership.copy()
-        lengths = self.units.totals(u**2)
-        for index, d in enumerate(lengths.T):
-            summing.data = u[summing.indices, index]
-            s = summing @ self.z
+        trace, variance = np.full((2, a.shape[1]), np.nan)
+        summing, lengths = self.units.membership.copy(), self.units.totals(u**2)
+        for index in np.flatnonzero((rests_on < 0) & lengths.any(axis=0)):
+            summing.data, d = u[summing.indices, index], lengths[:, index]
+            s = summing @ self._by_rows
             through = self._through_middle(s)
             own = np.einsum("gr,gr->g", through, s)
-            crossed = s.T @ through
-            trace[index] = (d - own).sum()
-            variance[index] = d @ d - 2 * d @ own + np.sum(crossed * crossed.T)
+            product = s.T @ through if len(s) > s.shape[1] else through @ s.T
+            crossed = np.sum(product * product.T)
+            if self.across:
+                of_groups = summing @ self.across.columns
+                own += np.ravel((of_groups * of_groups).sum(axis=1))
+                crossed += 2 * np.sum((of_groups.T @ s) ** 2) + _squared_gram(of_groups)
+            trace[index], variance[index] = (d - own).sum(), d @ d - 2 * d @ own + crossed
         return Adjusted(u, trace, ratio(trace**2, variance), rests_on)
+
+    @cached_property
+    def _by_rows(self) -> Array:
+        return np.ascontiguousarray(self.z)
+
+
+def _squared_gram(matrix: Any) -> float:
+    """‖M·M′‖² of a sparse matrix, from the side whose product has fewer terms."""
+    by_rows, by_columns = (np.sum(np.diff(m.indptr) ** 2.0) for m in (matrix, matrix.tocsc()))
+    gram = matrix.T @ matrix if by_rows < by_columns else matrix @ matrix.T
+    return float(np.sum(gram.data**2))
 
 
 def inverse_root(matrix: Array) -> Array:

@@ -36,6 +36,7 @@ class Summary:
     f_statistic: float = np.nan
     deviance: float = np.nan
     null_deviance: float = np.nan
+    within_r_squared: float = np.nan  # of what absorbed factors leave
 
 
 class Family(ABC):

@@ -49,8 +49,13 @@ def curvature(q: Array, scaled: Array) -> Array:
     return (vectors * values.clip(1e-3)) @ vectors.T
 
 
-def s_estimate(q: Array, y: Array, starts: int) -> tuple[Array, float]:
+def s_estimate(q: Array, y: Array, starts: int, near: Array | None) -> tuple[Array, float]:
     """The coordinates whose residuals have the smallest robust scale, and that scale."""
+    found, scales = _descend(q, y, (_search(q, y, starts) if near is None else near)[None], 8)
+    return found[0], float(_scales(y - found @ q.T, scales, q.shape[1], 30)[0])
+
+
+def _search(q: Array, y: Array, starts: int) -> Array:
     rank = q.shape[1]
     rows = evenly_spread(len(y), max(SEARCHED_ROWS, 10 * rank))
     median = q.T @ y
@@ -63,9 +68,8 @@ def s_estimate(q: Array, y: Array, starts: int) -> tuple[Array, float]:
     ridge = 1e-9 * np.eye(rank) / len(y)
     moves = np.linalg.solve(few.mT @ few + ridge, few.mT @ (y[picks] - few @ median)[..., None])
     found, scales = _descend(q[rows], y[rows], np.vstack([median, median + moves[..., 0]]), 2)
-    found, scales = _descend(q[rows], y[rows], found[np.argsort(scales)[:FINALISTS]], 12)
-    found, scales = _descend(q, y, found[[scales.argmin()]], 8)
-    return found[0], float(_scales(y - found @ q.T, scales, rank, 30)[0])
+    found, scales = _descend(q[rows], y[rows], found[np.argsort(scales)[:FINALISTS]], 30)
+    return found[scales.argmin()]
 
 
 def _descend(q: Array, y: Array, found: Array, steps: int) -> tuple[Array, Array]:

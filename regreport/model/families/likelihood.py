@@ -64,6 +64,7 @@ class LikelihoodFamily(Family):
     def refitting(self, fit: Fit) -> Refitting:
         design = fit.design
         z = design.x[:, fit.basis.kept] @ fit.basis.back
+        z = fit.q / fit.root_weights[:, None] if design.absorbed else z
         return Refitting(self, z, design.y, design.weights, fit.predictor)
 
     def misfit(self, fit: Fit, sigma: float) -> float:
@@ -85,12 +86,17 @@ class LikelihoodFamily(Family):
         start = offset + self.level(design) * (z @ (scaled @ z))
         # The fit does not depend on the scale of the weights, but its tolerances would.
         scaled = scaled / np.mean(self.exact_variance(start)).clip(1e-300) ** self.is_multiplicative
-        predictor = None if is_refit else self._by_statsmodels(design.y, z, scaled, start)
+        predictor = None
+        if basis.absorbed:
+            predictor = self._by_absorbing(design, offset + self.level(design))
+        elif not is_refit:
+            predictor = self._by_statsmodels(design.y, z, scaled, start)
         if predictor is None:
             predictor = self._by_short_steps(design, z, scaled, start)
         weights, residuals = self.working(design.y, predictor, design.weights)
         basis, root = factorise(design, weights), np.sqrt(weights)
         coordinates = basis.q.T @ (root * (predictor - offset))
+        coordinates[: basis.hidden] = 0
         return Fit(design, basis, coordinates, basis.back @ coordinates, predictor, residuals, root)
 
     def _by_statsmodels(self, y: Array, z: Array, weights: Array, offset: Array) -> Array | None:
@@ -113,6 +119,21 @@ class LikelihoodFamily(Family):
                 return predictor
         return None
 
+    def _by_absorbing(self, design: Design, predictor: Array) -> Array:
+        """Reweighted least squares, in which each step absorbs the groups afresh."""
+        for _ in range(2 * MOST_STEPS):
+            weights, residuals = self.working(design.y, predictor, design.weights)
+            basis = factorise(design, weights)
+            fitted = residuals - basis.beyond_groups(residuals) + basis.q @ (residuals @ basis.q)
+            move = fitted / np.sqrt(weights)
+            predictor = predictor + move / max(self.overshoot(predictor, move).max(), 1)
+            if np.abs(move).max() < 1e-6:  # which leaves an error of about its square
+                return predictor
+        raise InputError(
+            f"The fit does not converge: some predictor sets apart rows in which "
+            f"{design.formula.response} is always 0. Merge small levels, or remove the term."
+        )
+
     def _by_short_steps(self, design: Design, z: Array, weights: Array, offset: Array) -> Array:
         result = Newton(self, z).fit(design.y, weights, offset, 1e-8)
         if not result.converged[0]:
@@ -126,7 +147,7 @@ class LikelihoodFamily(Family):
 
     def summarise(self, fit: Fit) -> Summary:
         y, weights, empty = fit.design.y, fit.design.weights, fit.design.offset + np.zeros(fit.rows)
-        if fit.design.formula.intercept:
+        if fit.design.formula.has_constant:
             empty = empty + self.level(fit.design)
             empty = Newton(self, np.ones((fit.rows, 1))).fit(y, weights, empty, 1e-8).predictor[0]
         deviance, null = (
@@ -134,7 +155,7 @@ class LikelihoodFamily(Family):
             for predictor in (fit.predictor, empty)
         )
         misfit = deviance - 2 * self.of_perfect_fit(fit.design)
-        aic, bic = misfit + 2 * fit.rank, misfit + np.log(fit.cases) * fit.rank
+        aic, bic = misfit + 2 * fit.parameters, misfit + np.log(fit.cases) * fit.parameters
         return Summary(1 - deviance / null, aic, bic, deviance=deviance, null_deviance=null)
 
 

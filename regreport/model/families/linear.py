@@ -56,15 +56,15 @@ class Linear(Family):
         weights, root = design.rows.weights, np.sqrt(design.weights)
         target = design.y - design.offset
         # Taking out a large level first keeps the digits of the residuals.
-        level = float(np.median(target)) if design.formula.intercept else 0.0
-        if is_refit:
-            coordinates = basis.q.T @ ((target - level) * root)
-        elif weights is None:
-            coordinates = OLS(target - level, basis.q, hasconst=False).fit().params
-        else:
-            model = WLS(target - level, basis.q / root[:, None], weights, hasconst=False)
-            coordinates = model.fit().params
-        residuals = (target - level) * root - basis.q @ coordinates
+        level = float(np.median(target)) if design.formula.has_constant else 0.0
+        weighted = basis.beyond_groups((target - level) * root)
+        coordinates = basis.q.T @ weighted
+        if not is_refit:
+            coordinates[basis.hidden :] = _by_statsmodels(
+                weighted, basis.q[:, basis.hidden :], weights
+            )
+        residuals = weighted - basis.q @ coordinates
+        coordinates[: basis.hidden], level = 0, level * design.formula.intercept
         estimates = basis.back @ coordinates
         estimates[0] += level
         coordinates, predictor = coordinates + level * basis.r[:, 0], design.y - residuals / root
@@ -73,9 +73,16 @@ class Linear(Family):
     def summarise(self, fit: Fit) -> Summary:
         if fit.is_perfect:
             return Summary(1.0, np.nan, np.nan, 0.0, 1.0)
-        rows, rank, has_intercept = fit.cases, fit.rank, fit.design.formula.intercept
+        rows, rank, has_intercept = fit.cases, fit.parameters, fit.design.formula.intercept
         unexplained = float(fit.residuals @ fit.residuals)
         explained = float(np.sum(fit.coordinates[int(has_intercept) :] ** 2))
+        within = np.nan
+        if fit.design.absorbed:
+            within, has_intercept = explained / (explained + unexplained), True
+            target = fit.design.y - fit.design.offset
+            explained = (
+                float(fit.design.weights @ (target - fit.design.shares @ target) ** 2) - unexplained
+            )
         r_squared, slopes = explained / (explained + unexplained), rank - has_intercept
         deviance = rows * (np.log(2 * np.pi * unexplained / rows) + 1)
         deviance -= 0 if fit.design.rows.is_split else np.log(fit.design.weights).sum()
@@ -86,12 +93,20 @@ class Linear(Family):
             fit.sigma,
             1 - (1 - r_squared) * (rows - has_intercept) / fit.df,
             explained / slopes / fit.sigma**2 if slopes else np.nan,
+            within_r_squared=within,
         )
 
     def findings(self, fit: Fit) -> list[Finding]:
         y, response = fit.design.y, fit.design.formula.response
         is_two_valued = not fit.is_perfect and np.isin(y, [y.min(), y.max()]).all()
         return [TwoValuedResponse(column=str(response))] if is_two_valued else []
+
+
+def _by_statsmodels(weighted: Array, q: Array, weights: Array | None) -> Array:
+    if weights is None:
+        return OLS(weighted, q, hasconst=False).fit().params
+    root = np.sqrt(weights)
+    return WLS(weighted / root, q / root[:, None], weights, hasconst=False).fit().params
 
 
 FAMILY = Linear()

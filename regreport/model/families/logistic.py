@@ -94,7 +94,11 @@ class Logistic(LikelihoodFamily):
         if node.kind == "name" and (event.casefold() in _NOT_EVENTS or other.casefold() in _EVENTS):
             other, event = event, other
         y = (factor.values == factor.levels.index(event)).astype(float)
-        return y, event, [Event(column=str(node), event=event, other=other, count=y.sum())]
+        return (
+            y,
+            event,
+            [Event(column=str(node), event=event, other=other, count=rows.cases_among(y))],
+        )
 
     def refuse_infinite_estimates(self, design: Design, z: Array) -> None:
         if _is_separated(z, design.y):

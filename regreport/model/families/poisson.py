@@ -20,6 +20,7 @@ from .likelihood import LikelihoodFamily, by_ranks, levels_without, way_out
 from .linear import FAMILY as LINEAR
 
 LONGEST_RISE = 2.0  # in logs: from below, a full Newton step can overshoot without bound
+WIDEST_OFFSET = 50
 POWERS = np.linspace(1, 2, 5)
 
 
@@ -84,6 +85,13 @@ class Poisson(LikelihoodFamily):
         return mean
 
     def level(self, design: Design) -> float:
+        if not design.y.any():
+            raise InputError(f"{design.formula.response} is 0 in every row.")
+        if np.ptp(design.offset) > WIDEST_OFFSET:
+            raise InputError(
+                "The offset spans more than any logarithm does. For an exposure, write "
+                f"offset(log({design.formula.offsets[0]}))."
+            )
         exposure = np.exp(design.offset - design.offset.max()) * np.ones(len(design.y))
         return float(
             np.log(design.shares @ design.y / (design.shares @ exposure)) - design.offset.max()

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ...core.arrays import Array
-from ...core.errors import InputError
+from ...core.errors import InputError, quoted
 from ..dependence.base import Dependence
 from ..design import Design
 from ..factorise import Basis, factorise
@@ -33,8 +33,13 @@ class Robust(Linear):
         level = float(np.median(design.y - design.offset)) if design.formula.intercept else 0.0
         target = (design.y - design.offset - level) * root
         starts = (STARTS_OF_A_REFIT if is_refit else STARTS) // (1 + q.shape[1] // 20)
-        start, scale = bisquare.s_estimate(q, target, starts)
-        if scale <= 1e-5 * np.mean(np.abs(target)):
+        near = (
+            None
+            if design.nearby is None
+            else q.T @ ((design.nearby - design.offset - level) * root)
+        )
+        start, scale = bisquare.s_estimate(q, target, starts, near)
+        if not scale > 1e-5 * np.quantile(np.abs(target), 0.75) > 0:
             raise InputError(
                 f"The model fits about half of the values of {design.formula.response} exactly, so "
                 "a robust fit would set aside all the others. Use another --family."
@@ -112,6 +117,21 @@ def _refuse_unsuited(design: Design, basis: Basis) -> None:
 
 
 def _refuse_if_lost(design: Design, basis: Basis, is_aside: Array) -> None:
+    """With half of a level gone, the few rows that agree by chance would look certain."""
+    evaluate = design.evaluator()
+    for node in design.formula.variables:
+        column = evaluate(node)
+        if column.is_categorical or np.isin(column.values, (0, 1)).all():
+            column = column.as_factor()
+            is_lost = (
+                np.bincount(column.codes, is_aside) > np.bincount(column.codes, ~is_aside) - 0.5
+            )
+            if (is_lost := is_lost & (np.bincount(column.codes) > 0)).any():
+                raise InputError(
+                    f"Where {node} is {quoted(column.levels[is_lost.argmax()])}, the rows scatter "
+                    "so much more than the others that a robust fit would set half of them aside. "
+                    "Take the logarithm of the response, or merge small levels."
+                )
     if (squares := np.sum(basis.q[is_aside] ** 2, axis=0)).max() > 0.5:
         name = design.coefficients[basis.kept[squares.argmax()]].name
         raise InputError(

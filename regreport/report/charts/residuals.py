@@ -38,7 +38,7 @@ class Diagnostics:
     def _with_trend(self, canvas: Canvas, y: Array, name: str) -> Any:
         axes = canvas.axes()
         drawing.dots(axes, self.fit.fitted, y)
-        aside = [] if self.fit.set_aside is None else self.fit.set_aside
+        aside: Any = [] if self.fit.set_aside is None else self.fit.set_aside
         bulk = (np.delete(values, aside) for values in (self.fit.fitted, y))
         axes.plot(*drawing.smooth(*bulk), color=canvas.accent, lw=1.5)
         self._finish(canvas, axes, "axis.fitted", name)
@@ -73,7 +73,7 @@ class Diagnostics:
         drawing.zero_line(axes)
         right, reach = min(1.1 * x.max(), 1.03), 1.15 * max(np.abs(y).max(), 2)
         axes.set(xlim=(0, right), ylim=(-reach, reach))
-        rank = self.fit.rank
+        rank = self.fit.parameters
         grid = np.linspace(right / 200, min(right, 0.999), 100)
         # Where no row comes near the customary 0.5 and 1, draw a contour that is in view.
         in_view = float(f"{(0.6 * reach) ** 2 * grid[-1] / (rank * (1 - grid[-1])):.0e}")

@@ -1,6 +1,6 @@
 """The section on the data: which rows, how they were read, and the variables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,12 +28,13 @@ def data_section(
     findings: Sequence[Finding],
     group: str = "",
     places: Sequence[Place] = ("data",),
+    absorbed: Collection[str] = (),
 ) -> list[Block]:
     opening = [words.say("rows_accounted", source=rows.source, rows=rows, group=group)]
     opening += [words.finding(f) for f in findings if f.place == "source"]
     blocks: list[Block] = [Paragraph(words.say("joined", sentences=opening))]
     blocks += findings_list(words, findings, *places)
-    nodes = {Node("name", name): column for name, column in columns.items()}
+    nodes = {Node("name", name): column for name, column in columns.items() if name not in absorbed}
     named = [(naming.axis(node), naming.with_labels(node, c)) for node, c in nodes.items()]
     weights, kind = rows.stands_for * np.ones(len(rows)), rows.weight_kind
     if rows.outcomes is not None:  # the columns describe rows of the file, not their cases
@@ -41,6 +42,15 @@ def data_section(
         named, weights, kind = [(n, c.take(once)) for n, c in named], np.ones(len(once)), "trials"
     numbers = [Row([n, *_summary(words, c, weights)]) for n, c in named if not c.is_categorical]
     factors = [Row([n, _levels(c, weights, kind)]) for n, c in named if c.is_categorical]
+    factors += [
+        Row(
+            [
+                naming.column(name),
+                words.say("absorbed_levels", count=len(columns[name].present_levels())),
+            ]
+        )
+        for name in absorbed
+    ]
     for caption, keys, align, table in (
         ("numbers_caption", ("mean", "sd", "minimum", "median", "maximum"), "lrrrrr", numbers),
         ("levels_caption", ("levels",), "ll", factors),

@@ -12,6 +12,7 @@ from ..view import FitView
 from .data import cut_short
 from .headline_chart import charted_on_page_one, curves_figure, worth_a_chart
 from .questions import question_blocks
+from .results import MOST_IN_A_TERM
 
 MOST_EFFECTS = 45
 MOST_CURVES = 6
@@ -37,7 +38,14 @@ def effects_section(v: FitView) -> list[Block]:
 
 def _effects_table(v: FitView) -> Table:
     rows, stated = [], {id(claim.effect) for claim in v.analysis.claims}
-    effects = v.analysis.effects
+    asked = {covariate.node for covariate in v.analysis.questions.focus}
+    effects = [
+        effect
+        for effect in v.analysis.effects
+        if len(effect.covariate.column.levels) <= MOST_IN_A_TERM + 1
+        or effect.covariate.node in asked
+        or id(effect) in stated
+    ]
     if len(effects) > MOST_EFFECTS:
         effects = sorted(
             effects, key=lambda e: (id(e) not in stated, len(e.covariate.column.levels))
@@ -56,7 +64,8 @@ def _curves(v: FitView) -> list[Block]:
     drawn = {covariate.node for covariate in charted_on_page_one(v)}
     waiting = [d for d in worth_a_chart(v, v.analysis.covariates) if d.node not in drawn]
     ranked = dict.fromkeys(effect.covariate.node for effect in v.effects_by_rank)
-    chosen = [node for node in ranked if node in {d.node for d in waiting}][:MOST_CURVES]
+    nodes = {covariate.node for covariate in waiting}
+    chosen = [node for node in ranked if node in nodes][:MOST_CURVES]
     covariates = [covariate for covariate in waiting if covariate.node in chosen]
     return [curves_figure(v, covariates, 2.0, len(waiting) - len(covariates))] if covariates else []
 

@@ -23,12 +23,13 @@ def worth_a_chart(v: FitView, covariates: list[Covariate]) -> list[Covariate]:
     """Two variables that interact share one chart, along whichever has more values."""
     estimable = {effect.covariate.node for effect in v.analysis.effects}
     covariates = [covariate for covariate in covariates if covariate.node in estimable]
-    kept: list[Covariate] = []
+    kept, drawn_within = set(), set()
     for covariate in sorted(covariates, key=lambda one: -(len(one.column.levels) or np.inf)):
-        moderators = (moderator_of(v.analysis.fit, other, v.analysis.covariates) for other in kept)
-        if not any(moderator is covariate for moderator in moderators):
-            kept.append(covariate)
-    return [covariate for covariate in covariates if any(covariate is other for other in kept)]
+        if covariate.node not in drawn_within:
+            kept.add(covariate.node)
+            if moderator := moderator_of(v.analysis.fit, covariate, v.analysis.covariates):
+                drawn_within.add(moderator.node)
+    return [covariate for covariate in covariates if covariate.node in kept]
 
 
 def charted_on_page_one(v: FitView) -> list[Covariate]:

@@ -61,4 +61,4 @@ def _cells(v: FitView) -> dict[str, Text | Cell]:
         error = f"({digits.beside(own.std_error, own.std_error)})"
         star = "*" if own.sign else "\u2007"  # a space as wide as a digit keeps the column straight
         cells[coefficient.label] = Cell(digits.beside(own.estimate, own.std_error) + star, error)
-    return cells
+    return cells | dict.fromkeys(v.absorbed, v.words.label("absorbed"))

@@ -13,7 +13,7 @@ from .data import cut_short
 from .models import models_blocks
 from .questions import means_table
 
-MOST_IN_A_TERM = 45
+MOST_IN_A_TERM = 20
 MOST_COEFFICIENTS = 150
 
 
@@ -38,11 +38,11 @@ def shows_terms(v: FitView) -> bool:
 
 
 def listed_coefficients(v: FitView) -> list[int]:
-    """Positions of those that are printed: a factor with very many levels is cut short."""
+    """Positions of those that are printed. A term with many is summarised, unless asked about."""
     term_of = v.analysis.fit.term_of
-    place = np.arange(len(term_of)) - np.searchsorted(term_of, term_of)
+    asked = [term for covariate in v.analysis.questions.focus for term in covariate.terms]
     is_long = np.bincount(term_of + 1)[term_of + 1] > MOST_IN_A_TERM
-    return list(np.flatnonzero(~is_long | (place < 3)))
+    return list(np.flatnonzero(~is_long | np.isin(term_of, asked)))
 
 
 def coefficient_target(v: FitView, index: int) -> Target:
@@ -81,6 +81,12 @@ def _coefficient_rows(v: FitView, width: int) -> Iterator[Row]:
 
     for term in np.unique(term_of):
         parts = v.design.encoder.terms[term] if term >= 0 else ()
+        own = np.flatnonzero(fit.term_of == term)
+        if len(own) and own[0] not in listed:
+            name, values = v.naming.term(v.design.formula.terms[term]), fit.estimates[own]
+            facts = {"name": name, "count": len(own), "low": values.min(), "high": values.max()}
+            yield Row([v.say("many_levels", **facts)], "muted")
+            continue
         if len(parts) == 1 and parts[0].skipped and parts[0].suffixes != ("TRUE",):
             level = v.naming.level(parts[0].variable, parts[0].levels[0])
             yield remark(f"{v.name_of(parts[0].variable)}: {level}", "reference")

@@ -57,8 +57,8 @@ class Candidates:
         packed = np.zeros((self.fold_count, len(counts), width * (width + 1) // 2))
         for fold, sums in enumerate(packed):
             rows = np.flatnonzero(self.folds == fold)
-            for piece in product_blocks(self.data[rows]):
-                sums[:, piece.places] += counts[:, rows[piece.rows]] @ piece.products().T
+            for part, _, products in product_blocks(self.data[rows]):
+                sums += counts[:, rows[part]] @ products.T
         return packed[..., packed_positions(width)].swapaxes(0, 1)
 
 

@@ -55,6 +55,10 @@ def run_selection(spec: ModelSpec, data: Dataset, options: Options) -> Selection
             "select holds out whole rows, so it takes no frequencies. Give one row per case."
         )
     (design,) = build_designs([spec], data)
+    if design.absorbed:
+        raise InputError(
+            "select cannot absorb factors. Write them as ordinary terms, with + for |."
+        )
     candidates = Candidates.of(design, options.folds, options.seed)
     held_out = None
     if options.validation is not None:

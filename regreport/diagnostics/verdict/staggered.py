@@ -1,0 +1,51 @@
+"""A switch that comes on at different times, in a model with unit and period effects."""
+
+from itertools import permutations
+
+import numpy as np
+
+from ...core.arrays import Array
+from ...inference.recommended import narrowed
+from ..checks.columns import factors_of
+from .evidence import Evidence, Ruling
+
+MOST_FACTORS = 5
+NOTICEABLE = 0.05  # the negative weights' sum, where all of them add up to 1
+
+
+def staggered(evidence: Evidence) -> Ruling | None:
+    factors = sorted(factors_of(evidence.fit.design).items(), key=lambda pair: -pair[1].max())
+    for claim in evidence.claims:
+        if not (claim.effect and claim.effect.step.is_fixed) or claim.effect.within:
+            continue
+        covariate = claim.effect.covariate
+        others = [pair for pair in factors if pair[0] not in covariate.node.names][:MOST_FACTORS]
+        if len(others) < 2 or len(covariate.column.levels) > 2:
+            continue
+        is_high = covariate.column.values == covariate.column.values.max()
+        for (unit, units), (_, periods) in permutations(others, 2):
+            for sign, is_on in ((1, is_high), (-1, ~is_high)):
+                if (starts := _starts(is_on, units, periods)) > 1:
+                    # The estimate is a weighted sum of the effects in the rows that are switched
+                    # on.
+                    a = narrowed(evidence.task, [claim.target]).geometry.a[:, 0]
+                    weights = sign * (a * evidence.fit.root_weights)[is_on]
+                    negative = -weights[weights < 0].sum() / weights.sum()
+                    facts = {"claim": claim, "unit": unit, "starts": starts, "negative": negative}
+                    facts["share"] = np.mean(weights < -1e-9 * weights.max())
+                    return (
+                        ("negative", "caution", facts)
+                        if negative > NOTICEABLE
+                        else ("mixed", "unchecked", facts)
+                    )
+    return None
+
+
+def _starts(is_on: Array, units: Array, periods: Array) -> int:
+    """In how many periods it comes on; 0 unless it then stays on in nearly all units."""
+    first_on, last_off = np.full(units.max() + 1, periods.max() + 1), np.full(units.max() + 1, -1)
+    np.minimum.at(first_on, units[is_on], periods[is_on])
+    np.maximum.at(last_off, units[~is_on], periods[~is_on])
+    switches = (first_on <= periods.max()) & (last_off >= 0)
+    stays = switches & (first_on > last_off)
+    return len(np.unique(first_on[stays])) if stays.sum() >= 0.9 * switches.sum() else 0

@@ -1,0 +1,156 @@
+"""Absorbed factors against the same model with dummies, and clusters in two ways."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from helpers import estimates, fit, keys, names, of_method, page_one, refusal, said
+from pytest import approx
+
+import regreport
+
+
+def make_panel(firms=40, years=6, seed=0):
+    rng = np.random.default_rng(seed)
+    firm, year = np.divmod(np.arange(firms * years), years)
+    x, z, noise = rng.normal(size=(3, len(firm))) + np.sin(firm) + np.cos(year)
+    frame = pd.DataFrame({"firm": firm, "year": 2010 + year, "x": x, "z": z, "y": x / 2 + noise})
+    frame = frame.assign(
+        w=rng.uniform(1, 3, len(firm)), n=rng.poisson(np.exp(1 + frame.y / 3)), size=np.cos(firm),
+        sector=firm % 8, team=rng.integers(15, size=len(firm)), g=rng.choice([*"abc"], len(firm)),
+    )  # fmt: skip
+    return frame.sample(frac=0.85, random_state=seed)
+
+
+PANEL = make_panel()
+
+
+@pytest.mark.parametrize("cluster", [None, "firm", "sector", "team", ["firm", "year"]])
+@pytest.mark.parametrize("weights", [None, "w"])
+@pytest.mark.parametrize(("response", "family"), [("y", "linear"), ("n", "poisson")])
+@pytest.mark.parametrize("factors", [("firm", "year"), ("sector", "year")])
+def test_slopes_and_intervals_equal_those_with_dummies(factors, response, family, weights, cluster):
+    options = {"family": family, "weights": weights, "cluster": cluster}
+    own = fit(PANEL, f"{response} ~ x + g | {' + '.join(factors)}", **options)
+    dummies = fit(PANEL, f"{response} ~ x + g + factor({factors[0]}) + factor(year)", **options)
+    assert names(own) == ["x", "gb", "gc"]
+    assert estimates(own) == approx(estimates(dummies)[1:4])
+    for method in own["coefficients"][0]["intervals"]:
+        assert of_method(own, method, "upper") == approx(
+            of_method(dummies, method, "upper")[1:4], rel=1e-5
+        )
+    for end in ("estimate", "upper"):
+        assert own["effects"][0][end] == approx(
+            dummies["effects"][0][end], rel=0.02 * (end == "upper") + 1e-6
+        )
+    assert own["terms"][1]["p_robust"] == approx(
+        dummies["terms"][1]["p_robust"], rel=0.1, nan_ok=True
+    )
+    for key in ("aic", "df_residual", "r_squared"):
+        assert own["model"][key] == approx(dummies["model"][key])
+    assert own["influence"]["max_cooks_distance"] == approx(
+        dummies["influence"]["max_cooks_distance"], rel=1e-5
+    )
+
+
+@pytest.mark.parametrize("cluster", [None, "firm", "team"])
+def test_resamples_equal_those_with_dummies(cluster):
+    options = {"cluster": cluster, "resamples": 100, "methods": ["pairs_percentile", "wild"]}
+    own = fit(PANEL, "y ~ x | firm + year", **options)
+    dummies = fit(PANEL, "y ~ x + factor(firm) + factor(year)", **options)
+    for method in options["methods"]:
+        assert of_method(own, method, "upper")[0] == approx(of_method(dummies, method, "upper")[1])
+    assert of_method(own, "jackknife", "coverage") == approx(0.95, abs=0.03)
+
+
+def test_the_report_gives_the_within_r_squared_the_singletons_and_what_was_absorbed(tmp_path):
+    frame = pd.concat([PANEL, PANEL[:2].assign(firm=[98, 99])])
+    within = frame[["y", "x"]] - frame.groupby("firm")[["y", "x"]].transform("mean")
+    report = regreport.analyze(frame, "y ~ x + size | firm", resamples=0)
+    result = report.to_dict()
+    assert result["model"]["within_r_squared"] == approx(within.corr().x.y ** 2)
+    assert "2 rows are alone in a level" in said(result)
+    assert "size cannot be estimated: it follows from the absorbed factors" in said(result)
+    assert "42 levels, absorbed" in report.save(tmp_path / "r.html")[0].read_text(encoding="utf-8")
+
+
+def test_cells_can_be_absorbed_and_levels_of_zeros_are_left_out():
+    frame = PANEL.assign(n=PANEL.n * (PANEL.firm > 0))
+    result = fit(frame, "n ~ x | firm + sector:year", family="poisson")
+    expected = fit(
+        frame[frame.firm > 0],
+        "n ~ x + factor(firm) + factor(sector):factor(year)",
+        family="poisson",
+    )
+    assert estimates(result) == approx(estimates(expected)[1:2]) and "all_zero" in keys(result)
+
+
+def test_two_way_clusters_combine_three_variances():
+    def variance(cluster):
+        result = fit(PANEL.assign(cell=range(len(PANEL))), "y ~ x", cluster=cluster)
+        return [of_method(result, "jackknife", key) for key in ("std_error", "df")]
+
+    (firm, one), (year, other), (cell, _) = map(variance, ("firm", "year", "cell"))
+    error, df = variance(["firm", "year"])
+    assert error**2 == approx(np.max([firm**2, year**2, firm**2 + year**2 - cell**2], axis=0))
+    assert df == approx(np.minimum(one, other))
+    groups = {"groups": PANEL[["firm", "year"]].to_numpy()}
+    expected = smf.ols("y ~ x", PANEL).fit(cov_type="cluster", cov_kwds=groups).bse
+    assert of_method(fit(PANEL, "y ~ x", cluster=["firm", "year"]), "cr1", "std_error") == approx(
+        expected.to_numpy()
+    )
+
+
+def test_errors_that_persist_within_firms_call_for_clusters():
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(2, 60, 15)).cumsum(axis=2).reshape(2, -1)
+    frame = pd.DataFrame({"firm": np.arange(900) // 15, "x": x, "y": y})
+    result = fit(frame, "y ~ x | firm")
+    assert result["verdict"] == "problem" and result["remedy"]["options"]["cluster"] == "firm"
+    assert fit(frame.assign(y=rng.normal(size=900)), "y ~ x | firm")["verdict"] == "sound"
+
+
+def test_staggered_starts_are_named_with_their_negative_weights():
+    frame = make_panel(60, 10).assign(on=lambda d: 1 * (d.year > 2010 + 3 * (d.firm % 3)))
+    left = smf.ols("on ~ C(firm) + C(year)", frame).fit().resid[frame.on == 1]
+    text = said(fit(frame, "y ~ on | firm + year", cluster="firm"))
+    assert "3 different times" in text and f"−{-left[left < 0].sum() / left.sum():.2f}" in text
+    at_once = frame.assign(on=1 * ((frame.year > 2014) & (frame.firm % 2 == 0)))
+    assert "staggered" not in fit(at_once, "y ~ on | firm + year", cluster="firm")["trust"]
+
+
+def test_a_large_factor_keeps_its_estimates_and_is_summarised(monkeypatch):
+    frame, formula = make_panel(120, 4), "y ~ x + factor(firm)"
+    whole = fit(frame, formula)
+    monkeypatch.setattr("regreport.effects.questions.LARGE_MODEL", 1000)
+    result = fit(frame, formula)
+    assert estimates(result) == approx(estimates(whole))
+    assert of_method(result, "jackknife", "upper")[1] == approx(
+        of_method(whole, "jackknife", "upper")[1]
+    )
+    assert np.isnan(of_method(result, "classical", "upper")[2:]).all() and "no_scatter" not in keys(
+        result
+    )
+    assert "firm: 119 coefficients from" in page_one(frame, formula, resamples=0)
+
+
+def test_a_model_that_would_not_fit_in_memory_is_refused_at_once(monkeypatch):
+    monkeypatch.setattr("regreport.model.memory._free_bytes", lambda: 2**29)
+    assert "GiB of memory" in refusal(make_panel(1500, 6), "y ~ x + factor(firm)")
+
+
+@pytest.mark.parametrize(
+    ("formula", "options", "words"),
+    [
+        ("y ~ size | firm", {}, 'leave nothing of "size"'),
+        ("I(y > 0) ~ x | firm", {"family": "logistic"}, "cannot absorb"),
+        ("y ~ x | firm", {"predict": PANEL[:1]}, "ordinary terms"),
+        ("y ~ x | firm | z", {}, "one | at most"),
+        ("y ~ x | firm * year", {}, "After | come factors"),
+        ("y ~ x + (1 | firm)", {}, "mixed model"),
+        ("y ~ x", {"cluster": ["firm", "sector"]}, 'Cluster by "sector" alone'),
+        ("y ~ x", {"cluster": ["firm", "year", "team"]}, "at most twice"),
+    ],
+)
+def test_refusals_name_the_cause(formula, options, words):
+    assert words in refusal(PANEL, formula, **options)
