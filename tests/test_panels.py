@@ -39,10 +39,10 @@ def test_slopes_and_intervals_equal_those_with_dummies(factors, response, family
         assert of_method(own, method, "upper") == approx(
             of_method(dummies, method, "upper")[1:4], rel=1e-5
         )
-    for end in ("estimate", "upper"):
-        assert own["effects"][0][end] == approx(
-            dummies["effects"][0][end], rel=0.02 * (end == "upper") + 1e-6
-        )
+    effect, expected = own["effects"][0], dummies["effects"][0]
+    assert effect["estimate"] == approx(expected["estimate"])
+    if expected["upper"] is not None:  # it has none where it rests on one-cluster dummies
+        assert effect["upper"] == approx(expected["upper"], rel=0.02)
     assert own["terms"][1]["p_robust"] == approx(
         dummies["terms"][1]["p_robust"], rel=0.1, nan_ok=True
     )
@@ -83,6 +83,12 @@ def test_cells_can_be_absorbed_and_levels_of_zeros_are_left_out():
         family="poisson",
     )
     assert estimates(result) == approx(estimates(expected)[1:2]) and "all_zero" in keys(result)
+
+
+def test_weighted_cr2_with_a_dummy_per_cluster_equals_clubsandwich():
+    result = fit(PANEL, "y ~ x + g + factor(sector) + factor(year)", weights="w", cluster="sector")
+    cr2 = result["coefficients"][1]["intervals"]["cr2"]
+    assert [cr2["std_error"], cr2["df"]] == approx([0.0991060394370089, 6.27796227539172])
 
 
 def test_two_way_clusters_combine_three_variances():

@@ -26,8 +26,7 @@ def staggered(evidence: Evidence) -> Ruling | None:
         for (unit, units), (_, periods) in permutations(others, 2):
             for sign, is_on in ((1, is_high), (-1, ~is_high)):
                 if (starts := _starts(is_on, units, periods)) > 1:
-                    # The estimate is a weighted sum of the effects in the rows that are switched
-                    # on.
+                    # The estimate is a weighted sum of the effects in the switched-on rows.
                     a = narrowed(evidence.task, [claim.target]).geometry.a[:, 0]
                     weights = sign * (a * evidence.fit.root_weights)[is_on]
                     negative = -weights[weights < 0].sum() / weights.sum()
@@ -48,4 +47,11 @@ def _starts(is_on: Array, units: Array, periods: Array) -> int:
     np.maximum.at(last_off, units[~is_on], periods[~is_on])
     switches = (first_on <= periods.max()) & (last_off >= 0)
     stays = switches & (first_on > last_off)
-    return len(np.unique(first_on[stays])) if stays.sum() >= 0.9 * switches.sum() else 0
+    if stays.sum() < 0.9 * switches.sum():
+        return 0
+    # A gap in a unit's rows hides when it started, so count the fewest starts that fit all units.
+    starts = [-1]
+    for on, off in sorted(set(zip(first_on[stays], last_off[stays], strict=True))):
+        if off >= starts[-1]:
+            starts.append(on)
+    return len(starts) - 1

@@ -151,6 +151,8 @@ class ClusterSpectra:
 
     def adjust(self, a: Array, power: float) -> Adjusted:
         u, rests_on = self.weights(a, power)
+        if self.middle is not None:  # then a block's null space says nothing of what is lost
+            rests_on[:] = -1
         trace, variance = np.full((2, a.shape[1]), np.nan)
         summing, lengths = self.units.membership.copy(), self.units.totals(u**2)
         for index in np.flatnonzero((rests_on < 0) & lengths.any(axis=0)):
