@@ -1,7 +1,6 @@
 """Time and peak memory of default runs to HTML on large data. Arguments pick runs. Needs Linux."""
 
 import importlib.util
-import os
 import subprocess
 import sys
 import tempfile
@@ -15,6 +14,10 @@ from common import linear_data, print_table, seconds
 import regreport
 
 SAMPLE = Path(__file__).parent.parent / "sample_data" / "advertising.csv"
+# A child starts with its parent's peak, so a small process stands in between.
+PEAK = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def measure(folder, frame, subject="y ~ .", *options):
@@ -22,12 +25,12 @@ def measure(folder, frame, subject="y ~ .", *options):
     frame.round(6).to_csv(data := folder / "data.csv", index=False)
     command = ["fit" if "~" in subject else "bootstrap", data, subject, "-o", folder / "r.html"]
     start = time.perf_counter()
-    run = subprocess.Popen(
-        [sys.executable, "-m", "regreport", *command, *options], stdout=subprocess.DEVNULL
+    run = subprocess.run(
+        [sys.executable, "-c", PEAK, sys.executable, "-m", "regreport", *command, *options],
+        capture_output=True,
+        check=True,
     )
-    _, status, usage = os.wait4(run.pid, 0)
-    assert status == 0
-    return time.perf_counter() - start, usage.ru_maxrss / 2**20
+    return time.perf_counter() - start, int(run.stdout.split()[-1]) / 2**20
 
 
 def with_groups(rows, predictors, groups):

@@ -143,7 +143,11 @@ def family_cases():
         {"cluster": ["firm", "year"]},
     )
     for starts in (1 + 5 * (firm % 3), np.where(firm < 20, 99, 6 + firm % 2)):
-        yield panel.assign(on=1 * (year > starts)), "y ~ on | firm + year", {"cluster": "firm"}
+        yield (
+            panel.assign(on=1 * (year > starts)),
+            "I(y + 9 * on) ~ on | firm + year",
+            {"cluster": "firm"},
+        )
     yield line_data(40_000).eval("y = y > 7"), "y ~ x + z", {"family": "logistic", "resamples": 100}
 
 

@@ -90,7 +90,7 @@ def _for_structure(evidence: Evidence) -> Iterator[Change]:
 def _for_shape(evidence: Evidence) -> Iterator[Change]:
     fit = evidence.fit
     if fit.family.has_identity_link and np.isin(fit.design.y, (0, 1)).all():
-        yield Change("family", "logistic")
+        yield from [Change("family", "logistic")] * (not fit.design.absorbed)
     elif fit.family.has_identity_link and (has_exposure(fit.design) or _is_like_counts(fit)):
         yield Change("family", "poisson")
     shapes, (gain, is_clump) = better_shapes(fit, evidence.form), _outliers(fit)
@@ -135,7 +135,7 @@ def _outliers(fit: Fit) -> tuple[float, bool]:
 
     Also whether they are a clump: closer to each other in the fit than to any other row.
     """
-    if not fit.family.is_least_squares:
+    if not fit.family.is_least_squares or fit.design.absorbed:
         return 0, False
     rows = evenly_spread(fit.rows, max(RANKING_CELLS // fit.rank, 10 * fit.rank))
     try:
