@@ -116,6 +116,14 @@ def test_errors_that_persist_within_firms_call_for_clusters():
     assert fit(frame.assign(y=rng.normal(size=900)), "y ~ x | firm")["verdict"] == "sound"
 
 
+def test_errors_that_wander_within_firms_are_not_taken_for_a_curve():
+    firm, year = np.divmod(np.arange(600), 15)
+    for seed in range(4):
+        x, noise = np.random.default_rng(seed).normal(size=(2, 40, 15)).cumsum(2).reshape(2, -1)
+        frame = pd.DataFrame({"firm": firm, "year": year, "x": x, "y": x + year / 2 + noise})
+        assert fit(frame, "y ~ x | firm + year", cluster="firm")["trust"]["linearity"] == "pass"
+
+
 def test_staggered_starts_are_named_with_their_negative_weights():
     frame = make_panel(60, 10).assign(on=lambda d: 1 * (d.year > 2010 + 3 * (d.firm % 3)))
     left = smf.ols("on ~ C(firm) + C(year)", frame).fit().resid[frame.on == 1]

@@ -22,11 +22,19 @@ def beyond_model(fit: Fit, columns: Array) -> Array:
 
 def fit_powers(fit: Fit, *powers: int) -> Array:
     """Centring changes nothing where the model has a constant, and keeps the digits."""
-    predictor = fit.predictor
+    predictor = fit.predictor - _own_baselines(fit)
     if fit.spans_constant and not fit.design.formula.offsets:
         predictor = standardised(predictor)
     predictor = predictor / (np.abs(predictor).max() or 1)
     return np.column_stack([predictor**power for power in powers])
+
+
+def _own_baselines(fit: Fit) -> Array | float:
+    """A unit's baseline holds its own errors, and if those persist, its square mimics a curve."""
+    if not (fit.design.absorbed and fit.design.rows.clusters):
+        return 0.0
+    codes = fit.design.absorbed.codes[0]
+    return (np.bincount(codes, fit.absorbed_part) / np.bincount(codes))[codes]
 
 
 def centred_regressors(fit: Fit) -> Array:
