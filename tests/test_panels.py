@@ -10,7 +10,7 @@ from pytest import approx
 import regreport
 
 
-def make_panel(firms=40, years=6, seed=0):
+def make_panel(firms=40, years=6, seed=0, share=0.85):
     rng = np.random.default_rng(seed)
     firm, year = np.divmod(np.arange(firms * years), years)
     x, z, noise = rng.normal(size=(3, len(firm))) + np.sin(firm) + np.cos(year)
@@ -19,7 +19,7 @@ def make_panel(firms=40, years=6, seed=0):
         w=rng.uniform(1, 3, len(firm)), n=rng.poisson(np.exp(1 + frame.y / 3)), size=np.cos(firm),
         sector=firm % 8, team=rng.integers(15, size=len(firm)), g=rng.choice([*"abc"], len(firm)),
     )  # fmt: skip
-    return frame.sample(frac=0.85, random_state=seed)
+    return frame.sample(frac=share, random_state=seed)
 
 
 PANEL = make_panel()
@@ -131,6 +131,34 @@ def test_staggered_starts_are_named_with_their_negative_weights():
     assert "3 different times" in text and f"−{-left[left < 0].sum() / left.sum():.2f}" in text
     at_once = frame.assign(on=1 * ((frame.year > 2014) & (frame.firm % 2 == 0)))
     assert "staggered" not in fit(at_once, "y ~ on | firm + year", cluster="firm")["trust"]
+
+
+def test_a_switch_is_staggered_however_its_periods_are_labelled():
+    frame = make_panel(60, 12, share=1)
+    frame["on"] = 1 * (frame.year > 2010 + 3 * (frame.firm % 4))
+    frame["wave"] = "wave" + (frame.year - 2009).astype(str)
+    result = fit(frame, "y ~ x + on | firm + wave", cluster="firm")
+    assert result["verdict"] == "caution" and "4 different times" in said(result)
+
+
+@pytest.mark.parametrize("terms", ["a * b", "a:b", "I(a * b)", "factor(a) * factor(b)"])
+def test_a_difference_in_differences_is_the_answer(terms):
+    frame = PANEL.assign(a=PANEL.firm % 2, b=1 * (PANEL.year > 2012))
+    expected = smf.ols("y ~ a:b + C(firm) + C(year)", frame).fit().params["a:b"]
+    result = fit(frame, f"y ~ {terms} | firm + year", cluster="firm")
+    assert [said["estimate"] for said in result["answer"]] == approx([expected])
+    assert result["trust"]["collinearity"] == "pass"
+
+
+@pytest.mark.parametrize("cluster", ["firm", ["year", "firm"]])
+def test_a_lagged_response_in_a_short_panel_is_called_biased(cluster):
+    y = np.random.default_rng(0).normal(size=(200, 6))
+    for year in range(1, 6):
+        y[:, year] += y[:, year - 1] / 2
+    frame = pd.DataFrame({"firm": np.arange(1200) // 6, "year": np.arange(1200) % 6, "y": y.flat})
+    result = fit(frame, "y ~ lag(y) | firm", cluster=cluster, time="year")
+    assert estimates(result)[0] < 0.3 and "Nickell" in said(result)
+    assert result["verdict"] != "sound"
 
 
 def test_a_large_factor_keeps_its_estimates_and_is_summarised(monkeypatch):

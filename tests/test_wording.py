@@ -142,12 +142,9 @@ def family_cases():
         "y ~ I(year > 3 * (firm %% 4)) + factor(firm) | year",
         {"cluster": ["firm", "year"]},
     )
-    for starts in (1 + 5 * (firm % 3), np.where(firm < 20, 99, 6 + firm % 2)):
-        yield (
-            panel.assign(on=1 * (year > starts)),
-            "I(y + 9 * on) ~ on | firm + year",
-            {"cluster": "firm"},
-        )
+    by_firm = {"cluster": "firm", "time": "year"}
+    yield panel.assign(on=1 * (year > 1 + 5 * (firm % 3))), "y ~ on | firm + year", by_firm
+    yield panel, "y ~ lag(y) | firm", by_firm
     yield line_data(40_000).eval("y = y > 7"), "y ~ x + z", {"family": "logistic", "resamples": 100}
 
 

@@ -30,6 +30,7 @@ class Covariate:
     cutoffs: Cutoffs | None = None
     nesting: Nesting | None = None
     moderators: tuple[int, ...] = ()  # their places among all the covariates
+    is_absorbed: bool = False  # it never varies within the levels of an absorbed factor
 
     @property
     def name(self) -> str:
@@ -134,7 +135,32 @@ def find_covariates(design: Design) -> list[Covariate]:
             covariates.append(
                 Covariate(node, column, terms, tuple(inside.values()), computed, pinned)
             )
+    covariates = _with_absorbed(design, covariates) if design.absorbed else covariates
     return _with_moderators(_with_ties(design, covariates))
+
+
+def _with_absorbed(design: Design, covariates: list[Covariate]) -> list[Covariate]:
+    """A product of absorbed variables, such as treated:after, is a variable in their place."""
+    assert design.absorbed
+    codes, encoder = design.absorbed.codes, design.encoder
+    marked = [
+        replace(d, is_absorbed=any(_is_constant_within(d.column.values, own) for own in codes))
+        for d in covariates
+    ]
+    for term in sorted({term for d in marked if d.is_absorbed for term in d.terms}):
+        parts = [d for d in marked if term in d.terms]
+        if parts[1:] and all(d.is_absorbed for d in parts) and encoder.widths[term] == 1:
+            node = encoder.product(term)
+            column = Column("number", 1.0 * design.evaluator()(node).values)
+            marked.append(Covariate(node, column, (term,), (node,), {}, ()))
+    products = {d.terms[0] for d in marked[len(covariates) :]}
+    return [d for d in marked if not (d.is_absorbed and products & {*d.terms})]
+
+
+def _is_constant_within(values: Array, codes: Array) -> bool:
+    of_level = np.zeros(codes.max() + 1)
+    of_level[codes] = values
+    return bool((of_level[codes] == values).all())
 
 
 def _outside(node: Node, wholes: Collection[Node]) -> Iterator[Node]:

@@ -75,7 +75,7 @@ def estimate_effects(
                 effects.append(replace(effect, variations=tuple(real)))
             else:
                 lost.append(covariate.column.show(step.end) if step.kind == "level" else "")
-        if lost:
+        if lost and not covariate.is_absorbed:
             findings.append(EffectLost(column=covariate.name, levels=lost))
     return effects, findings
 
@@ -85,7 +85,7 @@ def effect_of(
 ) -> Effect | None:
     among = within.rows if within else None
     change, gradient = change_for(fit, covariate, step, among=among)
-    if (direction := fit.direction(gradient)) is None:
+    if covariate.is_absorbed or (direction := fit.direction(gradient)) is None:
         return None
     stated = target = contrasts.add(direction, change)
     if fit.family.is_multiplicative:

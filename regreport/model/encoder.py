@@ -11,6 +11,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.column import Column
 from ..core.errors import InputError, quoted
+from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from ..formula.operators import numeric
 from ..formula.terms import Formula, Term
@@ -34,6 +35,14 @@ class Part:
     @property
     def suffixes(self) -> tuple[str, ...]:
         return self.levels[self.skipped :] or ("",)
+
+    @property
+    def as_number(self) -> Node:
+        """Its last column."""
+        if not self.categorical or self.suffixes == ("TRUE",):
+            return self.variable
+        sides = (self.variable, Node("text", self.levels[-1]))
+        return Node("group", parts=(Node("chain", parts=sides, tags=("==",)),))
 
     def block(self, column: Column) -> Array:
         if not self.categorical:
@@ -118,11 +127,20 @@ class Encoder:
                 label = " × ".join(_label(part, suffix, naming) for part, suffix in pairs)
                 yield Coefficient(name, label, index, reverse[::-1])
 
+    def product(self, term: int) -> Node:
+        """A term of one column, as an expression."""
+        if len(parts := self.terms[term]) == 1:
+            return parts[0].variable
+        return Node("chain", parts=tuple(p.as_number for p in parts), tags=("*",) * len(parts[1:]))
+
     def blocks(self, values: Values, only: Sequence[int]) -> Iterator[tuple[slice, Array]]:
         """Where each term's columns go, and their values with one row per column."""
         ends = self._ends
         for index in only:
-            first, *others = (part.block(values(part.variable)) for part in self.terms[index])
+            parts = self.terms[index]
+            if parts[1:] and isinstance(values, Evaluator) and self.product(index) in values.fixed:
+                parts = (Part(self.product(index), False),)
+            first, *others = (part.block(values(part.variable)) for part in parts)
             for other in others:
                 crossed = other[:, None, :] * first[None, :, :]
                 first = crossed.reshape(-1, crossed.shape[-1])

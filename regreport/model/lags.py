@@ -10,6 +10,7 @@ from ..core.arrays import Array, ratio
 from ..core.column import Column
 from ..core.errors import InputError, quoted
 from ..data.dataset import Dataset
+from ..data.files.header import name_key
 from ..formula.call import Call
 from ..formula.evaluator import Evaluator
 from ..formula.functions import LOGARITHMS
@@ -46,6 +47,12 @@ def _refuse_varying(node: Node) -> Column:
     raise InputError(f"In {node}, the number of periods must be a whole number.")
 
 
+def series_column(roles: Mapping[str, str]) -> str | None:
+    """Of two clusters, one may be the time itself."""
+    is_time = name_key(roles.get("cluster", "")) == name_key(roles["time"])
+    return roles.get("second_cluster" if is_time and "second_cluster" in roles else "cluster")
+
+
 @dataclass(frozen=True)
 class Timeline:
     series: Array  # which one each row belongs to
@@ -61,7 +68,7 @@ class Timeline:
             )
         name = data.resolve(roles["time"])
         time = role_column(data, "time", name)
-        series = data.categories(roles["cluster"]).values if "cluster" in roles else 0 * time.values
+        series = data.categories(own).values if (own := series_column(roles)) else 0 * time.values
         line = cls(series, *_periods(name, time))
         if (twice := line._cells(0).duplicated() & line._is_placed).any():
             where = "within one cluster" if "cluster" in roles else "and no --cluster is given"

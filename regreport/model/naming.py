@@ -87,6 +87,8 @@ class Naming:
             return f"{node.text} of {self.expression(node.parts[0])}"
         if node.tags == ("^",) and node.parts[0].kind == "name" and node.parts[1].text.isdigit():
             return self.column(node.parts[0].text) + node.parts[1].text.translate(_RAISED)
+        if node.kind == "chain" and {*node.tags} == {"*"}:
+            return " × ".join(part.show(self.column) for part in node.parts)
         return node.show(self.column)
 
     def axis(self, node: Node) -> str:

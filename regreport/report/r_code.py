@@ -1,5 +1,6 @@
 """R code that reproduces a model's estimates and classical intervals."""
 
+import re
 from dataclasses import replace
 
 from ..core.findings import RowsLagged
@@ -7,9 +8,10 @@ from ..core.options import Options
 from ..data.files.header import name_key
 from ..formula import calendar, summaries
 from ..formula.functions import CATEGORICAL
-from ..formula.nodes import COMPARISONS, Node
+from ..formula.nodes import COMPARISONS, Node, Shifted
 from ..formula.operators import day_number
 from ..model.design import Design
+from ..model.lags import series_column
 from .document import Block, Code, Paragraph, plain
 from .r_reading import conversions, needs_tidying, r_name, r_text, reading
 from .wording import Words
@@ -50,6 +52,9 @@ def r_blocks(design: Design, options: Options, words: Words, group: str) -> list
         weights = f"d${r_name(design.rows.roles['weights'])}"
         lines.append(f"d <- d[rep(seq_len(nrow(d)), replace({weights}, is.na({weights}), 0)), ]")
     interval = f"{design.family.r_intervals}(fit, level = {options.level})"
+    lines += [
+        f"d${r_name(n)} <- with(d, {_written(x, design)})" for x, n in _computed(design).items()
+    ]
     lines += [f"fit <- {_model_call(design)}", f"summary(fit); {interval}"]
     return [
         Paragraph(
@@ -79,7 +84,7 @@ def _lags(design: Design) -> list[str]:
     if not design.rows.record.period:
         return []
     (unit, size), roles = design.rows.record.period, design.rows.roles
-    series = f"d${r_name(roles['cluster'])}, " if "cluster" in roles else ""
+    series = f"d${r_name(own)}, " if (own := series_column(roles)) else ""
     return [
         "at <- " + _COUNTS[unit].format("d$" + r_name(roles["time"])),
         f"at <- round((at - min(at, na.rm = TRUE)) / {size:.12g})",
@@ -94,14 +99,23 @@ def _written(node: Node, design: Design) -> str:
     return _in_r(node, dates).show(r_name)
 
 
+def _computed(design: Design) -> dict[Node, str]:
+    """What fixest must be given as a column: it has a lag() of its own."""
+    names = (name for name in design.columns if isinstance(name, Shifted) and design.absorbed)
+    return {Node("name", name): re.sub(r"\W+", "_", name).strip("_") for name in names}
+
+
 def _model_call(design: Design) -> str:
     formula, roles = design.formula, design.rows.roles
+    columns = {node: Node("name", name) for node, name in _computed(design).items()}
 
     def written(node: Node) -> str:
-        text = _written(node, design)
-        return (
-            f"({text})" if node.kind in ("chain", "prefix") and node in formula.variables else text
-        )
+        text = _written(node.with_nodes(columns), design)
+        if node not in formula.variables:
+            return text
+        if formula.absorbed and design.evaluator()(node).kind == "logical":
+            return f"as.numeric({text})"  # fixest fails on a lone condition
+        return f"({text})" if node.kind in ("chain", "prefix") else text
 
     right = [":".join(map(written, term)) for term in formula.terms]
     right += [f"offset({written(node)})" for node in formula.offsets]

@@ -130,8 +130,19 @@ def _units_of_a_panel(fit: Fit, task: IntervalTask, own: Array) -> Iterator[Susp
         geometry = replace(task.geometry, dependence=Clusters.of(codes))
         widening, bounds = _widening(replace(task, geometry=geometry), own)
         is_sure = _chance_of_so_wide(task, bounds) < SIGNIFICANCE / len(own)
+        is_sure |= _chance_of_such_persistence(fit.residuals, codes) < SIGNIFICANCE
         if (wider := np.where(is_sure, widening, 1))[at := int(wider.argmax())] >= WIDER:
             yield Suspicion("panel", name, np.nan, int(codes.max()) + 1, at, wider[at], bounds)
+
+
+def _chance_of_such_persistence(residuals: Array, units: Array) -> float:
+    """From one row of a unit to its next. A baseline alone gives a correlation of −1/(T − 1)."""
+    order = np.argsort(units, kind="stable")
+    ranks, units = standardised(rankdata(residuals))[order], units[order]
+    ranks -= (np.bincount(units, ranks) / (sizes := np.bincount(units)))[units]
+    expected = -(ranks**2) / np.maximum(sizes[units] - 1, 1)
+    excess = (ranks[1:] * ranks[:-1] - expected[1:])[np.diff(units) == 0]
+    return float(ndtr(-ratio(excess.sum(), np.linalg.norm(excess) + 1e-9)))
 
 
 def _chance_of_so_wide(task: IntervalTask, clustered: Bounds) -> Array:

@@ -6,17 +6,21 @@ import numpy as np
 
 from ...core.errors import InputError
 from ...effects.refit import with_term
+from ...formula.nodes import Shifted
 from ...inference.estimates import Interval, Target, interval_of
+from ...model.lags import series_column
+from ..checks.columns import factors_of
 from .evidence import Evidence, Ruling, Status
 from .widths import against_recommended
 
 FEWEST_RETURNS = 14  # times that a series comes back to its mean
+NOTICEABLE_BIAS = 0.7  # standard errors: a 95% interval then covers 89%
 STRONG_CORRELATION = 0.65  # sorting by a related column seldom gives as much
 
 
 def independence(evidence: Evidence) -> Ruling:
     rows, found = evidence.fit.design.rows, evidence.suspicion
-    if ruling := _lagged(evidence):
+    if ruling := _short_panel(evidence) or _lagged(evidence):
         return ruling
     if found:
         claim = evidence.claims[found.contrast]
@@ -38,6 +42,28 @@ def independence(evidence: Evidence) -> Ruling:
     if watson < 0.5 and len(rows) * watson / 2 < FEWEST_RETURNS:
         return "drifting", "problem", facts
     return rows.dependence.name, "allowed", facts
+
+
+def _short_panel(evidence: Evidence) -> Ruling | None:
+    """Beside unit baselines, a lagged response is off by about −(1 + ρ)/(T − 1) (Nickell)."""
+    fit, design = evidence.fit, evidence.fit.design
+    response = design.formula.response.names
+    own = [n for n in design.columns if isinstance(n, Shifted) and n.source.names == response]
+    column = next(iter(own), evidence.lagged and evidence.lagged.column)
+    holders = [column in node.names for node, *_ in design.formula.terms]
+    if not (places := np.flatnonzero(np.isin(fit.term_of, np.flatnonzero(holders)))).size:
+        return None
+    target, clusters = Target(float(fit.estimates[places[0]]), int(places[0])), design.rows.clusters
+    for unit, codes in factors_of(design).items():
+        # The rows are in the order of time within units, so a unit's rows stand together.
+        is_unit = np.count_nonzero(np.diff(codes)) == codes.max() > 1
+        is_unit |= bool(clusters) and unit == series_column({"time": "", **design.rows.roles})
+        periods = fit.rows / (codes.max() + 1)
+        bias = (1 + np.clip(target.estimate, 0, 1)) / max(periods - 1, 1)
+        if is_unit and (size := bias / evidence.estimates.of(target).std_error) > NOTICEABLE_BIAS:
+            facts = {"column": column, "unit": unit, "periods": round(periods)}
+            return "short_panel", "problem" if size > 2 else "caution", facts
+    return None
 
 
 def _lagged(evidence: Evidence) -> Ruling | None:

@@ -12,7 +12,7 @@ GRADES = ("sound", "caution", "problem")
 _GRAVITY = {"problem": 0, "caution": 1, "allowed": 2, "unchecked": 3, "pass": 4}
 # Each can cause the symptoms of those after it, so it is mended first.
 _PRECEDENCE = (
-    "data", "outliers", "independence", "balance", "omitted", "linearity", "staggered",
+    "data", "outliers", "independence", "balance", "omitted", "staggered", "linearity",
     "influence", "sample_size", "weighting", "dispersion", "spread", "normality", "calibration",
     "collinearity",
 )  # fmt: skip

@@ -10,7 +10,6 @@ from ..checks.columns import factors_of
 from .evidence import Evidence, Ruling
 
 MOST_FACTORS = 5
-NOTICEABLE = 0.05  # the negative weights' sum, where all of them add up to 1
 
 
 def staggered(evidence: Evidence) -> Ruling | None:
@@ -19,25 +18,31 @@ def staggered(evidence: Evidence) -> Ruling | None:
         if not (claim.effect and claim.effect.step.is_fixed) or claim.effect.within:
             continue
         covariate = claim.effect.covariate
-        others = [pair for pair in factors if pair[0] not in covariate.node.names][:MOST_FACTORS]
+        others = [pair for pair in factors if (pair[0],) != tuple(covariate.node.names)][
+            :MOST_FACTORS
+        ]
         if len(others) < 2 or len(covariate.column.levels) > 2:
             continue
         is_high = covariate.column.values == covariate.column.values.max()
         for (unit, units), (_, periods) in permutations(others, 2):
             for sign, is_on in ((1, is_high), (-1, ~is_high)):
-                if (starts := _starts(is_on, units, periods)) > 1:
+                if (starts := _starts(is_on, units, _in_order(periods, is_on))) > 1:
                     # The estimate is a weighted sum of the effects in the switched-on rows.
                     a = narrowed(evidence.task, [claim.target]).geometry.a[:, 0]
                     weights = sign * (a * evidence.fit.root_weights)[is_on]
                     negative = -weights[weights < 0].sum() / weights.sum()
                     facts = {"claim": claim, "unit": unit, "starts": starts, "negative": negative}
                     facts["share"] = np.mean(weights < -1e-9 * weights.max())
-                    return (
-                        ("negative", "caution", facts)
-                        if negative > NOTICEABLE
-                        else ("mixed", "unchecked", facts)
-                    )
+                    # Even weights that are all positive are not those of the typical effect.
+                    return "starts", "caution", facts
     return None
+
+
+def _in_order(periods: Array, is_on: Array) -> Array:
+    """Labels such as wave10 sort badly. Where none is missing, the share that is on can tell."""
+    sizes = np.bincount(periods)
+    shares = np.bincount(periods, is_on) / sizes
+    return periods if np.ptp(sizes) else np.argsort(np.argsort(shares, kind="stable"))[periods]
 
 
 def _starts(is_on: Array, units: Array, periods: Array) -> int:
