@@ -1,10 +1,11 @@
 """The public calls. The command line goes through them too."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, Unpack
 
 import pandas as pd
 
@@ -14,6 +15,9 @@ from .core.processes import in_processes
 from .core.threads import serial_algebra
 from .formula.syntax import parse, typed_names
 from .formula.terms import sides
+from .keywords import BootstrapKeywords, FitKeywords, SelectKeywords, SimulateKeywords
+from .model import statsmodels_results
+from .model.fit import fit_model
 from .model.opening import open_data
 from .model.spec import ModelSpec
 from .render.html import render_html
@@ -21,6 +25,7 @@ from .render.outputs import check_outputs, render, write_all
 from .render.terminal import render_text
 from .report.bootstrap_report import BootstrapReport
 from .report.fit_report import FitReport
+from .report.frames import frame_of
 from .report.house_style import HouseStyle
 from .report.index_report import IndexReport
 from .report.presentation import Presentation, strict
@@ -34,7 +39,21 @@ from .workflows.select.selection import run_selection
 from .workflows.simulate import run_study
 from .workflows.statistic import from_expression, from_function
 
-Data: TypeAlias = pd.DataFrame | str | os.PathLike[str]
+
+class ArrowTable(Protocol):
+    """Or a Polars frame."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+class FittedModel(Protocol):
+    """A statsmodels result."""
+
+    model: Any
+    params: Any
+
+
+Data: TypeAlias = pd.DataFrame | ArrowTable | str | os.PathLike[str]
 Output = str | os.PathLike[str]
 GROUP = "{group}"
 WORTH_PROCESSES = 6  # documents to draw
@@ -50,27 +69,42 @@ class Report:
         """What a .json output holds."""
         return strict(self._presentation.as_json())
 
+    def _frame(self, name: str) -> pd.DataFrame:
+        return frame_of(self.to_dict(), name)
+
     @property
     def intervals(self) -> pd.DataFrame:
         """One row per coefficient (or statistic) and method."""
-        result = self.to_dict()
-        estimates = (
-            result.get("coefficients") or [result["statistic"]]
-            if result.keys() & {"coefficients", "statistic"}
-            else []
-        )
-        rows = [
-            {"coefficient": one.get("name", one.get("expression")), "method": method}
-            | {"estimate": one["estimate"], **values, "recommended": method == one["recommended"]}
-            for one in estimates
-            for method, values in one["intervals"].items()
-        ]
-        numbers = ["estimate", "lower", "upper", "std_error", "df", "p_value", "coverage"]
-        frame = pd.DataFrame(rows, columns=["coefficient", "method", *numbers, "recommended"])
-        return frame.astype(dict.fromkeys(numbers, float))
+        return self._frame("intervals")
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        """One row per variable, or per level against its reference."""
+        return self._frame("effects")
+
+    @property
+    def comparisons(self) -> pd.DataFrame:
+        """One row per pair or group, with intervals that hold together."""
+        return self._frame("comparisons")
+
+    @property
+    def contrasts(self) -> pd.DataFrame:
+        return self._frame("contrasts")
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        """One row per scenario."""
+        return self._frame("predictions")
+
+    @cached_property
+    def results(self) -> Any:
+        """The model as a statsmodels result, whose own errors are the classical ones."""
+        if not isinstance(self._presentation, FitReport):
+            raise InputError("Only the report of one model has results. With by, see .groups.")
+        return statsmodels_results.as_result(self._presentation.analysis.fit)
 
     def save(self, *paths: Output) -> list[Path]:
-        """Write .html, .pdf, .docx or .json files: all of them, or none."""
+        """Write .html, .pdf, .docx, .xlsx or .json files: all of them, or none."""
         targets = list(map(at_home, paths))
         check_outputs(targets, self._inputs)
         write_all(_rendered((self._presentation, targets)))
@@ -96,9 +130,8 @@ class GroupedReport(Report):
         self.groups = {group: Report(report, inputs) for group, report in index.reports.items()}
         self.refused = {refusal.group: refusal.message for refusal in index.refusals}
 
-    @property
-    def intervals(self) -> pd.DataFrame:
-        frames = {group: report.intervals for group, report in self.groups.items()}
+    def _frame(self, name: str) -> pd.DataFrame:
+        frames = {group: report._frame(name) for group, report in self.groups.items()}
         return pd.concat(frames, names=["group"]).reset_index(0).reset_index(drop=True)
 
     def save(self, *paths: Output) -> list[Path]:
@@ -138,8 +171,21 @@ def input_files(data: Any, options: Options) -> list[Path]:
     return [Path("/dev/stdin") if path == "-" else at_home(path).resolve() for path in paths]
 
 
-def analyze(data: Data, formula: str, **options: Any) -> Report:
-    """Fit a regression, check it, and compare its intervals. Keywords are the options' names."""
+def analyze(
+    data: Data | FittedModel, formula: str | None = None, **options: Unpack[FitKeywords]
+) -> Report:
+    """Fit a regression, check it, and compare its intervals. Keywords are the options' names.
+
+    A statsmodels result that was made from a formula can stand for the data and the formula.
+    """
+    if statsmodels_results.is_result(data) == (formula is not None):
+        raise InputError("Give either the data and a formula, or a statsmodels result alone.")
+    if formula is not None:
+        return _analyze(data, formula, options)
+    return _analyze(*statsmodels_results.unpack(data, options), fitted=data)
+
+
+def _analyze(data: Any, formula: str, options: Mapping[str, Any], fitted: Any = None) -> Report:
     settings, tree = make_options("fit", options), parse(formula)
     sides(tree)
     style, inputs = HouseStyle.of(settings), input_files(data, settings)
@@ -156,10 +202,12 @@ def analyze(data: Data, formula: str, **options: Any) -> Report:
             )
         job = prepare(spec, dataset, settings)
         del dataset  # its cells, as text, are the largest thing in memory
+        if fitted is not None:
+            statsmodels_results.refuse_if_different(fitted, fit_model(job.design))
         return Report(FitReport(analyse_with_remedy(job), style), inputs)
 
 
-def select(data: Data, formula: str, **options: Any) -> Report:
+def select(data: Data, formula: str, **options: Unpack[SelectKeywords]) -> Report:
     """Choose among the formula's terms, and measure how well the choice predicts."""
     settings, tree = make_options("select", options), parse(formula)
     style = HouseStyle.of(settings)
@@ -169,7 +217,9 @@ def select(data: Data, formula: str, **options: Any) -> Report:
     return Report(SelectReport(selection, style), input_files(data, settings))
 
 
-def bootstrap(data: Data, statistic: str | Callable[[pd.DataFrame], Any], **options: Any) -> Report:
+def bootstrap(
+    data: Data, statistic: str | Callable[[pd.DataFrame], Any], **options: Unpack[BootstrapKeywords]
+) -> Report:
     """Bootstrap an expression such as "median(sales)", or a function of a DataFrame."""
     settings = make_options("bootstrap", options)
     style = HouseStyle.of(settings)
@@ -183,7 +233,7 @@ def bootstrap(data: Data, statistic: str | Callable[[pd.DataFrame], Any], **opti
     )
 
 
-def simulate(scenario: str, **options: Any) -> Report:
+def simulate(scenario: str, **options: Unpack[SimulateKeywords]) -> Report:
     """Measure each interval's coverage on a made-up truth."""
     settings = make_options("simulate", options)
     style = HouseStyle.of(settings)

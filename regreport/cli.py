@@ -2,28 +2,48 @@
 
 import argparse
 import gc
-import io
 import os
 import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
+from .core.code_pages import encodable
 from .core.errors import InputError, quoted
-from .core.options import SCENARIOS, at_home, fields_for, flag_of, make_options, spec_of
+from .core.options import SCENARIOS, Options, at_home, fields_for, flag_of, make_options, spec_of
 from .project import ARGUMENTS, Request, read_project
 from .version import VERSION
 
 REFUSED, INTERRUPTED, TERMINATED = 2, 130, 143
 COMMANDS = {
-    "fit": ("fit a regression and report on it", 'ads.csv "sales ~ facebook" -o report.pdf'),
-    "select": ("choose among a formula's terms", 'ads.csv "sales ~ ." -o choice.html'),
-    "bootstrap": ("bootstrap any statistic", 'ads.csv "median(sales)"'),
-    "simulate": ("measure coverage on a made-up truth", "skewed --rows 10 --runs 1000"),
-    "run": ("run a project file", "project.toml"),
+    "fit": (
+        "fit a regression and report on it",
+        'ads.csv "sales ~ facebook" -o report.pdf',
+        'pay.xlsx "log(salary) ~ sex + grade" --focus sex -o gap.docx',
+        'firms.csv "sales ~ price | firm + year" --cluster firm -o panel.html',
+    ),
+    "select": (
+        "choose among a formula's terms",
+        'ads.csv "sales ~ ." -o choice.html',
+        'ads.csv "sales ~ (youtube + facebook)^2" --folds 5',
+        'train.csv "sales ~ ." --validation test.csv',
+    ),
+    "bootstrap": (
+        "bootstrap any statistic",
+        'ads.csv "median(sales)"',
+        'ads.csv "cor(sales, facebook)" -o cor.pdf',
+        'firms.csv "sum(profit) / sum(sales)" --cluster firm',
+    ),
+    "simulate": (
+        "measure coverage on a made-up truth",
+        "skewed --rows 10 --runs 1000",
+        "heteroscedastic --rows 20 --rows 200 -o study.html",
+        "omitted-variable --correlation 0.8",
+    ),
+    "run": ("run a project file", "project.toml", "project.toml -o draft.html"),
 }
 ARGUMENT_HELP = {
     "data": "a CSV, TSV, Excel, Parquet, Stata, SPSS or SAS file, or - for standard input",
@@ -54,24 +74,36 @@ class _Once(argparse.Action):
 
 
 def build_parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="regreport", description="Client-ready regression reports.")
+    parser = _Parser(
+        prog="regreport", description="Client-ready regression reports.", **_with_examples("fit")
+    )
     parser.add_argument("--version", action="version", version=f"regreport {VERSION}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for command, (summary, example) in COMMANDS.items():
+    for command, (summary, *_) in COMMANDS.items():
+        arguments = ARGUMENTS.get(command, ("project",))
         sub = commands.add_parser(
-            command, help=summary, description=f"Example: regreport {command} {example}",
-            allow_abbrev=False,
+            command, help=summary, description=f"{summary.capitalize()}.", allow_abbrev=False,
+            usage=f"%(prog)s {' '.join(arguments).upper()} [options]", **_with_examples(command),
         )  # fmt: skip
-        for name in ARGUMENTS.get(command, ("project",)):
+        for name in arguments:
             sub.add_argument(name, metavar=name.upper(), help=ARGUMENT_HELP[name])
-        about = "a .html, .pdf, .docx or .json file to write (repeatable)"
+        about = "a .html, .pdf, .docx, .xlsx or .json file to write (repeatable)"
         sub.add_argument("-o", "--output", action="append", default=[], metavar="FILE", help=about)
-        for entry in fields_for(command):
-            _add_option(sub, entry)
+        for entry in fields(Options):
+            if heading := spec_of(entry).opens:
+                group = sub.add_argument_group(heading)
+            if command in spec_of(entry).commands:
+                _add_option(group, entry)
     return parser
 
 
-def _add_option(parser: argparse.ArgumentParser, entry: Any) -> None:
+def _with_examples(command: str) -> dict[str, Any]:
+    lines = [f"  regreport {command} {example}" for example in COMMANDS[command][1:]]
+    epilog = "\n".join(["examples:", *lines])
+    return {"epilog": epilog, "formatter_class": argparse.RawDescriptionHelpFormatter}
+
+
+def _add_option(parser: Any, entry: Any) -> None:
     spec = spec_of(entry)
     flags = [f"--{name}" for name in (flag_of(entry), spec.also) if name]
     if spec.kind is bool:
@@ -142,24 +174,25 @@ def run(request: Request) -> int:
     with _progress_bar():
         report = call(*request.arguments, **request.options)
         written = report.save(*request.outputs) if request.outputs else []
-    print(report)
+    _say(str(report), sys.stdout)
     if written:
         more = f" and {len(written) - 4} more" if len(written) > 4 else ""
-        print(f"\nWrote {', '.join(map(str, written[:4]))}{more}")
-    sys.stdout.flush()
+        _say(f"\nWrote {', '.join(map(str, written[:4]))}{more}", sys.stdout)
     if refused := getattr(report, "refused", None):
         raise InputError(f"No report for {len(refused)} of the groups; the index says why.")
     return 0
 
 
+def _say(text: str, stream: TextIO) -> None:
+    print(encodable(text, stream.encoding), file=stream, flush=True)
+
+
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
     earlier = signal.signal(signal.SIGTERM, _terminate)
     try:
         sys.exit(run(read_request(arguments)))
     except InputError as error:
-        print(f"regreport: {error}", file=sys.stderr)
+        _say(f"regreport: {error}", sys.stderr)
         sys.exit(REFUSED)
     except MemoryError:
         print(
@@ -195,5 +228,5 @@ def _leave(message: str, status: int) -> NoReturn:
         with suppress(psutil.Error):
             # The trackers of shared resources ignore this, and tidy up once the others are gone.
             worker.terminate()
-    print(f"regreport: {message}", file=sys.stderr, flush=True)
+    _say(f"regreport: {message}", sys.stderr)
     os._exit(status)

@@ -16,7 +16,7 @@ from scipy import ndimage
 
 import regreport
 from regreport.render.figures import as_png
-from regreport.render.pdf import load_weasyprint
+from regreport.render.pdf import _weasyprint
 from regreport.report.charts.drawing import dots
 from regreport.report.document import Panel
 
@@ -24,14 +24,7 @@ MARKUP = '<script>alert("{{ 7*7 }}")</script> $a$ & \x07'
 ADVERTISING = SAMPLES / "advertising.csv"
 
 
-def has_pango():
-    try:
-        return bool(load_weasyprint())
-    except regreport.InputError:
-        return False
-
-
-needs_pango = pytest.mark.skipif(not has_pango(), reason="PDF output needs Pango")
+needs_pango = pytest.mark.skipif(not _weasyprint(), reason="PDF output needs Pango")
 
 
 def html_of(report, folder):

@@ -89,7 +89,7 @@ def assert_r_agrees(path, formula, **options):
     page = report.save(folder / "report.html")[0].read_text(encoding="utf-8")
     code = html.unescape(re.findall("<pre>(.*?)</pre>", page, re.DOTALL)[-1])
     (folder / "check.R").write_text(
-        f'{code}\nwrite(coef(summary(fit))[, 1:2], "out", 1)', encoding="utf-8"
+        f'{code}\nwrite(c(coef(fit), sqrt(diag(vcov(fit)))), "out", 1)', encoding="utf-8"
     )
     subprocess.run(
         ["Rscript", "check.R"], cwd=folder, check=True, env=os.environ | {"LC_ALL": "C.UTF-8"}
@@ -111,6 +111,36 @@ def test_r_leaves_out_the_same_rows(name, header, tmp_path):
     g, y, w, gappy = frame.columns if header else ("V1", "V2", "V3", "V4")
     options = {"skip": "2,35-37", "where": f'{g} != "apple" & {gappy} > -1', "header": header}
     assert_r_agrees(tmp_path / name, f"{y} ~ {w} + {g}", **options)
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
+@pytest.mark.parametrize("name", ["d.csv", "d.xlsx"])
+def test_r_reads_a_header_of_two_lines(name, tmp_path):
+    frame = pd.DataFrame(
+        {"Net\nsales": DATA.y, "Ad  spend": DATA.w.map("${:,.2f}".format), "k": DATA.k}
+    )
+    (frame.to_csv if name == "d.csv" else frame.to_excel)(tmp_path / name, index=False)
+    assert_r_agrees(tmp_path / name, "`Net sales` ~ `Ad spend` + k")
+
+
+def has_fixest():
+    command = ["Rscript", "-e", "library(fixest)"]
+    return shutil.which("Rscript") and not subprocess.run(command, capture_output=True).returncode
+
+
+@pytest.mark.parametrize(
+    ("formula", "options"),
+    [
+        ("y ~ lag(w) + diff(k) | firm", {"cluster": "firm", "time": "period"}),
+        ("y ~ I(w > 2) | firm + period", {"weights": "w"}),
+        ("k ~ w | firm", {"family": "poisson"}),
+    ],
+)
+def test_fixest_gives_the_same_numbers(formula, options, tmp_path):
+    if not has_fixest():
+        pytest.skip("needs R with fixest")
+    DATA.assign(period=DATA.groupby("firm").cumcount()).to_csv(tmp_path / "d.csv", index=False)
+    assert_r_agrees(tmp_path / "d.csv", formula, **options)
 
 
 def test_no_promise_is_made_for_a_file_that_r_would_read_otherwise(tmp_path):

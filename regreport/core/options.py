@@ -45,6 +45,7 @@ class Spec:
     limits: tuple[float, float] | None = None
     is_path: bool = False
     also: str = ""  # another spelling
+    opens: str = ""  # the heading in --help of this option and those after it
     needs_name: bool = True  # else a value without NAME= is its own name
 
 
@@ -57,8 +58,7 @@ def option(default: Any, *about: Any, **details: Any) -> Any:
 
 @dataclass(frozen=True)
 class Options:
-    # The model
-    family: str = option("linear", "the model", FIT, choices=FAMILIES)
+    family: str = option("linear", "the model", FIT, choices=FAMILIES, opens="the model")
     cluster: tuple[str, ...] = option(
         (),
         "rows that share a value are related; twice for two ways",
@@ -85,10 +85,10 @@ class Options:
         also="randomized",
     )  # fmt: skip
 
-    # The client's question
     compare: tuple[str, ...] = option(
-        (), 'every pair of levels; or "X | GROUP", for X in each group', FIT, "FACTOR", shape="list"
-    )
+        (), 'every pair of levels; or "X | GROUP", for X in each group', FIT, "FACTOR",
+        shape="list", opens="the question",
+    )  # fmt: skip
     contrast: Mapping[str, str] = option(
         {}, "arithmetic on coefficients", FIT, "NAME=EXPRESSION", shape="table", needs_name=False
     )
@@ -100,8 +100,9 @@ class Options:
     validation: Any = option(None, "held-out rows to score on", ("select",), "FILE", is_path=True)
     folds: int = option(10, "cross-validation folds", ("select",), "K", int, limits=(3, 100))
 
-    # Intervals
-    level: float = option(0.95, "confidence level", ALL, "L", float, limits=(0.5, 0.9999))
+    level: float = option(
+        0.95, "confidence level", ALL, "L", float, limits=(0.5, 0.9999), opens="intervals"
+    )
     resamples: int = option(2000, "0 skips all that is random", ALL, "N", int, limits=(0, 10**6))
     seed: int = option(1, "fixes every random step", ALL, "N", int, limits=(0, 2**63 - 1))
     methods: tuple[str, ...] = option(
@@ -110,17 +111,18 @@ class Options:
     )  # fmt: skip
     audit: bool = option(True, "skip the coverage audit", FIT, kind=bool, flag="no-audit")
 
-    # Simulation
     rows: tuple[int, ...] = option(
-        (50,), "rows in a sample", ("simulate",), "N", int, "list", limits=(4, 100_000)
-    )
+        (50,), "rows in a sample", ("simulate",), "N", int, "list", limits=(4, 100_000),
+        opens="the simulation",
+    )  # fmt: skip
     runs: int = option(1000, "samples of each size", ("simulate",), "N", int, limits=(10, 10**6))
     correlation: float = option(
         0.5, "of x with the omitted variable", ("simulate",), "RHO", float, limits=(-0.99, 0.99)
     )
 
-    # Reading
-    where: str | None = option(None, "keep the rows that meet it", ON_DATA, "CONDITION")
+    where: str | None = option(
+        None, "keep the rows that meet it", ON_DATA, "CONDITION", opens="reading the data"
+    )
     skip: tuple[str, ...] = option(
         (), "leave out rows, such as 1,5-6,41-", ON_DATA, "ROWS", shape="list"
     )
@@ -141,8 +143,7 @@ class Options:
     )
     missing: tuple[str, ...] = option((), "a further mark for no value", ON_DATA, shape="list")
 
-    # The document
-    title: str | None = option(None, "the report's title", ALL)
+    title: str | None = option(None, "the report's title", ALL, opens="the document")
     client: str | None = option(None, "who the report is for", ALL)
     author: str | None = option(None, "who prepared it", ALL)
     date: str | None = option(None, "the date shown; today if not given", ALL)
@@ -165,10 +166,9 @@ class Options:
     )  # fmt: skip
     templates: str | None = option(None, "overrides for templates", ALL, "FOLDER", is_path=True)
 
-    # Parallel work
     jobs: int = option(
         0, "processes; 0 chooses by the size of the job", ("fit", "simulate"), "N", int,
-        limits=(0, 1024),
+        limits=(0, 1024), opens="parallel work",
     )  # fmt: skip
     scheduler: str | None = option(None, "a Dask scheduler", ("fit", "simulate"), "ADDRESS")
 

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack
 from contextvars import ContextVar
 from functools import cache
+from threading import Lock
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -23,11 +24,33 @@ def _libraries() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-@contextmanager
-def serial_algebra() -> Iterator[None]:
-    """Threaded BLAS sums in an order that depends on the cores; our own threads do not."""
-    with _libraries().limit(limits=1):
-        yield
+class _SerialAlgebra:
+    """Threaded BLAS sums in an order that depends on the cores; our own threads do not.
+
+    The limit belongs to the process, so it is lifted only when the last caller's thread leaves.
+    """
+
+    def __init__(self) -> None:
+        self.lock, self.users, self.limit = Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if not self.users:
+                self.limit.enter_context(_libraries().limit(limits=1))
+            self.users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self.lock:
+            self.users -= 1
+            if not self.users:
+                self.limit.close()
+
+
+_SERIAL = _SerialAlgebra()
+
+
+def serial_algebra() -> _SerialAlgebra:
+    return _SERIAL
 
 
 def core_count() -> int:

@@ -24,6 +24,7 @@ class Source:
     separator: str = ","
     encoding: str = ""
     lines_above: int = 0  # the header, or the first row if there is none
+    has_wrapped_names: bool = False  # with line breaks or runs of spaces, which are read as one
     is_regular: bool = True  # false where R would part the rows or the cells otherwise
 
     @property

@@ -5,16 +5,24 @@ import re
 import warnings
 from collections.abc import Sequence
 from functools import cache
+from threading import Lock
 from typing import Any
 
+from ..core.errors import InputError
 from ..report.charts.canvas import Canvas
 from ..report.charts.colours import INK, MUTED, RULE
 from ..report.document import Panel
 from ..report.wording import BUILT_IN
+from .scripts import font_with, lacking, left_to_right
 
 TEXT_WIDTH = 6.7  # inches
 FONT = "Regreport Sans"
-_FALLBACKS = ("Noto Sans CJK KR", "Noto Sans CJK JP", "Apple SD Gothic Neo", "Malgun Gothic")
+NO_FONT = (
+    "No installed font has all of the report's letters, so it would show empty boxes. Install a "
+    "font for the script (on Debian or Ubuntu: fonts-noto-cjk or fonts-noto), or write HTML."
+)
+_OWN_FONT = str(BUILT_IN / "fonts" / "sans-regular.otf")
+_ONE_AT_A_TIME = Lock()  # matplotlib's settings belong to the process
 _STYLE = {
     "font.size": 7.5, "text.color": INK, "text.parse_math": False, "axes.labelcolor": INK,
     "axes.edgecolor": MUTED, "axes.linewidth": 0.6, "axes.spines.top": False,
@@ -35,26 +43,40 @@ def lines_of(panels: Sequence[Panel]) -> list[list[Panel]]:
 
 
 @cache
-def _font_families() -> list[str]:
-    from matplotlib.font_manager import fontManager
+def _register(path: str) -> str:
+    from matplotlib.font_manager import fontManager, get_font
 
-    for path in (BUILT_IN / "fonts").glob("*.otf"):
-        fontManager.addfont(path)
-    installed = set(fontManager.get_font_names())
-    return [FONT, *[name for name in _FALLBACKS if name in installed][:1], "DejaVu Sans"]
+    fontManager.addfont(path)
+    return get_font(path).family_name
+
+
+def _choose_fonts(texts: Sequence[Any]) -> bool:
+    """Gives the texts installed fonts for the letters that ours lacks. False if none has some."""
+    letters = frozenset(c for text in texts for c in text.get_text() if c > "~" and c.isprintable())
+    letters, families = lacking(_OWN_FONT, letters), [FONT]
+    while letters and (path := font_with(letters)):
+        letters = lacking(path, letters)
+        families.append(_register(path))
+    for text in texts if families[1:] else []:
+        text.set(text=left_to_right(text.get_text()), fontfamily=families)
+    return not letters
 
 
 def _drawn(panel: Panel, accent: str, **saving: Any) -> bytes:
     import matplotlib.style
     from matplotlib.figure import Figure
+    from matplotlib.text import Text
 
-    style = _STYLE | {"font.family": _font_families()}
-    with matplotlib.style.context(style, after_reset=True), warnings.catch_warnings():
-        # In an SVG the viewer's own fonts supply the missing letters.
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure((panel.width * TEXT_WIDTH, panel.height))
-        panel.draw(Canvas(figure, accent))
-        figure.savefig(buffer := io.BytesIO(), **saving)
+    with _ONE_AT_A_TIME:
+        style = _STYLE | {"font.family": [_register(_OWN_FONT)]}
+        with matplotlib.style.context(style, after_reset=True), warnings.catch_warnings():
+            # In an SVG the viewer's own fonts supply the missing letters.
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            figure = Figure((panel.width * TEXT_WIDTH, panel.height))
+            panel.draw(Canvas(figure, accent))
+            if not _choose_fonts(figure.findobj(Text)) and saving["format"] == "png":
+                raise InputError(NO_FONT)
+            figure.savefig(buffer := io.BytesIO(), **saving)
     return buffer.getvalue()
 
 

@@ -6,9 +6,13 @@ from base64 import b64encode
 from ..report.charts.colours import tint
 from ..report.document import Document, Panel, plain
 from ..report.wording import BUILT_IN, Words
-from .figures import FONT, as_svg, lines_of
+from .figures import FONT, as_png, as_svg, lines_of
+from .numerals import lined_up, text_of
+from .scripts import JOINED, left_to_right
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+_LONG_WORD = re.compile(r"[^\s-]{25}")  # the only kind that may break, to keep a table on the page
+_CODE = re.compile("(<pre>.*?</pre>|<style>.*?</style>)", re.DOTALL)
 
 
 def data_address(content: bytes, kind: str) -> str:
@@ -26,6 +30,8 @@ def page(document: Document, words: Words, on_screen: bool) -> str:
 
     def image_of(panel: Panel) -> str:
         svg = _CONTROL.sub(" ", as_svg(panel, look.accent))
+        if JOINED.search(svg) and not on_screen:  # WeasyPrint sets an SVG's letters one by one
+            return data_address(as_png(panel, look.accent), "image/png")
         svg = svg.replace("</style>", f"{face}</style>", 1) if on_screen else svg
         return data_address(svg.encode(), "image/svg+xml")
 
@@ -38,11 +44,15 @@ def page(document: Document, words: Words, on_screen: bool) -> str:
         "label": words.label,
         "plain": plain,
         "kind_of": lambda block: type(block).__name__,
+        "lined_up": lined_up,
+        "has_long_word": lambda text: bool(_LONG_WORD.search(plain(text_of(text)))),
         "lines_of": lines_of,
         "image_of": image_of,
     }
     html = words.guarded(lambda: words.pages.get_template("page.html.j2").render(context))
-    return _CONTROL.sub(" ", html)
+    # Code is to be copied, so it gets no unseen marks.
+    parts = _CODE.split(_CONTROL.sub(" ", html))
+    return "".join(part if at % 2 else left_to_right(part) for at, part in enumerate(parts))
 
 
 def render_html(document: Document, words: Words) -> bytes:

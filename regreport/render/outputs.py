@@ -16,7 +16,7 @@ from ..report.document import Document
 from ..report.presentation import Presentation, strict
 from ..report.wording import Words
 from .html import render_html
-from .pdf import load_weasyprint, render_pdf
+from .pdf import needed_browser, render_pdf
 
 
 def _render_word(document: Document, words: Words) -> bytes:
@@ -25,13 +25,20 @@ def _render_word(document: Document, words: Words) -> bytes:
     return render_word(document, words)
 
 
+def _render_excel(document: Document, words: Words) -> bytes:
+    from .excel import render_excel
+
+    return render_excel(document, words)
+
+
 RENDERERS: dict[str, Callable[[Document, Words], bytes]] = {
     ".html": render_html,
     ".htm": render_html,
     ".pdf": render_pdf,
     ".docx": _render_word,
+    ".xlsx": _render_excel,
 }
-SUFFIXES = (".html", ".pdf", ".docx", ".json")
+SUFFIXES = (".html", ".pdf", ".docx", ".xlsx", ".json")
 
 
 def check_outputs(paths: Sequence[Path], inputs: Iterable[Any]) -> None:
@@ -56,7 +63,7 @@ def check_outputs(paths: Sequence[Path], inputs: Iterable[Any]) -> None:
                 f"Cannot write {shown}: {getattr(error, 'strerror', error)}."
             ) from None
         if path.suffix.lower() == ".pdf":
-            load_weasyprint()
+            needed_browser()
 
 
 def render(presentation: Presentation, paths: Sequence[Path]) -> dict[Path, bytes]:

@@ -1,31 +1,47 @@
-"""Prints a document as PDF, through WeasyPrint."""
+"""Prints a document as a tagged PDF, through WeasyPrint or else a browser."""
 
 import io
 import logging
 from contextlib import redirect_stderr, redirect_stdout
+from functools import cache
+from threading import RLock
 from typing import Any
 
 from ..core.errors import InputError
 from ..report.document import Document
 from ..report.wording import Words
+from .browser import SETTING, find_browser, print_page
+from .figures import NO_FONT
 from .html import page
 
-NEEDS_PANGO = """PDF output needs the Pango library, which was not found. To install it:
+NEEDS_AN_ENGINE = f"""PDF output needs Edge, Chrome or Chromium, or the Pango library.
+Install one of the browsers, and name it in {SETTING} if it is in an unusual place. Or:
   Debian or Ubuntu  sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
   Fedora            sudo dnf install pango
   macOS             brew install pango
-  Windows           install MSYS2, then run: pacman -S mingw-w64-ucrt-x86_64-pango
-HTML, Word and JSON output work without it."""
+The other formats need neither."""
+_ONE_AT_A_TIME = RLock()  # WeasyPrint's fonts and its log belong to the process
 
 
-def load_weasyprint() -> Any:
+@cache
+def _weasyprint() -> Any:
+    """None where it cannot load. It prints its own advice before it fails."""
     try:
-        # It prints its own advice before it fails.
         with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
             import weasyprint
     except OSError:
-        raise InputError(NEEDS_PANGO) from None
+        return None
     return weasyprint
+
+
+def needed_browser() -> str | None:
+    """None where WeasyPrint works."""
+    with _ONE_AT_A_TIME:
+        if _weasyprint():
+            return None
+    if browser := find_browser():
+        return browser
+    raise InputError(NEEDS_AN_ENGINE)
 
 
 class _MissingLetters(logging.Handler):
@@ -40,25 +56,24 @@ class _MissingLetters(logging.Handler):
 
 
 def render_pdf(document: Document, words: Words) -> bytes:
-    weasyprint = load_weasyprint()
-    only_embedded = weasyprint.URLFetcher(allowed_protocols={"data"})
-    source = weasyprint.HTML(
-        string=page(document, words, on_screen=False), url_fetcher=only_embedded
-    )
+    try:
+        if browser := needed_browser():
+            return print_page(browser, page(document, words, on_screen=True))
+        with _ONE_AT_A_TIME:
+            return _by_weasyprint(page(document, words, on_screen=False))
+    except OSError as error:  # both work in a temporary folder
+        raise InputError(f"Cannot make the PDF: {error.strerror}.") from None
+
+
+def _by_weasyprint(html: str) -> bytes:
+    only_embedded = _weasyprint().URLFetcher(allowed_protocols={"data"})
+    source = _weasyprint().HTML(string=html, url_fetcher=only_embedded)
     logger, missing = logging.getLogger("weasyprint"), _MissingLetters()
     logger.addHandler(missing)
     try:
-        content = source.write_pdf()
-    except OSError as error:  # it unpacks the fonts into a temporary folder
-        raise InputError(
-            f"Cannot make the PDF: {error.strerror}, in the temporary folder."
-        ) from None
+        content = source.write_pdf(pdf_tags=True)
     finally:
         logger.removeHandler(missing)
     if missing.found:
-        raise InputError(
-            "No installed font has all of the report's letters, so the PDF would show empty boxes. "
-            "Install a font for the script (on Debian or Ubuntu: fonts-noto-cjk or fonts-noto), "
-            "or write HTML or Word."
-        )
+        raise InputError(NO_FONT)
     return content

@@ -4,21 +4,28 @@ import datetime
 import io
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import docx
+import numpy as np
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Inches, Pt
 
 from ..report import document as blocks
 from ..report.charts.colours import INK, MUTED, RULE, STATUS, tint
+from ..report.charts.drawing import text_width
 from ..report.document import Cell, Document, Text, plain, printable, runs
 from ..report.wording import Words
 from .figures import TEXT_WIDTH, as_png, lines_of
-from .word_styles import CODE_FONT, add_field, element, rgb, set_up
+from .numerals import Pieces, lined_up
+from .scripts import left_to_right
+from .word_styles import CODE_FONT, add_field, element, new_numbering, rgb, set_up
 
 CARD_WIDTHS = (0.17, 0.30, 0.30, 0.23)
 SHORT_TABLE = 16
+LETTERS = 1.2  # the size of a table's letters, against a chart's
+MARGINS, LONGEST_WORD = 0.17, 1.5  # inches
 
 
 def render_word(document: Document, words: Words) -> bytes:
@@ -36,8 +43,9 @@ def render_word(document: Document, words: Words) -> bytes:
 
 
 def _write(paragraph: Any, text: Text, colour: str = "", bold: bool = False) -> Any:
+    is_code = paragraph._p.style == "Code"
     for words, tags in runs(text):
-        run = paragraph.add_run(words)
+        run = paragraph.add_run(words if is_code else left_to_right(words))
         run.bold, run.italic = bold or "b" in tags or None, "i" in tags or None
         if "code" in tags:
             run.font.name, run.font.size = CODE_FONT, Pt(8.5)
@@ -55,19 +63,32 @@ def _decorate(cell: Any, fill: str = "", **borders: tuple[int, str]) -> None:
         properties.append(element("shd", val="clear", fill=fill[1:]))
 
 
-def _longest_word(text: Text) -> int:
-    return max(map(len, plain(text).split()), default=0)
+def _spaced(value: Text | Cell, pieces: Pieces | None) -> Cell:
+    """With spaces as wide as a digit or a point, where numbers need room to line up."""
+    cell = value if isinstance(value, Cell) else Cell(value)
+    spaces = (
+        f"{text}" + "".join("\u2008" if letter in ".," else "\u2007" for letter in room)
+        for text, room in pieces or []
+    )
+    return replace(cell, text="".join(spaces)) if pieces else cell
 
 
 def _column_shares(table: blocks.Table) -> Sequence[float]:
+    """Each column first gets what must stay on one line, and then a part of what is left."""
     if table.style == "card":
         return CARD_WIDTHS
-    needs = [_longest_word(head) + 1 for head in table.header]
-    for row in (row for row in table.rows if len(row.cells) == len(needs)):
-        cells = (cell if isinstance(cell, Cell) else Cell(cell) for cell in row.cells)
-        lengths = (max(min(len(plain(c.text)), 34), min(len(plain(c.detail)), 15)) for c in cells)
-        needs = [max(need, length) for need, length in zip(needs, lengths, strict=True)]
-    return [(need + 3) / (sum(needs) + 3 * len(needs)) for need in needs]
+    least, most, padded = [], [], lined_up(table)
+    for index, (head, side) in enumerate(zip(table.header, table.align, strict=True)):
+        rows = (pair for pair in enumerate(table.rows) if len(pair[1].cells) == len(table.header))
+        cells = [_spaced(row.cells[index], padded.get((line, index))) for line, row in rows]
+        texts = [plain(head), *(plain(text) for c in cells for text in (c.text, c.detail))]
+        unbroken = [word for text in texts for word in text.split(" ")]
+        unbroken += [plain(cell.text) for cell in cells if side == "r"]
+        least.append(LETTERS * min(max(map(text_width, unbroken)), LONGEST_WORD) + MARGINS)
+        most.append(max(LETTERS * min(max(map(text_width, texts)), 3) + MARGINS, least[-1]))
+    wanted = np.subtract(most, least) + 0.01
+    widths = least + wanted * min(max(TEXT_WIDTH - sum(least), 0) / wanted.sum(), 1)
+    return list(widths / widths.sum())
 
 
 class _Writer:
@@ -109,10 +130,14 @@ class _Writer:
                 self.paragraph(text, {"lead": "Lead", "note": "Note"}.get(style, "Normal"))
             case blocks.Heading(text):
                 self.paragraph(text, "Heading 2")
-            case blocks.Bullets(items, style):
+            case blocks.Bullets(items, style, start):
                 name = {"lead": "Lead Bullet", "numbered": "List Number"}.get(style, "List Bullet")
-                for item in items:
-                    self.paragraph(item, name)
+                numbering = style == "numbered" and new_numbering(self.file, start)
+                for paragraph in [self.paragraph(item, name)._p for item in items]:
+                    if numbering:
+                        paragraph.get_or_add_pPr().get_or_add_numPr().get_or_add_numId().val = (
+                            numbering
+                        )
             case blocks.Code(text):
                 self.paragraph(text, "Code").paragraph_format.keep_together = True
             case blocks.Callout():
@@ -157,7 +182,8 @@ class _Writer:
         grid = self.grid(len(rows), _column_shares(table))
         grid.rows[0]._tr.get_or_add_trPr().append(element("tblHeader"))
         is_short = len(rows) <= SHORT_TABLE and table.style != "card"
-        for row, target in zip(rows, grid.rows, strict=True):
+        padded = lined_up(table)
+        for line, (row, target) in enumerate(zip(rows, grid.rows, strict=True)):
             cells = target.cells
             if len(row.cells) < len(cells):
                 cells[len(row.cells) - 1].merge(cells[-1])
@@ -169,17 +195,20 @@ class _Writer:
                     cells[index], tint(self.accent) if row.style == "marked" else "", **borders
                 )
                 is_key = index == 0 and (row.style == "marked" or table.style == "card")
-                self.fill(cells[index], value, row.style, is_key)
+                self.fill(
+                    cells[index], _spaced(value, padded.get((line - 1, index))), row.style, is_key
+                )
                 for paragraph in cells[index].paragraphs:
                     layout = paragraph.paragraph_format
-                    layout.keep_with_next = is_short or is_edge or row.style == "group"
+                    layout.keep_with_next = (
+                        is_short or not 2 < line < len(rows) - 3 or row.style == "group"
+                    )
                     layout.alignment = (
                         WD_ALIGN_PARAGRAPH.RIGHT if table.align[index] == "r" else None
                     )
         self.paragraph(table.note, "Note" if table.note else "Footer")
 
-    def fill(self, cell: Any, value: Text | Cell, style: str, is_key: bool) -> None:
-        value = value if isinstance(value, Cell) else Cell(value)
+    def fill(self, cell: Any, value: Cell, style: str, is_key: bool) -> None:
         paragraph = cell.paragraphs[0]
         paragraph._p.style = "TableText"
         colour = {"group": self.accent, "muted": MUTED}.get(style, "")
@@ -190,8 +219,7 @@ class _Writer:
             _write(paragraph, value.detail, colour, bold=bool(value.status))
 
     def figure(self, figure: blocks.Figure) -> None:
-        lines = lines_of(figure.panels)
-        for line in lines:
+        for line in lines_of(figure.panels):
             cells = self.grid(1, [panel.width for panel in line]).rows[0].cells
             for panel, cell in zip(line, cells, strict=True):
                 if panel.title:
@@ -205,5 +233,5 @@ class _Writer:
                 if panel.caption:
                     _write(cell.add_paragraph(style="Note"), panel.caption)
                 for paragraph in cell.paragraphs:
-                    paragraph.paragraph_format.keep_with_next = line is lines[-1]
+                    paragraph.paragraph_format.keep_with_next = True
         self.caption("figure", figure.caption).paragraph_format.space_after = Pt(10)

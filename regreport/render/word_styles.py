@@ -48,6 +48,15 @@ def add_field(paragraph: Any, instruction: str, shown: str) -> None:
     field.append(run._r)
 
 
+def new_numbering(file: Any, start: int) -> int:
+    """Without its own, each list would go on from the one before."""
+    numbering = file.part.numbering_part.element
+    usual = numbering.num_having_numId(file.styles["List Number"].element.pPr.numPr.numId.val)
+    own = numbering.add_num(usual.abstractNumId.val)
+    own.add_lvlOverride(0).add_startOverride(start)
+    return int(own.numId)
+
+
 def set_up(file: Any, look: Look, title: str) -> None:
     page = file.sections[0]
     page.page_width, page.page_height = PAPER[look.paper]

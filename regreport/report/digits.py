@@ -4,8 +4,37 @@ import math
 import re
 from decimal import Decimal
 
+from markupsafe import Markup
+
 NOTHING = "–"
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class Printed(str):
+    """Rounded text that keeps its number, for a spreadsheet."""
+
+    values: tuple[float, ...] = ()
+
+    def __add__(self, suffix: str) -> str:
+        return (
+            _printed(str(self) + suffix, *self.values)
+            if type(suffix) is str
+            else str(self) + suffix
+        )
+
+
+class PrintedSpan(Markup):
+    values: tuple[float, ...] = ()
+
+
+def _printed(text: str, *values: float) -> str:
+    printed = Printed(text)
+    printed.values = values
+    return printed
+
+
+def values_of(text: str) -> tuple[float, ...]:
+    return text.values if isinstance(text, Printed | PrintedSpan) else ()
 
 
 def _magnitude(value: float) -> int:
@@ -22,12 +51,12 @@ def to_place(value: float, decimals: int) -> str:
     if not math.isfinite(value):
         return NOTHING
     if value == 0:
-        return "0"
+        return _printed("0", 0)
     if round(value, decimals) == 0:
         decimals = -_magnitude(value)
     if abs(value) >= 1e12 or (decimals > 6 and abs(value) < 1e-4):
-        return _scientific(value, min(decimals + _magnitude(value) + 1, 10))
-    return f"{round(value, decimals):,.{max(decimals, 0)}f}".replace("-", "−")
+        return _printed(_scientific(value, min(decimals + _magnitude(value) + 1, 10)), value)
+    return _printed(f"{round(value, decimals):,.{max(decimals, 0)}f}".replace("-", "−"), value)
 
 
 def significant(value: float, figures: int = 3) -> str:
@@ -39,7 +68,7 @@ def significant(value: float, figures: int = 3) -> str:
 
 def trimmed(value: float, figures: int = 4) -> str:
     text = significant(value, figures)
-    return re.sub(r"(\.\d*[1-9])0+\b|\.0+\b", lambda match: match[1] or "", text)
+    return _printed(re.sub(r"(\.\d*[1-9])0+\b|\.0+\b", lambda match: match[1] or "", text), value)
 
 
 def beside(value: float, error: float) -> str:
@@ -53,13 +82,14 @@ def beside(value: float, error: float) -> str:
 def p_value(value: float) -> str:
     if not math.isfinite(value):
         return NOTHING
-    return "<\u00a00.001" if value < 0.001 else f"{value:.{3 if value < 0.1 else 2}f}"
+    text = "<\u00a00.001" if value < 0.001 else f"{value:.{3 if value < 0.1 else 2}f}"
+    return _printed(text, value)
 
 
 def exact_p_value(value: float) -> str:
     if value < 1e-15:
-        return "<\u00a010⁻¹⁵"
-    return _scientific(value, 2) if value < 0.001 else p_value(value)
+        return _printed("<\u00a010⁻¹⁵", value)
+    return _printed(_scientific(value, 2), value) if value < 0.001 else p_value(value)
 
 
 def p_equals(value: float) -> str:
@@ -74,7 +104,7 @@ def percent(share: float, decimals: int = 0) -> str:
         return f"under {10**-decimals:g}%"
     if text == f"{100:.{decimals}f}" and share < 1:
         return f"over {100 - 10**-decimals:g}%"
-    return text.replace("-", "−") + "%"
+    return _printed(text.replace("-", "−") + "%", 100 * share)
 
 
 def in_money(amount: str, unit: str) -> str:
@@ -86,6 +116,10 @@ def in_money(amount: str, unit: str) -> str:
     if not money[2] or "×" in amount:
         return f"{money[1]}{amount}" if not money[2] else ""
     return f"{money[1]}{Decimal(amount.replace(',', '')).scaleb(money[2].count('0')):,f}"
+
+
+def in_brackets(text: str) -> str:
+    return _printed(f"({text})", *values_of(text))
 
 
 def level(share: float) -> str:

@@ -25,6 +25,7 @@ class Heading:
 class Bullets:
     items: Sequence[Text]
     style: str = "body"  # or "lead" or "numbered"
+    start: int = 1
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Table:
     align: str  # one of l and r for each column
     note: Text = ""
     style: str = "numbers"  # "card" for prose, "wide" for many columns, "roomy" for details inline
+    whole: "Callable[[], Table] | None" = None  # with the rows that a page has no room for
 
 
 @dataclass(frozen=True)
@@ -115,6 +117,8 @@ class Document:
 
 def printable(text: str) -> str:
     """Without control characters, which break Word files and can drive a terminal."""
+    if text.isprintable():
+        return str(text)
     return "".join(
         c if c.isprintable() or (c.isspace() and c > "\x1f") or c == "\n" else " " for c in text
     )
@@ -139,6 +143,8 @@ class _Runs(HTMLParser):
 
 def runs(text: Text) -> Iterator[tuple[str, frozenset[str]]]:
     """Stretches of text, each with the tags around it."""
+    if not isinstance(text, Markup):
+        return iter([(printable(text), frozenset())])
     parser = _Runs()
     parser.feed(str(escape(text)))
     parser.close()

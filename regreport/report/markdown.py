@@ -22,7 +22,8 @@ def _blocks(parent: Any) -> list[Block]:
     for node in parent.children:
         if node.type in ("bullet_list", "ordered_list"):
             items = [_inline(item) for item in node.children]
-            blocks.append(Bullets(items, "numbered" if node.type == "ordered_list" else "body"))
+            style = "numbered" if node.type == "ordered_list" else "body"
+            blocks.append(Bullets(items, style, int(node.attrs.get("start", 1))))
         elif node.type in ("fence", "code_block"):
             blocks.append(Code(node.content.rstrip()))
         elif node.type in ("paragraph", "heading"):
@@ -47,7 +48,10 @@ def _inline(node: Any) -> Markup:
         return Markup("<code>{}</code>").format(node.content)
     if node.type == "text":
         return escape(node.content)
-    is_block = node.type in ("list_item", "bullet_list", "ordered_list", "blockquote")
+    if node.type == "ordered_list":  # within another list, whose item it joins
+        items = enumerate(map(_inline, node.children), int(node.attrs.get("start", 1)))
+        return Markup(" ").join(Markup("({}) {}").format(*item) for item in items)
+    is_block = node.type in ("list_item", "bullet_list", "blockquote")
     inner = Markup(" " if is_block else "").join(map(_inline, node.children))
     if node.type == "link" and node.markup != "autolink":
         return Markup("{} ({})").format(inner, node.attrs["href"])

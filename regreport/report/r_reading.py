@@ -116,7 +116,10 @@ def reading(design: Design, has_header: bool) -> str:
     arguments += [f"skip = {source.lines_above}"] * bool(source.lines_above)
     arguments += ["blank.lines.skip = FALSE, flush = TRUE"] * bool(record.gone)
     arguments += [f"fileEncoding = {r_text(encoding)}"] * (encoding != "UTF-8")
-    if converted := [name for name, one in record.readings.items() if one.decimal]:
+    converted = [name for name, one in record.readings.items() if one.decimal]
+    if converted and source.has_wrapped_names:  # the columns cannot be named yet
+        arguments.append('colClasses = "character"')
+    elif converted:
         as_text = ", ".join(f'{r_name(name)} = "character"' for name in converted)
         arguments.append(f"colClasses = c({as_text})")
     return f"d <- read.csv({', '.join(arguments)})"
@@ -125,6 +128,8 @@ def reading(design: Design, has_header: bool) -> str:
 def conversions(design: Design, condition: str) -> Iterator[str]:
     """Leaves out the same rows, and gives each column the same type."""
     record, is_typed = design.rows.record, design.rows.source.is_typed
+    if design.rows.source.has_wrapped_names:
+        yield 'names(d) <- trimws(gsub("[[:space:]\\u00a0]+", " ", names(d)))'
     if 0 < len(runs := _runs(design)) <= MOST_RUNS:
         listed = ", ".join(
             f"{first}:{last}" if last > first else str(first) for first, last in runs
@@ -137,7 +142,11 @@ def conversions(design: Design, condition: str) -> Iterator[str]:
             signed = f'sub("^[^0-9]*[(−-]|^(.*[0-9])-$", "-\\\\1", {column})'
             kept = f"[^0-9{MARKS[one.decimal][0]}-]"
             yield f'{column} <- as.numeric(chartr(",", ".", gsub("{kept}", "", {signed})))'
-        elif values.kind == "number" and not is_typed and (record.gone or condition):
+        elif (
+            values.kind == "number"
+            and not is_typed
+            and (record.gone or condition or design.rows.source.has_wrapped_names)
+        ):
             yield f"{column} <- as.numeric({column})"
         elif values.kind == "number" and one.unit == "days":
             yield f'{column} <- as.numeric({column}, units = "days")'

@@ -1,8 +1,7 @@
 """How to repeat a run: its command, seed, versions and the data's fingerprint."""
 
+import os
 import platform
-import re
-import shlex
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -12,6 +11,7 @@ from ..core.options import Options, fields_for, flag_of, spec_of
 from ..data.table import Source
 from ..version import VERSION
 from .document import Block, Code, Heading, Paragraph
+from .shells import for_cmd, for_posix
 from .wording import Words
 
 # These change the look of a report, or where it is computed, and never a number.
@@ -45,14 +45,13 @@ def changed_options(command: str, options: Options, folders: bool = False) -> di
     return changed
 
 
-def _word(text: str) -> str:
-    """Double quotes work in every shell, Windows's too, unless they would expand something."""
-    is_plain = shlex.quote(text) == text
-    return shlex.quote(text) if is_plain or re.search(r'["$`\\!]', text) else f'"{text}"'
-
-
 def command_line(
-    command: str, subject: str, options: Options, source: Source | None, folders: bool = False
+    command: str,
+    subject: str,
+    options: Options,
+    source: Source | None,
+    folders: bool = False,
+    in_cmd: bool = os.name == "nt",
 ) -> str:
     """Only the terminal, which no client sees, gives files with their `folders`."""
     changed = changed_options(command, options, folders)
@@ -78,7 +77,7 @@ def command_line(
                 words.append(flag)
             else:
                 words += [f"{flag}={item}"] if str(item).startswith("-") else [flag, str(item)]
-    return " ".join(map(_word, words))
+    return for_cmd(words) if in_cmd else for_posix(words)
 
 
 def repeat_blocks(
@@ -86,8 +85,11 @@ def repeat_blocks(
 ) -> list[Block]:
     used = [f"{name} {number}" for name, number in versions().items()]
     sha = source.sha256 if source else ""
+    posix, cmd = (command_line(command, subject, options, source, in_cmd=x) for x in (False, True))
+    other: list[Block] = [Paragraph(words.say("in_cmd"), "note"), Code(cmd)]
     return [
         Heading(words.label("heading.repeat")),
-        Code(command_line(command, subject, options, source)),
+        Code(posix),
+        *other * (cmd != posix),
         Paragraph(words.say("provenance", seed=options.seed, versions=used, sha=sha), "note"),
     ]

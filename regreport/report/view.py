@@ -22,6 +22,7 @@ from ..inference.expressions import Expression
 from ..workflows.fit import Analysis
 from . import digits
 from .document import Text, plain
+from .level_order import by_number
 from .phrases import Change, is_condition, phrase_of, shown
 from .wording import Words, series
 
@@ -168,7 +169,8 @@ class FitView:
         (curve,) = curves_along(analysis.fit, analysis.task, covariate, None)
         ends = analysis.scale.original(np.column_stack([curve.mean, curve.lower, curve.upper]))
         ends[:, 1:] *= np.nan if self.absorbed else 1  # the baselines' own errors are not known
-        return {x: Interval(*map(float, row)) for x, row in zip(curve.x, ends, strict=True)}
+        order = by_number([covariate.column.show(x) for x in curve.x])
+        return {curve.x[at]: Interval(*map(float, ends[at])) for at in order}
 
     def name(self, claim: Claim) -> Markup | str:
         if claim.contrast:
@@ -260,4 +262,4 @@ class FitView:
                 self.words.label("withheld") if self.analysis.verdict else digits.NOTHING
             )
         lower, upper = (shown(end, like or interval) for end in (interval.lower, interval.upper))
-        return self.say("span", lower=lower, upper=upper)
+        return self.words.span(lower, upper)

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from math import isfinite
 from pathlib import Path
 from typing import Any
 
-from jinja2 import FileSystemLoader, StrictUndefined, Undefined
+from jinja2 import FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, Undefined
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
 from ..core.errors import InputError, nearest, quoted, shortened
 from ..core.findings import Finding
+from ..version import VERSION
 from . import digits
 from .document import plain
 
@@ -83,12 +85,25 @@ class Words:
     def say(self, macro_name: str, /, **facts: Any) -> Markup:
         return Markup(" ").join(self.paragraphs(macro_name, **facts))
 
+    def span(self, lower: str, upper: str) -> Markup:
+        text = digits.PrintedSpan(self.say("span", lower=lower, upper=upper))
+        text.values = (*digits.values_of(lower), *digits.values_of(upper))
+        return text
+
     def finding(self, finding: Finding, **context: Any) -> Markup:
         return self.say(finding.key, **vars(finding), **context)
 
     def finding_as_json(self, finding: Finding, **context: Any) -> dict[str, str]:
         text = plain(self.finding(finding, **context)).replace("\u00a0", " ")
         return {"key": finding.json_key, "severity": finding.severity, "text": text}
+
+
+class _Compiled(FileSystemBytecodeCache):
+    """In the user's own folder among the temporary files. A report is made without it too."""
+
+    def dump_bytecode(self, bucket: Any) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
 
 
 def _environment(folders: list[Path], **settings: Any) -> SandboxedEnvironment:
@@ -100,6 +115,10 @@ def _environment(folders: list[Path], **settings: Any) -> SandboxedEnvironment:
         lstrip_blocks=True,
         **settings,
     )
+    if folders == [BUILT_IN]:
+        with suppress(OSError, RuntimeError):
+            pattern = f"regreport-{VERSION}-{'-'.join(settings)}-%s"
+            environment.bytecode_cache = _Compiled(pattern=pattern)
     environment.filters.update(
         series=series,
         code=_code,

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -74,7 +75,7 @@ def tabulate(
     return CellTable(
         tuple(names),
         tuple(columns),
-        source,
+        replace(source, has_wrapped_names=any(re.search(r"\s\s|[^\S ]", x) for x in header)),
         places,
         numbers,
         (how, *findings),

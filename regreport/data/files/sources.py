@@ -36,10 +36,12 @@ MOST_UNPACKED = 2**30
 
 def open_table(data: Any, options: Options, wanted: Collection[str]) -> CellTable:
     """`wanted` holds the names that the user typed, which help to find the header."""
-    if isinstance(data, pd.DataFrame):
+    if isinstance(data, pd.DataFrame) or hasattr(data, "__arrow_c_stream__"):
         return from_frame(data, _checked(Source("frame"), options), wanted)
     if not isinstance(data, str | os.PathLike):
-        raise InputError(f"The data must be a path or a DataFrame, not {type(data).__name__}.")
+        raise InputError(
+            f"The data must be a path, a DataFrame or an Arrow table, not {type(data).__name__}."
+        )
     content = _content(path := at_home(data))
     source = Source("", path.name, hashlib.sha256(content).hexdigest(), str(path))
     if path.suffix.lower() in (".gz", ".zip"):

@@ -22,7 +22,11 @@ def typed_table(
     return CellTable(names, cells, source, places, places + 1, **known)  # type: ignore[arg-type]
 
 
-def from_frame(frame: pd.DataFrame, source: Source, wanted: Collection[str]) -> CellTable:
+def from_frame(frame: Any, source: Source, wanted: Collection[str]) -> CellTable:
+    try:
+        frame = frame if isinstance(frame, pd.DataFrame) else pa.table(frame).to_pandas()
+    except pa.ArrowException as error:
+        raise InputError(f"The data are not a table that can be read: {error}") from None
     levels = [name for name in frame.index.names if name in wanted and name not in frame.columns]
     index = [(name, frame.index.get_level_values(name).to_series()) for name in levels]
     return typed_table([*frame.items(), *index], source)

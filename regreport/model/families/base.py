@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -76,6 +76,10 @@ class Family(ABC):
 
     @abstractmethod
     def summarise(self, fit: "Fit") -> Summary: ...
+
+    @abstractmethod
+    def results(self, fit: "Fit", x: Any, y: Any) -> Any:
+        """The same fit as a statsmodels result, on the named columns."""
 
     def misfit(self, fit: "Fit", sigma: float) -> float:
         """Minus twice the log likelihood, by which shapes are ranked. `sigma` is common to all."""

@@ -3,7 +3,7 @@
 import shlex
 from abc import abstractmethod
 from contextlib import suppress
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -98,6 +98,13 @@ class LikelihoodFamily(Family):
         coordinates = basis.q.T @ (root * (predictor - offset))
         coordinates[: basis.hidden] = 0
         return Fit(design, basis, coordinates, basis.back @ coordinates, predictor, residuals, root)
+
+    def results(self, fit: Fit, x: Any, y: Any) -> Any:
+        from statsmodels.genmod.generalized_linear_model import GLM
+
+        design = fit.design
+        model = GLM(y, x, self.distribution(), design.offset + 0 * y, freq_weights=design.weights)
+        return model.fit(fit.estimates)
 
     def _by_statsmodels(self, y: Array, z: Array, weights: Array, offset: Array) -> Array | None:
         """None where its full steps miss the maximum, or where there is none."""

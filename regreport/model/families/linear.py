@@ -1,6 +1,6 @@
 """A numeric response, fitted by least squares."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from statsmodels.regression.linear_model import OLS, WLS
@@ -95,6 +95,12 @@ class Linear(Family):
             explained / slopes / fit.sigma**2 if slopes else np.nan,
             within_r_squared=within,
         )
+
+    def results(self, fit: Fit, x: Any, y: Any) -> Any:
+        weights, y = fit.design.rows.weights, y - fit.design.offset
+        model = OLS(y, x) if weights is None else WLS(y, x, weights)
+        model.df_resid = fit.df  # a row may count several cases
+        return model.fit()
 
     def findings(self, fit: Fit) -> list[Finding]:
         y, response = fit.design.y, fit.design.formula.response

@@ -1,7 +1,7 @@
 """A numeric response, fitted to the bulk of its rows by an MM estimate."""
 
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -65,6 +65,12 @@ class Robust(Linear):
             scale,
         )
 
+    def results(self, fit: Fit, x: Any, y: Any) -> Any:
+        root = np.sqrt(fit.design.weights)
+        return _m_step(
+            x.mul(root, axis=0), (y - fit.design.offset) * root, fit.estimates, fit.scale
+        )
+
     def refitting(self, fit: Fit) -> Refitting:
         design, unit = fit.design, np.sqrt(fit.design.weights) / fit.scale
         z = design.x[:, fit.basis.kept] @ fit.basis.back * unit[:, None]
@@ -89,12 +95,16 @@ class Robust(Linear):
 
 
 def _by_statsmodels(q: Array, y: Array, start: Array) -> Array:
+    return _m_step(q, y, start, 1.0).params
+
+
+def _m_step(x: Any, y: Any, start: Array, scale: float) -> Any:
     from statsmodels.robust.norms import TukeyBiweight  # slow, for a linear run
     from statsmodels.robust.robust_linear_model import RLM
 
-    model = RLM(y, q, TukeyBiweight(bisquare.EFFICIENT))
-    fixed = {"scale_est": lambda *_: 1.0, "update_scale": False}
-    return model.fit(200, 1e-9, conv="coefs", start_params=start, **fixed).params
+    model = RLM(y, x, TukeyBiweight(bisquare.EFFICIENT))
+    fixed = {"scale_est": lambda *_: scale, "update_scale": False}
+    return model.fit(200, 1e-9, conv="coefs", start_params=start, **fixed)
 
 
 def _by_reweighting(q: Array, y: Array, start: Array) -> Array:

@@ -39,11 +39,12 @@ def fitted_text(text: Text, inches: float, lines: int = 1) -> str:
     if text_width(words) <= inches:
         return words
     letters = max(int(len(words) * inches / text_width(words)), 4)
-    if len(wrapped := textwrap.wrap(words, letters)) <= lines:
-        return "\n".join(wrapped)
-    room = letters * lines - 1
-    short = f"{words[: room // 2]}…{words[-(room - room // 2) :]}"
-    return "\n".join(short[start : start + letters] for start in range(0, len(short), letters))
+    # Only scripts that are written without spaces may break anywhere.
+    wrapped = textwrap.wrap(words, letters, break_long_words=max(words) > "\u0dff")
+    if len(wrapped) > lines:
+        wrapped[lines - 1 :] = [" ".join(wrapped[lines - 1 :])]
+    start, end = (letters - 1) // 2, letters // 2
+    return "\n".join(x if len(x) <= letters else f"{x[:start]}…{x[-end:]}" for x in wrapped)
 
 
 def colours(canvas: Canvas) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from ...effects.covariates import Covariate
 from ...effects.curves import Curve
 from ...effects.scales import Scale
 from ..document import Text
+from ..level_order import by_number
 from . import drawing
 from .canvas import Canvas
 from .colours import DOTS, INK, blend
@@ -34,9 +35,14 @@ class FitChart:
 
     def draw(self, canvas: Canvas) -> None:
         is_grouped = len(self.curves) > 1
-        is_factor = self.covariate.column.is_categorical
-        axes = canvas.axes(top=0.26 if is_grouped else 0.1, bottom=0.54 if is_factor else 0.42)
+        is_factor, show = self.covariate.has_groups, self.covariate.column.show
         levels = np.unique(np.concatenate([curve.x for curve in self.curves]))
+        levels = levels[by_number(list(map(show, levels)))] if is_factor else levels
+        room = (canvas.width - 0.8) / max(len(levels), 1) - 0.06
+        words = [word for x in levels[: len(levels) * is_factor] for word in show(x).split()]
+        is_slanted = max(map(drawing.text_width, words), default=0) > room
+        bottom = 0.8 if is_slanted else 0.54 if is_factor else 0.42
+        axes = canvas.axes(top=0.26 if is_grouped else 0.1, bottom=bottom)
         for index, curve in enumerate(self.curves):
             colour = drawing.colours(canvas)[index]
             dot_colour = blend(colour, "#ffffff", 0.35) if is_grouped else DOTS
@@ -45,11 +51,10 @@ class FitChart:
             elif len(curve.x):
                 self._curve(axes, curve, index, colour, dot_colour)
         if is_factor:
-            room = (canvas.width - 0.8) / max(len(levels), 1) - 0.06
-            names = [
-                drawing.fitted_text(self.covariate.column.show(code), room, 2) for code in levels
-            ]
-            axes.set_xticks(range(len(levels)), names)
+            size = (0.85, 1) if is_slanted else (room, 2)
+            slant = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if is_slanted else {}
+            names = [drawing.fitted_text(show(code), *size) for code in levels]
+            axes.set_xticks(range(len(levels)), names, **slant)
             axes.tick_params(axis="x", labelcolor=INK, length=0)
             axes.set_xlim(-0.55, len(levels) - 0.45)
         low, high = axes.dataLim.intervaly
@@ -109,15 +114,20 @@ class FitChart:
         x, y = self._partial(curve)
         if not self.scale.is_binned:
             shown = np.isin(x, curve.x)
-            spots = np.searchsorted(levels, x[shown]) + drawing.jitter(shown.sum(), room / 2)
+            spots = _places(levels, x[shown]) + drawing.jitter(shown.sum(), room / 2)
             drawing.dots(axes, spots + shift, self._shown(y[shown]), dot_colour)
-        places = np.searchsorted(levels, curve.x) + shift
+        places = _places(levels, curve.x) + shift
         ends = np.column_stack([curve.lower, curve.upper, np.full(len(places), np.nan)]).ravel()
         axes.plot(np.repeat(places, 3), self._shown(ends), color=colour, lw=1.8, zorder=3)
         axes.plot(
             places, self._shown(curve.mean), drawing.MARKERS[index], color=colour, ms=6.5,
             mec="white", mew=0.7, zorder=4, label=f" {curve.group}",
         )  # fmt: skip
+
+
+def _places(levels: Array, values: Array) -> Array:
+    order = np.argsort(levels)
+    return order[np.searchsorted(levels, values, sorter=order)]
 
 
 def _binned(x: Array, y: Array, weights: Array) -> tuple[Array, Array]:

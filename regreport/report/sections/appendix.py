@@ -14,7 +14,7 @@ from ..r_code import r_blocks
 from ..repeat import repeat_blocks
 from ..view import FitView
 from .data import cut_short
-from .intervals import coverage_cells, main_methods
+from .intervals import main_methods
 from .results import coefficient_target, listed_coefficients, shows_terms
 
 ACROSS = 5
@@ -125,10 +125,8 @@ def _inflation(v: FitView, evidence: Evidence) -> list[Block]:
 def _interval_cell(v: FitView, index: int, method: str) -> Cell:
     claim = Claim(coefficient_target(v, index))
     like = v.interval(claim) if v.interval(claim).exists else v.interval(claim, "classical")
-    share, _, width = coverage_cells(v, claim, method)
-    detail = (
-        f"{digits.percent(share)}, {digits.significant(width, 2)}" if np.isfinite(share) else ""
-    )
+    share = v.analysis.estimates.of(claim.target, method).coverage
+    detail = v.say("covers", share=share) if np.isfinite(share) else ""
     return Cell(v.plain_span(v.interval(claim, method), like), detail)
 
 

@@ -18,4 +18,9 @@ def diagnostics_section(v: FitView) -> list[Block]:
         title, advice = v.words.label(f"panel.{name}"), v.say(f"look_{name}")
         size = (1.0, 1.7) if is_alone else (0.5, 2.05)
         panels.append(Panel(getattr(charts, name), title, *size, title, advice))
-    return [Figure(v.say("diagnostics_caption", thinned=MOST_DOTS * (v.rows > MOST_DOTS)), panels)]
+    # A figure is never split, so each line of plots is one.
+    thinned = MOST_DOTS * (v.rows > MOST_DOTS)
+    return [
+        Figure(v.say("diagnostics_caption", thinned=thinned, part=at), panels[at : at + 2])
+        for at in range(0, len(panels), 2)
+    ]

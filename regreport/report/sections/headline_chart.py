@@ -16,7 +16,9 @@ from ..view import FitView
 from .question_charts import question_charts
 
 FAN_LINES = 120
-LOWEST, HIGHEST = 1.5, 4.5  # inches
+FEWEST_FOR_A_FAN = 30  # rows; the refits of fewer run wild, and hide them
+GAPS_HEIGHT = 1.25  # inches
+LOWEST, HIGHEST, TALLEST = 1.5, 4.5, 8.0  # inches: on page one, and on any page
 
 
 def worth_a_chart(v: FitView, covariates: list[Covariate]) -> list[Covariate]:
@@ -67,12 +69,15 @@ def curves_figure(
     narrow = [chart for chart in charts if not _needs_full_width(chart.covariate)]
     is_crowded = any(chart.legend or len(chart.covariate.column.levels) > 3 for chart in narrow)
     share = 1 if len(narrow) == 1 else 1 / 3 if len(narrow) in (3, 5, 6) and not is_crowded else 0.5
+    count = len(charts) - len(narrow) + np.ceil(len(narrow) * share)  # lines of panels
     for chart in sorted(charts, key=lambda one: _needs_full_width(one.covariate)):
         width = 1 if _needs_full_width(chart.covariate) else share
         alt = v.say("curve_alt", variable=chart.x_name)
-        panels.append(Panel(chart.draw, alt, width, min(height, 1.3 + 4.4 * width)))
+        panels.append(
+            Panel(chart.draw, alt, width, min(height, 1.3 + 4.4 * width, TALLEST / count))
+        )
     is_traced = v.rows >= FEWEST_TO_SMOOTH and any(
-        not chart.covariate.column.is_categorical and not chart.legend for chart in charts
+        not chart.covariate.has_groups and not chart.legend for chart in charts
     )
     return Figure(v.say("curves_caption", left_out=left_out, traced=is_traced), panels)
 
@@ -123,16 +128,20 @@ def headline_chart(v: FitView, room: float) -> Figure | None:
 def _over_the_data(v: FitView, covariate: Covariate, height: float) -> Figure:
     chart, fit = fit_chart(v, covariate), v.analysis.fit
     draws = v.analysis.task.shared.get("pairs")
-    if covariate.column.is_categorical:
+    if covariate.has_groups:
         shown = len(np.unique(np.concatenate([curve.x for curve in chart.curves])))
         caption = v.say("groups_caption", shown=shown, total=len(covariate.column.levels))
     else:
-        if draws and len(chart.curves) == 1 and fit.family.has_identity_link:
+        is_plain = len(chart.curves) == 1 and fit.family.has_identity_link
+        if draws and is_plain and v.rows >= FEWEST_FOR_A_FAN:
             curve = chart.curves[0]
             moves = fit.basis.r @ draws.moves[: len(fit.estimates), 0, :FAN_LINES]
             chart = replace(chart, fan=curve.mean[:, None] + curve.directions @ moves)
         caption = v.say("fan_caption", fan=chart.fan is not None, by=chart.legend)
     alt = v.say("curve_alt", variable=v.name_of(covariate.node))
+    if covariate.has_groups and height > LOWEST + GAPS_HEIGHT:  # the statement is about a gap
+        panels = [Panel(chart.draw, alt, 1, height - GAPS_HEIGHT), *_forest(v, GAPS_HEIGHT).panels]
+        return Figure(v.say("with_gaps_caption", groups=caption), panels)
     return Figure(caption, [Panel(chart.draw, alt, 1, height)])
 
 

@@ -56,10 +56,13 @@ def intervals_section(v: FitView, notes: list[Block]) -> list[Block]:
         blocks.append(
             Paragraph(v.say("audit_method", audit=evidence.audit, shapes=shapes, inner=inner))
         )
-    panels = [panel for claim, methods in compared for panel in _panels(v, claim, methods)]
     has_draws = "pairs" in analysis.task.shared
     caption = v.say("comparison_caption", audited=bool(evidence.audit), histograms=has_draws)
-    return [*blocks, *notes, _table(v, compared), Figure(caption, panels)]
+    figures = [
+        Figure(v.say("comparison_again") if place else caption, _panels(v, claim, methods))
+        for place, (claim, methods) in enumerate(compared)
+    ]
+    return [*blocks, *notes, _table(v, compared), *figures]
 
 
 def _title(v: FitView, claim: Claim) -> Text:

@@ -70,21 +70,25 @@ def _comparison(v: FitView, comparison: Comparison, height: float) -> Figure:
         )
         gaps.append(_line(said.group if said.group and has_one_step else label, said.interval, 0))
     means = {} if comparison.by or covariate.cutoffs else v.means(covariate)
-    draw, most = (
-        partial(ranges.forest, lines=gaps, name=v.say("change_axis")),
-        max(len(gaps), len(means)),
-    )
-    panels = [_panel(v, draw, 0.58 if means else 1, height, most)]
+    draw = partial(ranges.forest, lines=gaps, name=v.say("change_axis"))
+    panels = [_panel(v, draw, 1, height)]
+    # Where page one has the room, one stands above the other.
+    is_stacked = height > ROOMY and max(len(gaps), len(means)) <= 6
     if means:
         lines = [_line(v.level_of(covariate, code), mean) for code, mean in means.items()]
-        draw = partial(ranges.forest, lines=lines, name=v.response_axis, reference=None)
-        panels.insert(0, _panel(v, draw, 0.42, height, most))
+        of_means = partial(ranges.forest, lines=lines, name=v.response_axis, reference=None)
+        most = max(len(gaps), len(means))
+        sizes = (
+            [(1, height / 2, most)] * 2 if is_stacked else [(x, height, most) for x in (0.42, 0.58)]
+        )
+        panels = [_panel(v, of_means, *sizes[0]), _panel(v, draw, *sizes[1])]
     caption = v.say(
         "comparison_chart_caption",
         variable=v.name_of(covariate.node),
         by=v.name_of(comparison.by.node) if comparison.by else "",
         step=v.say("short_step", s=said) if has_one_step else "",
         means=bool(means),
+        stacked=is_stacked,
         shown=len(gaps),
         total=len(claims),
     )

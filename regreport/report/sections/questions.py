@@ -1,5 +1,6 @@
 """The tables behind page one's comparisons, contrasts, shares and predictions."""
 
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -110,7 +111,7 @@ def _importance(v: FitView, importance: Importance) -> Table:
     rows, shares = [], importance.shares
     for place, share in enumerate(shares):
         estimate, lower, upper = (digits.percent(x, 1) for x in share.interval.ends.values())
-        span = v.say("span", lower=lower, upper=upper) if share.interval.exists else digits.NOTHING
+        span = v.words.span(lower, upper) if share.interval.exists else digits.NOTHING
         ahead = v.say("out_of", count=share.ahead_of, total=len(shares) - place - 1)
         has_lead = share.interval.exists and share is not shares[-1]
         cells = [estimate, span, ahead if has_lead else digits.NOTHING]
@@ -120,12 +121,12 @@ def _importance(v: FitView, importance: Importance) -> Table:
     return Table(v.say("importance_caption"), header, rows, "lrrr", note)
 
 
-def _predictions(v: FitView, predictions: Predictions) -> Table:
+def _predictions(v: FitView, predictions: Predictions, is_whole: bool = False) -> Table:
     has_cases, count = predicted(v, predictions, 0)[1].exists, len(predictions.mean)
     varying = sorted(predictions.columns.items(), key=lambda pair: np.ptp(pair[1].values) == 0)
-    inputs = dict(varying[:MOST_SCENARIO_COLUMNS])
+    inputs = dict(varying if is_whole else varying[:MOST_SCENARIO_COLUMNS])
     rows = []
-    for row in range(min(count, MOST_SCENARIOS)):
+    for row in range(count if is_whole else min(count, MOST_SCENARIOS)):
         mean, case = predicted(v, predictions, row)
         flag = v.words.label("extrapolation") if predictions.extrapolates[row] else ""
         name = (predictions.ids and predictions.ids[row]) or str(row + 1)
@@ -141,4 +142,7 @@ def _predictions(v: FitView, predictions: Predictions) -> Table:
     align = "l" + "".join("l" if c.is_categorical else "r" for c in inputs.values()) + "rrr"
     facts = {"flagged": predictions.extrapolates.any(), "hidden": len(varying) - len(inputs)}
     note = v.say("predictions_note", cases=has_cases, **facts)
-    return Table(v.say("predictions_caption"), header, rows, align[: len(header)], note)
+    whole = partial(_predictions, v, predictions, True)
+    return Table(
+        v.say("predictions_caption"), header, rows, align[: len(header)], note, whole=whole
+    )

@@ -8,6 +8,7 @@ from ...effects.marginal import MOST_LEVELS
 from ...inference.estimates import Interval, Target
 from .. import digits
 from ..document import Block, Paragraph, Row, Table, Text
+from ..level_order import by_number
 from ..view import FitView
 from .data import cut_short
 from .models import models_blocks
@@ -87,9 +88,10 @@ def _coefficient_rows(v: FitView, width: int) -> Iterator[Row]:
             facts = {"name": name, "count": len(own), "low": values.min(), "high": values.max()}
             yield Row([v.say("many_levels", **facts)], "muted")
             continue
+        rows = []
         if len(parts) == 1 and parts[0].skipped and parts[0].suffixes != ("TRUE",):
             level = v.naming.level(parts[0].variable, parts[0].levels[0])
-            yield remark(f"{v.name_of(parts[0].variable)}: {level}", "reference")
+            rows.append(remark(f"{v.name_of(parts[0].variable)}: {level}", "reference"))
         columns = np.flatnonzero(term_of == term).tolist()
         hidden = 0
         for column in columns:
@@ -97,11 +99,13 @@ def _coefficient_rows(v: FitView, width: int) -> Iterator[Row]:
             if len(parts) == 1 and parts[0].variable in dates:
                 label = v.say("per_day", name=label)
             if position.get(column) in listed:
-                yield Row([label, *_numbers(v, coefficient_target(v, position[column]))])
+                rows.append(Row([label, *_numbers(v, coefficient_target(v, position[column]))]))
             elif column not in position and len(columns) <= MOST_IN_A_TERM:
-                yield remark(label, "not_estimable")
+                rows.append(remark(label, "not_estimable"))
             else:
                 hidden += 1
+        is_factor = len(parts) == 1 and parts[0].categorical and len(parts[0].levels) == len(rows)
+        yield from map(rows.__getitem__, by_number(parts[0].levels)) if is_factor else rows
         if hidden:
             yield Row([v.say("more_in_json", count=hidden)], "muted")
 
@@ -124,7 +128,7 @@ def _numbers(v: FitView, target: Target) -> list[Text]:
         )
         cells += [
             ratio,
-            v.say("span", lower=lower, upper=upper) if interval.exists else v.plain_span(interval),
+            v.words.span(lower, upper) if interval.exists else v.plain_span(interval),
         ]
     else:
         cells.append(v.plain_span(interval, Interval(0, 0, 2 * error)))

@@ -1,0 +1,114 @@
+"""From a statsmodels result to data, a formula and options, and from a fit to such a result."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..core.arrays import Array
+from ..core.errors import InputError
+from .fit import Fit
+
+# By the model's class, or by a GLM's family and link.
+_FAMILIES = {
+    "OLS": "linear", "WLS": "linear", "Gaussian identity": "linear",
+    "Logit": "logistic", "Binomial logit": "logistic",
+    "Poisson": "poisson", "Poisson log": "poisson",
+}  # fmt: skip
+AGREEMENT = 1e-3  # of a standard error: statsmodels stops its steps about there
+_FROM_THE_MODEL = ("family", "where", "skip", "by", "reference", "weights")
+
+
+def is_result(data: Any) -> bool:
+    return type(data).__module__.startswith("statsmodels.")
+
+
+def unpack(result: Any, options: Mapping[str, Any]) -> tuple[pd.DataFrame, str, dict[str, Any]]:
+    """The data, the formula and the options that fit the same model again."""
+    if not hasattr(result, "params") or not hasattr(result, "model"):
+        raise InputError("Give the result of the model's .fit(), not the model.")
+    model, found = result.model, dict[str, Any]()
+    name = type(model).__name__
+    if name == "GLM":
+        name = f"{type(model.family).__name__} {type(model.family.link).__name__.lower()}"
+    if name not in _FAMILIES:
+        raise InputError(
+            f"A {name} model cannot be refitted. Those that can are ols, wls, logit, poisson, and "
+            "a glm that matches one of them."
+        )
+    formula, frame = getattr(model, "formula", None), getattr(model.data, "frame", None)
+    if not isinstance(formula, str) or frame is None:
+        raise InputError("The model was not made from a formula. Use statsmodels.formula.api.")
+    if given := [key for key in _FROM_THE_MODEL if options.get(key)]:
+        raise InputError(f"{given[0]} would change the fitted model. Give the data and a formula.")
+    frame = pd.DataFrame(frame).copy(deep=False)
+    for column in frame.columns[frame.dtypes.map(pd.api.types.is_string_dtype)]:
+        if str(column) in formula and pd.api.types.is_string_dtype(frame[column].dropna()):
+            frame[column] = frame[column].astype("category")  # in statsmodels' order of levels
+    used = np.delete(np.arange(len(frame)), getattr(model.data, "missing_row_idx", None) or [])
+
+    def as_column(values: Array, name: str) -> str:
+        """The name of the frame's column that holds these values, added if none does."""
+        if len(values) != len(used):
+            raise InputError(f"The model's {name} values do not match its rows.")
+        for own, column in frame.select_dtypes("number").items():
+            if np.allclose(column.to_numpy(float, na_value=np.nan)[used], values, 1e-12, 0):
+                return str(own)
+        while name in frame:
+            name += "_"
+        frame[name] = pd.Series(values, used).reindex(range(len(frame))).to_numpy()
+        return name
+
+    kinds = {"weights": "precision", "var_weights": "precision", "freq_weights": "frequency"}
+    for attribute, kind in kinds.items():
+        values = np.asarray(getattr(model, attribute, 1))
+        # A GLM keeps the working weights of its last step under the first name.
+        if (values != 1).any() and (attribute != "weights" or name == "WLS"):
+            found["weights"] = as_column(values, "weight")
+            found |= (
+                {"weight_kind": kind} if name != "Binomial logit" or kind != "precision" else {}
+            )
+    if (exposure := getattr(model, "exposure", None)) is not None:
+        formula += f" + offset(log(`{as_column(np.exp(exposure), 'exposure')}`))"
+    if (offset := getattr(model, "offset", None)) is not None:
+        formula += f" + offset(`{as_column(np.asarray(offset), 'offset')}`)"
+    covariance = getattr(result, "cov_type", "").lower()
+    if covariance == "cluster" and "cluster" not in options:
+        groups = np.asarray(result.cov_kwds["groups"])
+        ways = groups.reshape(len(groups), -1).T
+        codes = (way if way.dtype.kind in "if" else pd.factorize(way)[0] for way in ways)
+        found["cluster"] = [as_column(way, "cluster") for way in codes]
+    elif covariance.startswith(("hac", "nw")) and not {"time", "cluster"} & {*options}:
+        raise InputError("The model allows for errors related in time. Give time= its column.")
+    return frame, formula, found | {"family": _FAMILIES[name], **options}
+
+
+def refuse_if_different(result: Any, fit: Fit) -> None:
+    """The two name and order their coefficients differently, so they are compared by size."""
+    order = np.argsort(theirs := np.asarray(result.params))
+    theirs, errors, own = theirs[order], np.asarray(result.bse)[order], np.sort(fit.estimates)
+    if len(own) != len(theirs):
+        reason = (
+            f"it has {len(own)} coefficients where the model has {len(theirs)}. Some may follow "
+            "from others"
+        )
+    elif (np.abs(own - theirs) > AGREEMENT * np.nan_to_num(errors) + 1e-8 * np.abs(own)).any():
+        reason = (
+            "the coefficients differ. The fit may have been penalised or not have converged, its "
+            "data may have changed since, or a term may mean something else here"
+        )
+    else:
+        return
+    raise InputError(f"The refit is not the same model: {reason}. Give the data and a formula.")
+
+
+def as_result(fit: Fit) -> Any:
+    design = fit.design
+    if design.absorbed:
+        raise InputError("statsmodels cannot absorb factors. Write them as terms to get results.")
+    x = pd.DataFrame(design.x[:, fit.basis.kept], columns=[c.name for c in fit.coefficients])
+    x.index = pd.Index(design.rows.numbers, name="row")
+    return fit.family.results(
+        fit, x, pd.Series(design.y, x.index, name=str(design.formula.response))
+    )
