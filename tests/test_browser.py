@@ -1,5 +1,6 @@
 """The PDF where WeasyPrint cannot load."""
 
+import builtins
 import shutil
 import socket
 import sys
@@ -9,14 +10,20 @@ import pytest
 from helpers import line_data
 
 import regreport
-from regreport.render import browser
+from regreport.render import browser, pdf
 
 needs_browser = pytest.mark.skipif(not browser.find_browser(), reason="needs Chromium")
 
 
 @pytest.fixture(autouse=True)
 def without_pango(monkeypatch):
-    monkeypatch.setattr("regreport.render.pdf._weasyprint", lambda: None)
+    def importing(name, *arguments, real=builtins.__import__, **keywords):
+        if name == "weasyprint":
+            raise OSError("cannot load library 'libpango-1.0-0'")
+        return real(name, *arguments, **keywords)
+
+    monkeypatch.setattr(builtins, "__import__", importing)
+    monkeypatch.setattr(pdf, "_weasyprint", pdf._weasyprint.__wrapped__)
 
 
 def printed(tmp_path, **options):
@@ -26,10 +33,10 @@ def printed(tmp_path, **options):
 
 @needs_browser
 def test_the_same_page_is_printed(tmp_path):
-    pdf = printed(tmp_path, paper="letter")
-    first = pdf.pages[0].extract_text()
+    file = printed(tmp_path, paper="letter")
+    first = file.pages[0].extract_text()
     assert "The answer holds up" in first and "Trust card" not in first and "file:" not in first
-    assert pdf.pages[0].mediabox.width == 612 and "/StructTreeRoot" in pdf.root_object
+    assert file.pages[0].mediabox.width == 612 and "/StructTreeRoot" in file.root_object
 
 
 @needs_browser

@@ -1,6 +1,5 @@
 """Exit status, messages and files."""
 
-import builtins
 import json
 import signal
 import subprocess
@@ -54,18 +53,12 @@ def test_output_never_replaces_the_data(tmp_path):
     assert data.read_bytes() == DATA.read_bytes()
 
 
-def test_without_pango_only_pdf_is_refused(tmp_path, monkeypatch, capsys):
-    real_import = builtins.__import__
-
-    def without_pango(name, *arguments, **keywords):
-        if name == "weasyprint":
-            raise OSError("cannot load library 'libpango-1.0-0'")
-        return real_import(name, *arguments, **keywords)
-
-    monkeypatch.setattr(builtins, "__import__", without_pango)
-    assert exit_status(*FIT, "-o", tmp_path / "r.pdf") == 2
-    assert "brew install pango" in capsys.readouterr().err
-    assert exit_status(*FIT, "--resamples", "0", "-o", tmp_path / "r.html") == 0
+def test_help_is_grouped_and_has_choices_and_examples(capsys):
+    assert exit_status("fit", "--help") == 0
+    text = capsys.readouterr().out
+    assert text.index("the model:") < text.index("--cluster") < text.index("the document:")
+    assert "linear, logistic, poisson" in text and "the simulation:" not in text
+    assert text.split("examples:")[1].count("regreport fit ") == 3
 
 
 def test_help_imports_nothing_heavy():

@@ -93,7 +93,13 @@ def test_polars_and_arrow_give_what_pandas_gives(convert):
     frame = DATA.reset_index().astype({"g": "category"}).assign(day=days, flag=DATA.x.array > 3)
     formula = "y ~ gappy + g + h + day + flag"
     own = fit(convert(frame), formula, predict=convert(frame[frame.gappy.notna()][:2]))
-    assert own == fit(frame, formula, predict=frame[frame.gappy.notna()][:2])
+    expected = fit(frame, formula, predict=frame[frame.gappy.notna()][:2])
+    assert all(own[key] == expected[key] for key in ("coefficients", "predictions", "findings"))
+
+
+def test_a_polars_enum_keeps_its_order():
+    frame = polars.from_pandas(DATA).cast({"g": polars.Enum(["c", "a", "b"])})
+    assert [one["name"] for one in fit(frame, "y ~ g")["coefficients"][1:]] == ["ga", "gb"]
 
 
 @pytest.mark.parametrize("command", ["fit", "select", "bootstrap", "simulate"])

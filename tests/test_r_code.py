@@ -89,7 +89,7 @@ def assert_r_agrees(path, formula, **options):
     page = report.save(folder / "report.html")[0].read_text(encoding="utf-8")
     code = html.unescape(re.findall("<pre>(.*?)</pre>", page, re.DOTALL)[-1])
     (folder / "check.R").write_text(
-        f'{code}\nwrite(c(coef(fit), sqrt(diag(vcov(fit)))), "out", 1)', encoding="utf-8"
+        f'{code}\nwrite(na.omit(c(coef(fit), sqrt(diag(vcov(fit))))), "out", 1)', encoding="utf-8"
     )
     subprocess.run(
         ["Rscript", "check.R"], cwd=folder, check=True, env=os.environ | {"LC_ALL": "C.UTF-8"}

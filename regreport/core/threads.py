@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from threading import Lock
@@ -24,33 +24,38 @@ def _libraries() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-class _SerialAlgebra:
-    """Threaded BLAS sums in an order that depends on the cores; our own threads do not.
+class _SharedLimit:
+    """Holds the limit from the first caller's arrival until the last has left.
 
-    The limit belongs to the process, so it is lifted only when the last caller's thread leaves.
+    Only the thread that set a limit can lift it, so one thread of its own does both.
     """
 
     def __init__(self) -> None:
-        self.lock, self.users, self.limit = Lock(), 0, ExitStack()
+        self.lock, self.users, self.held = Lock(), 0, ExitStack()
 
     def __enter__(self) -> None:
         with self.lock:
             if not self.users:
-                self.limit.enter_context(_libraries().limit(limits=1))
+                keeper, limit = self.held.enter_context(ThreadPoolExecutor(1)), ExitStack()
+                keeper.submit(lambda: limit.enter_context(_libraries().limit(limits=1))).result()
+                self.held.callback(keeper.submit, limit.close)
             self.users += 1
 
     def __exit__(self, *_: object) -> None:
         with self.lock:
             self.users -= 1
             if not self.users:
-                self.limit.close()
+                self.held.close()
 
 
-_SERIAL = _SerialAlgebra()
+_SHARED_LIMIT = _SharedLimit()
 
 
-def serial_algebra() -> _SerialAlgebra:
-    return _SERIAL
+@contextmanager
+def serial_algebra() -> Iterator[None]:
+    """Threaded BLAS sums in an order that depends on the cores; our own threads do not."""
+    with _SHARED_LIMIT, _libraries().limit(limits=1):  # some libraries count by thread
+        yield
 
 
 def core_count() -> int:

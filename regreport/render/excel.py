@@ -52,19 +52,19 @@ def _entries(text: Text, is_numeric: bool) -> list[Entry]:
     numbers: list[Entry] = []
     for place, match in enumerate(found):
         whole, decimals, power, percent = (part or "" for part in match.groups())
-        before = shown[found[0].end() * place : match.start()].lstrip()
+        before = shown[found[0].end() * place : match.start()].lstrip() * (len(exact) < 2)
         after = shown[match.end() :] if match is found[-1] else ""
         written = f"{whole}{decimals}e{unicodedata.normalize('NFKC', power) or 0}"
         value = float(written.replace("−", "-").replace(",", ""))
         value = exact[place] if len(exact) == len(found) else value
-        code = ("#,##0" if "," in whole else "0") + re.sub(r"\d", "0", decimals) + percent
+        code = ("#,##0" if "," in whole else "0") + re.sub(r"\d", "0", decimals) + _literal(percent)
         code = "0.0E+00" if power else code
         if before.startswith("<"):
             code = f'[<0.001]"< 0.001";{code}' if not power else code
         else:
             code = _literal(before) + code + _literal(after)
             code += f";{_literal(before)}-{code.removeprefix(_literal(before))}" * bool(before)
-        numbers.append(Number(value / 100 if percent else value, code, before + match[0] + after))
+        numbers.append(Number(value, code, before + match[0] + after))
     return numbers
 
 
@@ -79,7 +79,8 @@ def _letters(text: str) -> int:
 def _sheet_name(number: int, caption: Text) -> str:
     name = re.sub(r"[\[\]:*?/\\']", " ", plain(caption).split(", ")[0].removeprefix("The "))
     name = f"{number} {name[:1].upper()}{name[1:]}"
-    return (name[: LONGEST_NAME + 1].rpartition(" ")[0] if name[LONGEST_NAME:] else name).strip()
+    ends = [found.start() for found in re.finditer(" (by|for|in|of|to) |$", name)]
+    return name[: max((end for end in ends if end <= LONGEST_NAME), default=LONGEST_NAME)].strip()
 
 
 class _Book:
@@ -125,16 +126,24 @@ class _Book:
         sheet.set_column(0, 0, PAGE)
         for row, (text, looks) in enumerate(lines):
             sheet.write_string(row, 0, plain(text), self.format(text_wrap=True, **looks))
+            sheet.set_row(row, LINE * (1 + _letters(plain(text)) // PAGE) + 5)
 
     def table(self, number: int, table: Table, words: Words) -> None:
         sheet = self.sheet(_sheet_name(number, table.caption))
         caption = f"{words.label('table')} {number}  {plain(table.caption)}"
         sheet.write_string(0, 0, caption, self.format(bold=True, font_color=self.accent))
-        place = 0
+        place, lines = 0, [1] * len(table.rows)
         for index, side in enumerate(table.align):
             for head, entries in _columns(table, index, words):
                 self.column(sheet, place, head, entries, table, "right" if side == "r" else "left")
                 place += 1
+                own = (
+                    1 + _letters(x) // (WIDEST - 4) if isinstance(x, str) else 1 for x in entries
+                )
+                lines = list(map(max, lines, own))
+        for row, count in enumerate(lines):
+            if count > 1 and len(table.rows[row].cells) == len(table.header):
+                sheet.set_row(row + 2, LINE * count)  # not every program fits rows to their text
         if table.note:
             below, looks = len(table.rows) + 3, self.format(font_color=MUTED, text_wrap=True)
             sheet.merge_range(below, 0, below, max(place - 1, 1), "", looks)
@@ -145,7 +154,10 @@ class _Book:
     def column(
         self, sheet: Any, place: int, head: str, entries: list[Entry], table: Table, side: str
     ) -> None:
-        looks = self.format(bold=True, bottom=1, text_wrap=True, align=side, valign="bottom")
+        indent = int(place > 0 and side == "left")
+        looks = self.format(
+            bold=True, bottom=1, text_wrap=True, align=side, valign="bottom", indent=indent
+        )
         sheet.write_string(1, place, head, looks)
         styles: dict[str, dict[str, Any]] = {
             "marked": {"bg_color": tint(self.accent)},
@@ -160,7 +172,9 @@ class _Book:
                     line, place, entry.value, self.format(num_format=entry.format, **own)
                 )
             elif entry or row.style == "marked":
-                looks = self.format(text_wrap=not spans, align="left" if spans else side, **own)
+                looks = self.format(
+                    text_wrap=not spans, align="left" if spans else side, indent=indent, **own
+                )
                 sheet.write_string(line, place, entry, looks)
             if not spans:
                 width = max(width, _letters(entry.shown if isinstance(entry, Number) else entry))

@@ -5,6 +5,7 @@ import io
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 import docx
@@ -23,9 +24,9 @@ from .scripts import left_to_right
 from .word_styles import CODE_FONT, add_field, element, new_numbering, rgb, set_up
 
 CARD_WIDTHS = (0.17, 0.30, 0.30, 0.23)
-SHORT_TABLE = 16
-LETTERS = 1.2  # the size of a table's letters, against a chart's
-MARGINS, LONGEST_WORD = 0.17, 1.5  # inches
+SHORT_TABLE = 9
+LETTERS = 1.3  # the size of a table's letters, against a chart's
+MARGINS, LONGEST_WORD = 0.2, 1.5  # inches
 
 
 def render_word(document: Document, words: Words) -> bytes:
@@ -36,8 +37,10 @@ def render_word(document: Document, words: Words) -> bytes:
         heading.paragraph_format.page_break_before = (
             index == 1 and document.sections[0].key == "answer"
         )
-        for block in section.blocks:
+        for block, following in zip_longest(section.blocks, section.blocks[1:]):
             writer.block(block)
+            if isinstance(block, blocks.Paragraph) and isinstance(following, blocks.Code):
+                writer.file.paragraphs[-1].paragraph_format.keep_with_next = True
     writer.file.save(buffer := io.BytesIO())
     return buffer.getvalue()
 

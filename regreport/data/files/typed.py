@@ -24,12 +24,21 @@ def typed_table(
 
 def from_frame(frame: Any, source: Source, wanted: Collection[str]) -> CellTable:
     try:
-        frame = frame if isinstance(frame, pd.DataFrame) else pa.table(frame).to_pandas()
+        frame = frame if isinstance(frame, pd.DataFrame) else _as_pandas(pa.table(frame))
     except pa.ArrowException as error:
         raise InputError(f"The data are not a table that can be read: {error}") from None
     levels = [name for name in frame.index.names if name in wanted and name not in frame.columns]
     index = [(name, frame.index.get_level_values(name).to_series()) for name in levels]
     return typed_table([*frame.items(), *index], source)
+
+
+def _as_pandas(table: pa.Table) -> pd.DataFrame:
+    """Polars lists a categorical's values as it met them, which is no order of levels."""
+    frame = table.to_pandas()
+    for name, column in frame.select_dtypes("category").items():
+        if not (column.cat.ordered or table.schema.pandas_metadata):
+            frame[name] = column.astype(object)
+    return frame
 
 
 def read_parquet(
