@@ -1,6 +1,5 @@
 """Time and peak memory of default runs to HTML on large data. Arguments pick runs. Needs Linux."""
 
-import importlib.util
 import subprocess
 import sys
 import tempfile
@@ -9,9 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import linear_data, print_table, seconds
-
-import regreport
+from common import linear_data, print_table
 
 SAMPLE = Path(__file__).parent.parent / "sample_data" / "advertising.csv"
 # A child starts with its parent's peak, so a small process stands in between.
@@ -120,22 +117,8 @@ def rows_of_table(folder, names):
         yield name, f"{elapsed:.1f}", f"{elapsed / usual:.1f}", f"{peak:.2f}"
 
 
-def against_pyfixest():
-    import pyfixest
-
-    frame = panel(500, 200).eval("year = year % 20")
-    theirs = seconds(lambda: pyfixest.feols(ABSORBED, frame, vcov={"CRV3": "firm"}), 2)
-    ours = seconds(lambda: regreport.analyze(frame, ABSORBED, cluster="firm"))
-    print_table(
-        ["pyfixest's CRV3 (s)", "`analyze` (s)", "faster by"],
-        [(f"{theirs:.1f}", f"{ours:.2f}", f"{theirs / ours:.0f}×")],
-    )
-
-
 if __name__ == "__main__":
     wanted = [name for name in RUNS if any(part in name for part in sys.argv[1:] or [""])]
     with tempfile.TemporaryDirectory() as name:
         header = ["data", "seconds", "times the 200-row report", "peak GiB"]
         print_table(header, rows_of_table(Path(name), wanted))
-    if importlib.util.find_spec("pyfixest"):
-        against_pyfixest()

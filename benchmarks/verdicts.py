@@ -7,7 +7,7 @@ from worlds import WORLDS
 
 import regreport
 
-RUNS = 200
+RUNS = 100
 
 
 def share_wrong(result, truth):

@@ -163,6 +163,7 @@ def run(request: Request) -> int:
     from .render import outputs
 
     gc.freeze()
+    gc.set_threshold(20_000)  # laying out a PDF makes many objects, and frees few
     gc.enable()
     targets = (
         api.paths_for(request.outputs, "index")
