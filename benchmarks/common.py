@@ -5,6 +5,14 @@ import time
 import numpy as np
 import pandas as pd
 
+from regreport.core.options import make_options
+from regreport.formula.syntax import parse
+from regreport.inference.task import task_of
+from regreport.model.design import build_designs
+from regreport.model.fit import fit_model
+from regreport.model.opening import open_data
+from regreport.model.spec import ModelSpec
+
 
 def seconds(function, repeats=3):
     """The best of a few runs, which leaves out the machine's other work."""
@@ -28,6 +36,14 @@ def linear_data(rows, predictors, seed=0):
     x = rng.standard_normal((rows, predictors))
     y = x @ np.linspace(0, 1, predictors) + rng.standard_normal(rows) * np.exp(0.3 * x[:, 0])
     return pd.DataFrame(x, columns=[f"x{index}" for index in range(predictors)]).assign(y=y)
+
+
+def task_for(frame, formula, resamples=0, **options):
+    """What an interval function takes, without the rest of a report."""
+    settings = make_options("fit", options)
+    spec = ModelSpec.of(parse(formula), settings)
+    fit = fit_model(build_designs([spec], open_data(frame, settings, ()))[0], is_refit=True)
+    return task_of(fit, fit.basis.back, fit.estimates, 0.95, resamples, 1)
 
 
 def numpy_loop_seconds(frame, resamples=2000):

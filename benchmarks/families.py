@@ -6,21 +6,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
-from common import linear_data, print_table, seconds
+from common import linear_data, print_table, seconds, task_for
 from joblib import Parallel, delayed
 from scipy.special import expit
 from speed import command_seconds
 
-from regreport.core.options import Options
 from regreport.core.threads import serial_algebra
-from regreport.formula.syntax import parse
 from regreport.inference.pairs_bootstrap import pairs_draws
 from regreport.inference.sandwiches import classical, robust
-from regreport.inference.task import task_of
-from regreport.model.design import build_designs
-from regreport.model.fit import fit_model
-from regreport.model.opening import open_data
-from regreport.model.spec import ModelSpec
 
 RUNS, SLOPE = 2000, 0.5
 
@@ -79,15 +72,6 @@ DESIGNS = {
     "sampling weights that follow y": (survey, "y ~ x", SAMPLED),
     "grouped outcomes, overdispersed": (shares, "cbind(y, n - y) ~ x", {"family": "logistic"}),
 }
-
-
-def task_for(frame, formula, resamples=0, **options):
-    settings = Options(**options)
-    (design,) = build_designs(
-        [ModelSpec.of(parse(formula), settings)], open_data(frame, settings, ())
-    )
-    fit = fit_model(design, is_refit=True)
-    return task_of(fit, fit.basis.back, fit.estimates, 0.95, resamples, 1)
 
 
 def holds(seed, name, rows):

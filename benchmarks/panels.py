@@ -4,13 +4,14 @@ import importlib.util
 
 import numpy as np
 import pandas as pd
-from common import print_table, seconds
+from common import print_table, seconds, task_for
 from joblib import Parallel, delayed
 from large_data import ABSORBED, panel
 
 import regreport
+from regreport.inference.sandwiches import robust
 
-RUNS = 1000
+RUNS = 2000
 DESIGNS = ((50, 10, 1), (10, 10, 1), (30, 5, 1), (50, 10, 0))  # firms, years, the shocks' size
 
 
@@ -23,8 +24,8 @@ def holds(seed, firms, years, shocks):
         for _ in range(2)
     )
     frame = pd.DataFrame({"firm": firm, "year": year, "x": x, "y": x + error})
-    job = prepare_for(frame)
-    return job
+    bounds = (robust(task_for(frame, "y ~ x", cluster=ways)) for ways in ("firm", ["firm", "year"]))
+    return [one.lower[1, 0] < 1 < one.upper[1, 0] for one in bounds]
 
 
 def against_pyfixest():

@@ -44,6 +44,20 @@ def test_all_the_predictions_are_there(tmp_path):
     assert [row[header.index("u")] for row in rows] == approx(list(new.u))
 
 
+def test_a_unit_with_digits_is_no_number(tmp_path):
+    report = regreport.analyze(DATA, "y ~ x", predict=DATA[:1], units={"x": "$1,000"}, resamples=0)
+    header, row = list(sheet_named(workbook(report, tmp_path), "Predict").values)[1:3]
+    assert header[1:3] == ("x ($1,000)", "Predicted mean") and row[1] == DATA.x[0]
+
+
+def test_the_index_of_groups_has_both_ends(tmp_path):
+    report = regreport.analyze(DATA, "y ~ x", by="g", resamples=0)
+    book = openpyxl.load_workbook(report.save(tmp_path / "{group}.xlsx")[0])
+    row = list(sheet_named(book, "Groups").values)[2]
+    expected = report.effects.loc[0, ["estimate", "lower", "upper"]]
+    assert [value for value in row if isinstance(value, float)] == approx(list(expected))
+
+
 def test_the_users_text_is_never_a_formula(tmp_path):
     frame = DATA.assign(g=DATA.g.map({"a": "=1+1", "b": "@SUM(A1)", "c": "{=A1}"}))
     options = {"title": "=A1", "labels": {"y": "=[a]/b*?'"}, "text": {"answer": "=2+2"}}

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from dataclasses import fields
 
 import pytest
@@ -27,6 +28,16 @@ def test_example_prints_what_is_shown(command, capsys, monkeypatch):
     printed = words(capsys.readouterr().out)
     for part in EXAMPLES[command].split("…"):
         assert words(part) in printed
+
+
+@pytest.mark.parametrize(
+    "code", re.findall(r"```python\n(import .*?)```", "".join(PAGES.values()), re.DOTALL)
+)
+def test_python_example_writes_a_report(code, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")
+    monkeypatch.chdir(tmp_path)
+    exec(code, {})
+    assert len(list(tmp_path.glob("report.*"))) == 1
 
 
 def test_links_lead_somewhere():

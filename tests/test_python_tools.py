@@ -29,6 +29,8 @@ MODELS = {
     "poisson": lambda: smf.poisson("k ~ x + gappy", DATA, exposure=DATA.w),
     "gaussian": lambda: smf.glm("y ~ x", DATA, freq_weights=DATA.n),
     "binomial": lambda: smf.glm("won ~ x", DATA, family=sm.families.Binomial()),
+    "trials": lambda: smf.glm("k + n ~ x", DATA, family=sm.families.Binomial()),
+    "logged": lambda: smf.poisson("k ~ x", DATA, offset=np.log(DATA.w)),
     "offset": lambda: smf.glm("k ~ x", DATA, family=sm.families.Poisson(), offset=DATA.z / 9),
 }
 
@@ -64,6 +66,11 @@ def test_the_clusters_of_a_fitted_model_are_kept():
         (lambda: smf.ols("y ~ x", DATA), r"\.fit\(\)"),
         (lambda: smf.logit("won ~ x", DATA).fit_regularized(alpha=2), "coefficients differ"),
         (lambda: smf.ols("y ~ x", DATA).fit(cov_type="HAC", cov_kwds={"maxlags": 2}), "time="),
+        (lambda: smf.ols("y ~ x", DATA).fit_regularized(alpha=0.1), "coefficients differ"),
+        (
+            lambda: smf.glm("h ~ x", DATA, family=sm.families.Binomial()).fit(),
+            r"h\[no\] for the event",
+        ),
         (lambda: DATA, "data and a formula"),
     ],
 )

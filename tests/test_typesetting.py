@@ -72,6 +72,23 @@ def test_the_pdf_is_tagged_and_its_charts_are_described(tmp_path):
     assert root["/Lang"] == "en" and sum("/Alt" in one for one in found) >= 5
 
 
+@pytest.mark.skipif(not _weasyprint(), reason="needs Pango")
+def test_a_wide_table_stays_on_the_page(tmp_path):
+    frame = 1e5 * line_data().assign(u=line_data(seed=1).x, w=line_data(seed=2).z)
+    frame.columns = ["y", "expenditure", "depreciation", "amortisation", "remuneration"]
+    path = saved(tmp_path / "r.html", frame, "y ~ .", predict=frame[:3], sections="effects")
+    (page, *_) = _weasyprint().HTML(path).render().pages
+    tables = [box for box in page._page_box.descendants() if box.element_tag == "table"]
+    assert tables and all(box.width <= page._page_box.width + 1 for box in tables)
+
+
+@pytest.mark.skipif(not _weasyprint(), reason="needs Pango")
+def test_a_line_that_just_fits_is_not_broken_after_its_first_word(tmp_path):
+    frame = line_data().assign(zip=["02134", "10001", "00501"] * 20)
+    page = pypdf.PdfReader(saved(tmp_path / "r.pdf", frame, "y ~ zip", sections="data")).pages[0]
+    assert "The numbers in zip" in page.extract_text()
+
+
 def test_a_right_to_left_name_leaves_its_neighbours_in_order(tmp_path):
     page = saved(tmp_path / "r.html", line_data().rename(columns={"x": "גיל"}), "y ~ גיל")
     text = page.read_text(encoding="utf-8")

@@ -16,7 +16,7 @@ _FAMILIES = {
     "Logit": "logistic", "Binomial logit": "logistic",
     "Poisson": "poisson", "Poisson log": "poisson",
 }  # fmt: skip
-AGREEMENT = 1e-3  # of a standard error: statsmodels stops its steps about there
+AGREEMENT = 1e-5  # statsmodels stops its steps well within that
 _FROM_THE_MODEL = ("family", "where", "skip", "by", "reference", "weights")
 
 
@@ -40,21 +40,30 @@ def unpack(result: Any, options: Mapping[str, Any]) -> tuple[pd.DataFrame, str, 
     formula, frame = getattr(model, "formula", None), getattr(model.data, "frame", None)
     if not isinstance(formula, str) or frame is None:
         raise InputError("The model was not made from a formula. Use statsmodels.formula.api.")
+    if model.endog is None:
+        raise InputError("The result no longer has its data, after remove_data().")
+    if model.data.orig_endog.shape[1:] == (2,):
+        formula = _with_two_columns(formula, model.endog_names)
     if given := [key for key in _FROM_THE_MODEL if options.get(key)]:
         raise InputError(f"{given[0]} would change the fitted model. Give the data and a formula.")
     frame = pd.DataFrame(frame).copy(deep=False)
     for column in frame.columns[frame.dtypes.map(pd.api.types.is_string_dtype)]:
         if str(column) in formula and pd.api.types.is_string_dtype(frame[column].dropna()):
             frame[column] = frame[column].astype("category")  # in statsmodels' order of levels
-    used = np.delete(np.arange(len(frame)), getattr(model.data, "missing_row_idx", None) or [])
+    used = _used_rows(model)
+    if len(used) != len(model.endog):
+        raise InputError("The model's data have changed since it was fitted. Fit it again.")
+
+    def holder_of(values: Array) -> str | None:
+        """Of two alike, the one with more gaps may be why the other rows went."""
+        numbers = frame.select_dtypes("number").astype(float)
+        alike = np.isclose(numbers.to_numpy()[used].T, values, 1e-12, 0).all(axis=1)
+        return str(numbers.loc[:, alike].isna().sum().idxmax()) if alike.any() else None
 
     def as_column(values: Array, name: str) -> str:
         """The name of the frame's column that holds these values, added if none does."""
-        if len(values) != len(used):
-            raise InputError(f"The model's {name} values do not match its rows.")
-        for own, column in frame.select_dtypes("number").items():
-            if np.allclose(column.to_numpy(float, na_value=np.nan)[used], values, 1e-12, 0):
-                return str(own)
+        if own := holder_of(values):
+            return own
         while name in frame:
             name += "_"
         frame[name] = pd.Series(values, used).reindex(range(len(frame))).to_numpy()
@@ -72,7 +81,9 @@ def unpack(result: Any, options: Mapping[str, Any]) -> tuple[pd.DataFrame, str, 
     if (exposure := getattr(model, "exposure", None)) is not None:
         formula += f" + offset(log(`{as_column(np.exp(exposure), 'exposure')}`))"
     if (offset := getattr(model, "offset", None)) is not None:
-        formula += f" + offset(`{as_column(np.asarray(offset), 'offset')}`)"
+        logged = holder_of(np.exp(np.minimum(offset := np.asarray(offset), 700)))
+        term = f"log(`{logged}`)" if logged else f"`{as_column(offset, 'offset')}`"
+        formula += f" + offset({term})"
     covariance = getattr(result, "cov_type", "").lower()
     if covariance == "cluster" and "cluster" not in options:
         groups = np.asarray(result.cov_kwds["groups"])
@@ -84,16 +95,26 @@ def unpack(result: Any, options: Mapping[str, Any]) -> tuple[pd.DataFrame, str, 
     return frame, formula, found | {"family": _FAMILIES[name], **options}
 
 
+def _with_two_columns(formula: str, names: list[str]) -> str:
+    if "[" in names[0]:
+        raise InputError(
+            f"statsmodels took {names[0]} for the event, the first level of a response that is "
+            "not numeric. Make the response 0 or 1."
+        )
+    return f"cbind({', '.join(names)}) ~{formula.partition('~')[2]}"
+
+
 def refuse_if_different(result: Any, fit: Fit) -> None:
-    """The two name and order their coefficients differently, so they are compared by size."""
-    order = np.argsort(theirs := np.asarray(result.params))
-    theirs, errors, own = theirs[order], np.asarray(result.bse)[order], np.sort(fit.estimates)
+    """The two name and order their coefficients differently, so those are compared by size."""
+    theirs, own = np.sort(result.params), np.sort(fit.estimates)
+    numbers, rows = np.unique(fit.design.rows.numbers, return_index=True)
+    fitted = np.asarray(result.predict())[np.isin(_used_rows(result.model) + 1, numbers)]
     if len(own) != len(theirs):
         reason = (
             f"it has {len(own)} coefficients where the model has {len(theirs)}. Some may follow "
             "from others"
         )
-    elif (np.abs(own - theirs) > AGREEMENT * np.nan_to_num(errors) + 1e-8 * np.abs(own)).any():
+    elif not (_agree(own, theirs) and _agree(fit.fitted[rows], fitted)):
         reason = (
             "the coefficients differ. The fit may have been penalised or not have converged, its "
             "data may have changed since, or a term may mean something else here"
@@ -101,6 +122,16 @@ def refuse_if_different(result: Any, fit: Fit) -> None:
     else:
         return
     raise InputError(f"The refit is not the same model: {reason}. Give the data and a formula.")
+
+
+def _used_rows(model: Any) -> Array:
+    missing = getattr(model.data, "missing_row_idx", None) or []
+    return np.delete(np.arange(len(pd.DataFrame(model.data.frame))), missing)
+
+
+def _agree(own: Array, theirs: Array) -> bool:
+    noise = 1e-8 * np.abs(own).max()
+    return own.shape == theirs.shape and np.allclose(own, theirs, AGREEMENT, noise)
 
 
 def as_result(fit: Fit) -> Any:

@@ -21,6 +21,7 @@ LONGEST_NAME = 31  # of a sheet
 WIDEST, PAGE = 48, 110  # in letters: a column, and a paragraph
 LINE = 15  # points
 _NUMBER = re.compile(rf"{NUMBER.pattern}(?:(?:\s×\s10)?([⁻⁰¹²³⁴-⁹]+))?(%?)")
+_NO_VALUE = re.compile(r"\d[-:]\d|^[^\W\d]")  # a date, or a bound such as under 1%
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,12 @@ def _entries(text: Text, is_numeric: bool) -> list[Entry]:
     """One or two numbers, each with the words before it in its format; or else the text."""
     shown, exact = plain(text).strip(), values_of(text)
     found = list(_NUMBER.finditer(shown))
-    if not is_numeric or not 0 < len(found) <= 2 or re.search(r"\d[-:]\d", shown):
+    if not is_numeric or not 0 < len(found) <= 2 or (_NO_VALUE.search(shown) and not exact):
         return [shown]
     numbers: list[Entry] = []
     for place, match in enumerate(found):
         whole, decimals, power, percent = (part or "" for part in match.groups())
-        before = shown[found[0].end() * place : match.start()].lstrip() * (len(exact) < 2)
+        before = shown[found[0].end() * place : match.start()].lstrip(", ") * (len(exact) < 2)
         after = shown[match.end() :] if match is found[-1] else ""
         written = f"{whole}{decimals}e{unicodedata.normalize('NFKC', power) or 0}"
         value = float(written.replace("−", "-").replace(",", ""))
@@ -185,11 +186,19 @@ def _columns(table: Table, index: int, words: Words) -> list[tuple[str, list[Ent
     """A column of the report as several: an interval has two ends, and a detail its own."""
     cells = [row.cells[index] if index < len(row.cells) else "" for row in table.rows]
     is_numeric, head = table.align[index] == "r", plain(table.header[index])
-    own = [_entries(text_of(cell), is_numeric) for cell in cells]
-    heads = [head, ""][: max(map(len, own), default=1)]
-    if any(len(values_of(text_of(cell))) == 2 for cell in cells):
-        heads = [f"{head}: {words.label(end).lower()}" for end in ("lower", "upper")]
-    columns = [(name, [[*x, ""][at] for x in own]) for at, name in enumerate(heads)]
     details = [cell.detail if isinstance(cell, Cell) else "" for cell in cells]
-    found = [_entries(text, bool(values_of(text)))[0] for text in details]
-    return [*columns, ("", found)] if any(details) else columns
+    columns = _split(head, list(map(text_of, cells)), is_numeric, words)
+    if any(details):
+        columns += _split(f"{head}: {words.label('detail')}", details, False, words)
+    return columns
+
+
+def _split(
+    head: str, texts: list[Text], is_numeric: bool, words: Words
+) -> list[tuple[str, list[Entry]]]:
+    own = [_entries(text, is_numeric or bool(values_of(text))) for text in texts]
+    heads = [head, f"{head} (2)"][: max(map(len, own), default=1)]
+    if any(len(values_of(text)) == 2 for text in texts):
+        stem = head.removesuffix(f": {words.label('detail')}")
+        heads = [f"{stem}: {words.label(end).lower()}" for end in ("lower", "upper")]
+    return [(name, [[*x, ""][at] for x in own]) for at, name in enumerate(heads)]

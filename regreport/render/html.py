@@ -7,7 +7,7 @@ from ..report.charts.colours import tint
 from ..report.document import Document, Panel, plain
 from ..report.wording import BUILT_IN, Words
 from .figures import FONT, as_png, as_svg, lines_of
-from .numerals import lined_up, text_of
+from .numerals import fitting_size, lined_up, text_of
 from .scripts import JOINED, left_to_right
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
@@ -44,6 +44,7 @@ def page(document: Document, words: Words, on_screen: bool) -> str:
         "label": words.label,
         "plain": plain,
         "kind_of": lambda block: type(block).__name__,
+        "fitting_size": fitting_size,
         "lined_up": lined_up,
         "has_long_word": lambda text: bool(_LONG_WORD.search(plain(text_of(text)))),
         "lines_of": lines_of,

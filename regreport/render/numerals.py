@@ -8,11 +8,26 @@ from ..report.document import Cell, Table, Text, plain
 
 NUMBER = re.compile(r"(−?(?:\d{1,3}(?:,\d{3})+|\d+))(\.\d+)?")
 MOST_PADDING = 6  # letters; beyond it, lining up would push a table off the page
+DIGITS_ACROSS = 86
 Pieces = list[tuple[Text, str]]  # each stretch of text, and the letters to leave room for after it
 
 
 def text_of(cell: Text | Cell) -> Text:
     return cell.text if isinstance(cell, Cell) else cell
+
+
+def fitting_size(table: Table) -> float:
+    """The share of the usual type size at which what cannot be broken fits across a page."""
+    padded, width = lined_up(table), 0.0
+    for column, (head, side) in enumerate(zip(table.header, table.align, strict=True)):
+        unbroken = plain(head).split()
+        for place, row in enumerate(table.rows):
+            if len(row.cells) == len(table.header):
+                text = plain(text_of(row.cells[column]))
+                text += "".join(room for _, room in padded.get((place, column), []))
+                unbroken += [text] if side == "r" else [x[:25] for x in text.split()]
+        width += 1.8 + max((len(x) - sum(map(x.count, " .,ilt")) / 2 for x in unbroken), default=0)
+    return min(DIGITS_ACROSS / width, 1)
 
 
 def lined_up(table: Table) -> dict[tuple[int, int], Pieces]:
@@ -50,7 +65,11 @@ def _padded(texts: Sequence[str]) -> list[Pieces]:
             if start:
                 pieces.append((text[start : number.start()], whole[: -len(number[1])]))
                 start = number.start()
-            end = number.end() + text.startswith(("%", "*", "\u2007"), number.end())
+            end = (
+                len(text)
+                if number is own[-1]
+                else number.end() + text.startswith("%", number.end())
+            )
             pieces.append((text[start:end], decimal[len(number[2] or "") :]))
             start = end
         padded.append([*pieces, (text[start:], "")])

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 from contextlib import redirect_stderr, redirect_stdout
 from functools import cache
 from threading import RLock
@@ -66,6 +67,8 @@ def render_pdf(document: Document, words: Words) -> bytes:
 
 
 def _by_weasyprint(html: str) -> bytes:
+    # It breaks a line after the first word if just the space that ends a text would not fit.
+    html = re.sub(r" (?=<(?:b|i|code)[ >])", "<span> </span>", html)
     only_embedded = _weasyprint().URLFetcher(allowed_protocols={"data"})
     source = _weasyprint().HTML(string=html, url_fetcher=only_embedded)
     logger, missing = logging.getLogger("weasyprint"), _MissingLetters()

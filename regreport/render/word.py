@@ -34,8 +34,8 @@ def render_word(document: Document, words: Words) -> bytes:
     writer.masthead()
     for index, section in enumerate(document.sections):
         heading = writer.paragraph(section.title, "Heading 1")
-        heading.paragraph_format.page_break_before = (
-            index == 1 and document.sections[0].key == "answer"
+        heading.paragraph_format.page_break_before = index == 1 and isinstance(
+            document.sections[0].blocks[-1], blocks.Callout
         )
         for block, following in zip_longest(section.blocks, section.blocks[1:]):
             writer.block(block)

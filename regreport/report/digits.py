@@ -23,7 +23,7 @@ class Printed(str):
         )
 
 
-class PrintedSpan(Markup):
+class _Worded(Markup):
     values: tuple[float, ...] = ()
 
 
@@ -33,8 +33,15 @@ def _printed(text: str, *values: float) -> str:
     return printed
 
 
+def carrying(text: Markup, *numbers: str) -> Markup:
+    """Words that keep the values of the numbers within them."""
+    worded = _Worded(text)
+    worded.values = tuple(value for number in numbers for value in values_of(number))
+    return worded
+
+
 def values_of(text: str) -> tuple[float, ...]:
-    return text.values if isinstance(text, Printed | PrintedSpan) else ()
+    return text.values if isinstance(text, Printed | _Worded) else ()
 
 
 def _magnitude(value: float) -> int:
@@ -118,8 +125,12 @@ def in_money(amount: str, unit: str) -> str:
     return f"{money[1]}{Decimal(amount.replace(',', '')).scaleb(money[2].count('0')):,f}"
 
 
-def in_brackets(text: str) -> str:
-    return _printed(f"({text})", *values_of(text))
+def without_commas(text: str) -> str:
+    return _printed(text.replace(",", ""), *values_of(text))
+
+
+def framed(frame: str, text: str) -> str:
+    return _printed(frame.format(text), *values_of(text))
 
 
 def level(share: float) -> str:

@@ -156,7 +156,8 @@ class IndexReport:
 
 def _value(v: FitView, interval: Interval) -> Text:
     is_unclear = interval.exists and not interval.sign
-    return v.say("index_value", value=v.plain_value(interval) + v.mark(), unclear=is_unclear)
+    value = v.plain_value(interval) + v.mark()
+    return digits.carrying(v.say("index_value", value=value, unclear=is_unclear), value)
 
 
 def _identity(effect: Effect) -> tuple[str, ...]:

@@ -129,14 +129,16 @@ class FitView:
     def level_of(self, covariate: Covariate, value: float) -> str:
         return self.naming.level(covariate.node, covariate.column.show(value))
 
-    def cell(self, name: str, column: Column, row: int) -> str:
-        """A value of a scenario, with its unit."""
-        node, value = Node("name", name), column.values[row]
-        if column.kind != "number" or 1800 < value < 2100:
-            return self.naming.level(node, column.show(value))
-        label = self.naming.level(node, column.show(value))
-        amount = self.say("amount", size=digits.trimmed(value, 12), unit=self.naming.unit(node))
-        return label if label != column.show(value) else plain(amount)
+    def cell(self, name: str, column: Column, row: int, with_unit: bool = True) -> str:
+        """A value of a scenario: as it was typed, but without the digits of a computed one."""
+        node, value = Node("name", name), float(column.values[row])
+        label = self.naming.level(node, written := column.show(value))
+        if column.kind != "number" or label != written or (1800 < value < 2100 and value % 1 == 0):
+            return label
+        size = digits.trimmed(value, 12 if value % 1 == 0 or float(f"{value:.6g}") == value else 4)
+        return (
+            plain(self.say("amount", size=size, unit=self.naming.unit(node))) if with_unit else size
+        )
 
     def mean_of(self, column: Column, mean: float, is_share: bool) -> str:
         if is_share or column.kind == "date":

@@ -86,9 +86,7 @@ class Words:
         return Markup(" ").join(self.paragraphs(macro_name, **facts))
 
     def span(self, lower: str, upper: str) -> Markup:
-        text = digits.PrintedSpan(self.say("span", lower=lower, upper=upper))
-        text.values = (*digits.values_of(lower), *digits.values_of(upper))
-        return text
+        return digits.carrying(self.say("span", lower=lower, upper=upper), lower, upper)
 
     def finding(self, finding: Finding, **context: Any) -> Markup:
         return self.say(finding.key, **vars(finding), **context)

@@ -106,7 +106,7 @@ def _inflation(v: FitView, evidence: Evidence) -> list[Block]:
                 v.columns(i.columns),
                 str(i.df),
                 digits.significant(i.gvif),
-                f"× {digits.significant(i.widening, 2)}",
+                digits.framed("× {}", digits.significant(i.widening, 2)),
             ]
         )
         for i in notable

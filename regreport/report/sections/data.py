@@ -87,12 +87,12 @@ def _summary(words: Words, column: Column, weights: Array) -> list[str]:
     if column.kind == "date":
         middle, *rest = (column.show(value)[:10] for value in (mean, *order))
         return [middle, digits.count(round(spread), words.label("period.day")), *rest]
-    is_whole = (order % 1 == 0).all() and (values[:1000] % 1 == 0).all()
+    is_whole = (values % 1 == 0).all()
     places = [digits.beside(value, min(spread / 10, 99)) for value in (mean, spread, *order)]
     if is_whole:
         is_year = order[0] >= 1800 and order[2] <= 2100
-        places[2:] = [digits.to_place(value, 0) for value in order]
-        return [text.replace(",", "") for text in places] if is_year else places
+        places[2:] = [digits.to_place(value, int(value % 1 > 0)) for value in order]
+        return [digits.without_commas(text) for text in places] if is_year else places
     return places
 
 

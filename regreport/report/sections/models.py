@@ -58,7 +58,7 @@ def _cells(v: FitView) -> dict[str, Text | Cell]:
             )
             continue
         own = v.analysis.estimates.of(Target(float(fit.estimates[index]), index))
-        error = digits.in_brackets(digits.beside(own.std_error, own.std_error))
+        error = digits.framed("({})", digits.beside(own.std_error, own.std_error))
         star = "*" if own.sign else "\u2007"  # a space as wide as a digit keeps the column straight
         cells[coefficient.label] = Cell(digits.beside(own.estimate, own.std_error) + star, error)
     return cells | dict.fromkeys(v.absorbed, v.words.label("absorbed"))

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from ...core.arrays import evenly_spread
 from ...effects.comparisons import Comparison
 from ...effects.importance import Importance
 from ...effects.predictions import MOST_AUDITED, Predictions
@@ -25,6 +26,7 @@ from ..view import FitView
 
 MOST_LINES = 15
 MOST_CONTRASTS = 3
+MOST_SPREAD = 7  # of many scenarios
 ROOMY = 3.4  # inches, on a later page
 
 
@@ -125,12 +127,13 @@ def _contrasts(v: FitView, height: float) -> Figure:
 
 
 def _predictions(v: FitView, predictions: Predictions, height: float) -> Figure:
-    names = scenario_names(v, predictions)[:MOST_AUDITED]
-    means, cases = zip(*(predicted(v, predictions, row) for row in range(len(names))), strict=True)
-    marks = np.where(predictions.extrapolates, " ▲", "")
-    lines = [
-        _line(name + mark, mean) for name, mark, mean in zip(names, marks, means, strict=False)
-    ]
+    rows, names = np.arange(len(predictions.mean)), scenario_names(v, predictions)
+    if len(rows) > MOST_AUDITED:  # the statement is then about the highest and the lowest
+        inner = np.argsort(-predictions.mean)[evenly_spread(len(rows), MOST_SPREAD)[1:-1]]
+        rows = np.r_[predictions.mean.argmax(), inner, predictions.mean.argmin()]
+    means, cases = zip(*(predicted(v, predictions, row) for row in rows.tolist()), strict=True)
+    marks = np.where(predictions.extrapolates[rows], " ▲", "")
+    lines = [_line(names[r] + mark, mean) for r, mark, mean in zip(rows, marks, means, strict=True)]
     bars = [(case.lower, case.upper) for case in cases]
     draw = partial(
         ranges.on_bars,
@@ -138,8 +141,8 @@ def _predictions(v: FitView, predictions: Predictions, height: float) -> Figure:
         bars=bars,
         name=v.predicted if v.scale == "count" else v.response_axis,
     )
-    facts = {"shown": len(names), "total": len(predictions.mean), "cases": cases[0].exists}
-    caption = v.say("predictions_chart_caption", flagged=any(marks[: len(names)]), **facts)
+    facts = {"shown": len(rows), "total": len(predictions.mean), "cases": cases[0].exists}
+    caption = v.say("predictions_chart_caption", flagged=any(marks), **facts)
     return Figure(caption, [_panel(v, draw, 1, height)])
 
 

@@ -10,6 +10,7 @@ from ...effects.comparisons import Comparison
 from ...effects.covariates import Covariate
 from ...effects.importance import Importance
 from ...effects.predictions import Predictions
+from ...formula.nodes import Node
 from .. import digits
 from ..asked import claims_of, lost_names, predicted
 from ..document import Block, Cell, Heading, Row, Table, Text
@@ -131,12 +132,15 @@ def _predictions(v: FitView, predictions: Predictions, is_whole: bool = False) -
         flag = v.words.label("extrapolation") if predictions.extrapolates[row] else ""
         name = (predictions.ids and predictions.ids[row]) or str(row + 1)
         cells: list[Text | Cell] = [Cell(name, flag, "caution")]
-        cells += [v.cell(name, column, row) for name, column in inputs.items()]
+        cells += [v.cell(name, column, row, False) for name, column in inputs.items()]
         cells += [v.plain_value(mean), v.plain_span(mean)]
         rows.append(Row(cells + [v.plain_span(case)] * has_cases))
     if count > len(rows):
         rows.append(Row([v.say("more_in_json", count=count - len(rows))], "muted"))
-    header: list[Text] = [*v.labels("scenario"), *map(v.naming.column, inputs)]
+    header: list[Text] = [
+        *v.labels("scenario"),
+        *(v.naming.axis(Node("name", name)) for name in inputs),
+    ]
     header += [*v.labels("chance" if v.scale == "chance" else "prediction"), v.say("interval_head")]
     header += v.labels("case_interval") * has_cases
     align = "l" + "".join("l" if c.is_categorical else "r" for c in inputs.values()) + "rrr"
