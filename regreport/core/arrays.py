@@ -24,6 +24,19 @@ def evenly_spread(count: int, most: int) -> Array:
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
+def standardised(values: Array, counts: Array | float = 1.0) -> Array:
+    weights = counts if np.ndim(counts) else None
+    centred = values - np.average(values, weights=weights)
+    spread = np.sqrt(np.average(centred**2, weights=weights))
+    return centred / spread if spread > 1e-12 * np.abs(values).max() else np.zeros_like(centred)
+
+
+def is_constant_within(values: Array, codes: Array) -> bool:
+    of_level = np.zeros(codes.max() + 1)
+    of_level[codes] = values
+    return bool((of_level[codes] == values).all())
+
+
 def orthonormal_span(columns: Array, tolerance: float = 1e-8) -> Array:
     """An orthonormal basis of what columns of at most unit length span, rounding noise aside."""
     left, sizes, _ = np.linalg.svd(columns, full_matrices=False)

@@ -8,7 +8,7 @@ from itertools import permutations
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Array, is_constant_within
 from ..core.column import Column
 from ..formula.evaluator import Evaluator, is_stepwise
 from ..formula.functions import CATEGORICAL, LOGARITHMS
@@ -144,7 +144,7 @@ def _with_absorbed(design: Design, covariates: list[Covariate]) -> list[Covariat
     assert design.absorbed
     codes, encoder = design.absorbed.codes, design.encoder
     marked = [
-        replace(d, is_absorbed=any(_is_constant_within(d.column.values, own) for own in codes))
+        replace(d, is_absorbed=any(is_constant_within(d.column.values, own) for own in codes))
         for d in covariates
     ]
     for term in sorted({term for d in marked if d.is_absorbed for term in d.terms}):
@@ -155,12 +155,6 @@ def _with_absorbed(design: Design, covariates: list[Covariate]) -> list[Covariat
             marked.append(Covariate(node, column, (term,), (node,), {}, ()))
     products = {d.terms[0] for d in marked[len(covariates) :]}
     return [d for d in marked if not (d.is_absorbed and products & {*d.terms})]
-
-
-def _is_constant_within(values: Array, codes: Array) -> bool:
-    of_level = np.zeros(codes.max() + 1)
-    of_level[codes] = values
-    return bool((of_level[codes] == values).all())
 
 
 def _outside(node: Node, wholes: Collection[Node]) -> Iterator[Node]:

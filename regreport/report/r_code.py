@@ -109,9 +109,11 @@ def _model_call(design: Design) -> str:
     formula, roles = design.formula, design.rows.roles
     columns = {node: Node("name", name) for node, name in _computed(design).items()}
 
+    variables = set(formula.variables)
+
     def written(node: Node) -> str:
         text = _written(node.with_nodes(columns), design)
-        if node not in formula.variables:
+        if node not in variables:
             return text
         if formula.absorbed and design.evaluator()(node).kind == "logical":
             return f"as.numeric({text})"  # fixest fails on a lone condition

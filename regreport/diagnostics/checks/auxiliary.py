@@ -3,15 +3,8 @@
 import numpy as np
 import scipy.linalg
 
-from ...core.arrays import Array, orthonormal_span, unit_columns
+from ...core.arrays import Array, orthonormal_span, standardised, unit_columns
 from ...model.fit import Fit
-
-
-def standardised(values: Array, counts: Array | float = 1.0) -> Array:
-    weights = counts if np.ndim(counts) else None
-    centred = values - np.average(values, weights=weights)
-    spread = np.sqrt(np.average(centred**2, weights=weights))
-    return centred / spread if spread > 1e-12 * np.abs(values).max() else np.zeros_like(centred)
 
 
 def beyond_model(fit: Fit, columns: Array) -> Array:

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.stats import rankdata
 
-from ...core.arrays import Array, orthonormal_span, ratio, unit_columns
+from ...core.arrays import Array, orthonormal_span, ratio, standardised, unit_columns
 from ...model.dependence.clusters import one_way
 from ...model.fit import Fit
-from .auxiliary import standardised
 
 SIGNIFICANCE = 0.01
 

@@ -7,7 +7,7 @@ from itertools import combinations, islice
 import numpy as np
 from scipy.special import fdtrc
 
-from ...core.arrays import Array, evenly_spread, orthonormal_span, unit_columns
+from ...core.arrays import Array, evenly_spread, orthonormal_span, standardised, unit_columns
 from ...formula.evaluator import Evaluator, is_stepwise
 from ...formula.nodes import Node
 from ...inference.joint import JointTest
@@ -15,7 +15,7 @@ from ...model.design import Design
 from ...model.fit import Fit
 from ...model.geometry import Geometry
 from ...resampling.groups import Groups
-from .auxiliary import beyond_model, fit_powers, standardised
+from .auxiliary import beyond_model, fit_powers
 
 MOST_SEARCHED = 12  # variables, which make 66 interactions
 SEARCH_CELLS = 3e7

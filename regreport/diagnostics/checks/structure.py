@@ -8,7 +8,14 @@ import numpy as np
 from scipy.special import chdtrc, ndtr
 from scipy.stats import rankdata
 
-from ...core.arrays import Array, orthonormal_span, ratio, unit_columns
+from ...core.arrays import (
+    Array,
+    is_constant_within,
+    orthonormal_span,
+    ratio,
+    standardised,
+    unit_columns,
+)
 from ...core.column import Column
 from ...inference.sandwiches import robust, robust_variance
 from ...inference.task import Bounds, IntervalTask
@@ -17,7 +24,7 @@ from ...model.dependence.series import Series
 from ...model.fit import Fit
 from ...model.sample import FEWEST_TIMES
 from .additions import Addition
-from .auxiliary import beyond_model, fit_powers, standardised
+from .auxiliary import beyond_model, fit_powers
 from .columns import MANY_GROUPS, Grouping, factors_of, is_clock, is_measurement
 from .derived import follows_response, is_sorted_by_response
 from .form import Form
@@ -156,9 +163,7 @@ def _nests(grouping: Grouping, clusters: Array | None) -> bool:
     """Whether each declared cluster lies within one of enough groups."""
     if clusters is None or grouping.count < FEWEST_TO_CLUSTER:
         return False
-    group_of = np.zeros(clusters.max() + 1, int)
-    group_of[clusters] = grouping.codes
-    return bool((group_of[clusters] == grouping.codes).all())
+    return is_constant_within(grouping.codes, clusters)
 
 
 def _orders(

@@ -8,9 +8,9 @@ from scipy.special import chdtrc, fdtrc
 from scipy.stats import shapiro
 from statsmodels.stats import stattools
 
-from ...core.arrays import Array
+from ...core.arrays import Array, standardised
 from ...model.fit import Fit
-from .auxiliary import beyond_model, centred_regressors, fit_powers, standardised
+from .auxiliary import beyond_model, centred_regressors, fit_powers
 
 SHAPIRO_ROWS = 5000  # above this its p-value is miscalibrated
 FEWEST_DF = 2  # with one, the design fixes the pattern of the residuals

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Array, evenly_spread
+from ...core.arrays import Array, evenly_spread, standardised
 from ...core.column import Column, number_text
 from ...core.errors import InputError
 from ...core.options import Options
@@ -17,7 +17,6 @@ from ...model.families import family_named
 from ...model.fit import Fit, fit_model
 from ...model.sample import Sample, check_series, checked_clusters, refuse_nested
 from ...resampling.groups import Groups
-from ..checks.auxiliary import standardised
 from ..verdict.concerns import Concern
 from ..verdict.evidence import Evidence
 from ..verdict.linearity import has_exposure

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 from scipy.stats import rankdata
 
-from ...core.arrays import Array, evenly_spread
+from ...core.arrays import Array, evenly_spread, standardised
 from ...core.errors import InputError
 from ...formula.evaluator import is_stepwise
 from ...formula.nodes import Node
@@ -15,7 +15,6 @@ from ...formula.syntax import parse
 from ...formula.terms import Term
 from ...model.design import Design, with_formula
 from ...model.fit import Fit, fit_model
-from ..checks.auxiliary import standardised
 from ..checks.form import MOST_CODES, Form
 
 RANKING_CELLS = 100_000  # rows × coefficients: enough to tell one shape from another

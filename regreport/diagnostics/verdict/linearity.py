@@ -4,11 +4,11 @@ from contextlib import suppress
 
 import numpy as np
 
+from ...core.arrays import standardised
 from ...core.errors import InputError
 from ...inference.task import task_of
 from ...model.design import Design
 from ...model.fit import Fit, fit_model
-from ..checks.auxiliary import standardised
 from ..checks.form import Form, MissingTerm, assess_form
 from .evidence import FEW_DF, Evidence, Ruling
 

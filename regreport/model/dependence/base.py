@@ -137,10 +137,6 @@ def resampled(pool: Array, rng: Generator, *shape: int) -> Array:
     return pool[rng.integers(len(pool), size=shape)]
 
 
-def standard_scores(values: Array) -> Array:
-    return (values - values.mean()) / (values.std() or 1)
-
-
 def latent_correlation(correlation: float) -> float:
     """Of two normal variables whose signs have this correlation (Sheppard's formula)."""
     return float(np.sin(np.pi / 2 * np.clip(correlation, -0.9, 0.9)))

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import fdtrc
 
-from ...core.arrays import Array, ratio, row_squares
+from ...core.arrays import Array, ratio, row_squares, standardised
 from ...resampling.units import Units
-from .base import STRONGEST, Dependence, Simulator, latent_correlation, resampled, standard_scores
+from .base import STRONGEST, Dependence, Simulator, latent_correlation, resampled
 from .leave_out import ClusterSpectra, crossed_moments, inverse_root, is_small
 
 if TYPE_CHECKING:
@@ -100,9 +100,9 @@ class Clusters(Dependence):
         """
         codes, count = self.codes, self.units.count
         adjusted = geometry.spectra.weights(residuals[:, None], 0.5)[0]
-        share = self.shared_share(standardised := adjusted[:, 0] / sizes)
-        means = np.bincount(codes, standardised) / np.bincount(codes)
-        shared_pool, own_pool = map(standard_scores, (means, standardised - share * means[codes]))
+        share = self.shared_share(scores := adjusted[:, 0] / sizes)
+        means = np.bincount(codes, scores) / np.bincount(codes)
+        shared_pool, own_pool = map(standardised, (means, scores - share * means[codes]))
         trust = count / (count + 30)  # half and half at 30 clusters
 
         def simulate(rng: Generator, runs: int) -> Array:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from numpy.random import Generator
 
-from ...core.arrays import Array, ratio, row_squares
+from ...core.arrays import Array, ratio, row_squares, standardised
 from ...resampling.units import Units
-from .base import Dependence, Simulator, resampled, standard_scores
+from .base import Dependence, Simulator, resampled
 from .leave_out import crossed_moments, inverse_root, is_small
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ class Independent(Dependence):
     def errors(
         self, geometry: "Geometry", residuals: Array, sizes: Array, pool: Array
     ) -> Simulator:
-        pool = standard_scores(pool)
+        pool = standardised(pool)
         return lambda rng, runs: sizes[:, None] * resampled(pool, rng, self.rows, runs)
 
 

@@ -71,7 +71,7 @@ def _crossed(q: Array, squares: Array) -> Array:
     (rows, rank), count = q.shape, squares.shape[1]
 
     def by_hat(block: slice) -> Array:
-        return np.einsum("ij,ij->j", squares[block], (q[block] @ q.T) ** 2 @ squares)
+        return np.einsum("ij,ij->j", squares[block], (rounded[block] @ rounded.T) ** 2 @ squares)
 
     def by_sums(some: slice) -> Array:
         sums = sum(
@@ -81,6 +81,8 @@ def _crossed(q: Array, squares: Array) -> Array:
         return np.einsum("cij,cij->c", sums, sums)
 
     if rows * (rank + count) < count * rank**2:
+        # Degrees of freedom need few digits, and single precision halves a long wait.
+        rounded = q.astype(np.float32) if rows * q.size > 1e9 else q
         return np.sum(list(in_threads("", by_hat, slices(rows, BATCH_CELLS // rows))), axis=0)
     return np.concatenate(
         [np.zeros(0), *in_threads("", by_sums, slices(count, BATCH_CELLS // q.size))]

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.random import Generator
 
-from ...core.arrays import Array, ratio
+from ...core.arrays import Array, ratio, standardised
 from ...resampling.units import Units, block_length
-from .base import STRONGEST, Dependence, Simulator, latent_correlation, resampled, standard_scores
+from .base import STRONGEST, Dependence, Simulator, latent_correlation, resampled
 from .cosines import cosine_scores, design_correction
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ class Series(Dependence):
     def errors(
         self, geometry: "Geometry", residuals: Array, sizes: Array, pool: Array
     ) -> Simulator:
-        lags, innovations = _fitted_lags(series := standard_scores(residuals / sizes))
+        lags, innovations = _fitted_lags(series := standardised(residuals / sizes))
 
         def simulate(rng: Generator, runs: int) -> Array:
             errors = autoregression(resampled(innovations, rng, self.rows + BURN_IN, runs), lags)
@@ -124,4 +124,4 @@ def _fitted_lags(series: Array) -> tuple[Array, Array]:
         left = covariances[0] - lags @ covariances[steps + 1]
         fits.append((rows * np.log(left) + order * np.log(rows), lags))
     lags = min(fits, key=lambda pair: pair[0])[1]
-    return lags, standard_scores(np.convolve(series, [1, *-lags], "valid"))
+    return lags, standardised(np.convolve(series, [1, *-lags], "valid"))

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from ...core.arrays import Array
-from .base import STRONGEST, Simulator, latent_correlation, resampled, standard_scores
+from ...core.arrays import Array, standardised
+from .base import STRONGEST, Simulator, latent_correlation, resampled
 from .clusters import Clusters
 from .leave_out import ClusterSpectra
 
@@ -60,7 +60,7 @@ class TwoWay(Clusters):
     ) -> Simulator:
         shares, pool = (
             [way.shared_share(residuals / sizes) for way in self.ways[:2]],
-            standard_scores(pool),
+            standardised(pool),
         )
         return lambda rng, runs: (
             sizes[:, None] * self._with_shocks(resampled(pool, rng, self.rows, runs), shares, rng)
