@@ -79,6 +79,9 @@ RUNS = {
     "199,000 × 2": lambda: [linear_data(199_000, 1)],
     "100,000 × 10": lambda: [linear_data(100_000, 10)],
     "1,000,000 × 10": lambda: [linear_data(10**6, 10)],
+    "100,000 × 300": lambda: [linear_data(100_000, 300)],
+    "logistic, 49,000 × 2": lambda: [yes_or_no(linear_data(49_000, 1)), "y ~ .", *LOGISTIC],
+    "logistic, 1,000,000 × 5": lambda: [yes_or_no(linear_data(10**6, 5)), "y ~ .", *LOGISTIC],
     "100,000 × 3 and a 200-level factor": lambda: [with_groups(100_000, 3, 200)],
     "200,000 × 10 in 10,000 clusters": lambda: [
         with_groups(200_000, 10, 10_000),

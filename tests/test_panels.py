@@ -176,6 +176,15 @@ def test_a_large_factor_keeps_its_estimates_and_is_summarised(monkeypatch):
     assert "firm: 119 coefficients from" in page_one(frame, formula, resamples=0)
 
 
+@pytest.mark.parametrize("cluster", [None, "firm"])
+def test_a_design_larger_than_a_batch_gets_the_same_intervals(cluster, monkeypatch):
+    whole = of_method(fit(PANEL, "y ~ x + z", cluster=cluster), "jackknife", "upper")
+    monkeypatch.setattr("regreport.model.dependence.leave_out.BATCH_CELLS", 100)
+    assert of_method(fit(PANEL, "y ~ x + z", cluster=cluster), "jackknife", "upper") == approx(
+        whole
+    )
+
+
 def test_a_model_that_would_not_fit_in_memory_is_refused_at_once(monkeypatch):
     monkeypatch.setattr("regreport.model.memory._free_bytes", lambda: 2**29)
     assert "GiB of memory" in refusal(make_panel(1500, 6), "y ~ x + factor(firm)")

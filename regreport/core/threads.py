@@ -64,7 +64,8 @@ def core_count() -> int:
 
 
 def slices(count: int, size: int) -> list[slice]:
-    return [slice(start, min(start + size, count)) for start in range(0, count, max(size, 1))]
+    size = max(size, 1)  # a budget may be smaller than one item
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
 def reported(label: str, results: Iterator[Result], total: int) -> Iterator[Result]:

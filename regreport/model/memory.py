@@ -6,11 +6,12 @@ from ..core.errors import InputError
 
 # Measured peaks, rounded up: the checks and the search for a remedy hold several fits at once.
 BYTES_PER_CELL, BYTES_PER_ROW, BYTES_PER_PAIR = 100, 700, 150
-UNCHECKED = 2**29  # not worth asking about
+FIXED = 2**30  # the libraries, and the batches of resamples
+UNCHECKED = FIXED + 2**28  # not worth asking about
 
 
 def bytes_needed(rows: int, width: int) -> int:
-    return rows * (BYTES_PER_CELL * width + BYTES_PER_ROW) + BYTES_PER_PAIR * width**2
+    return FIXED + rows * (BYTES_PER_CELL * width + BYTES_PER_ROW) + BYTES_PER_PAIR * width**2
 
 
 def refuse_beyond_memory(rows: int, width: int) -> None:
