@@ -176,6 +176,7 @@ def run(request: Request) -> int:
         report = call(*request.arguments, **request.options)
         written = report.save(*request.outputs) if request.outputs else []
     _say(str(report), sys.stdout)
+    gc.freeze()  # spares the collections at exit
     if written:
         more = f" and {len(written) - 4} more" if len(written) > 4 else ""
         _say(f"\nWrote {', '.join(map(str, written[:4]))}{more}", sys.stdout)

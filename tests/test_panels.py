@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from helpers import estimates, fit, keys, names, of_method, page_one, refusal, said
+from helpers import estimates, fit, keys, line_data, names, of_method, page_one, refusal, said
 from pytest import approx
 
 import regreport
@@ -183,6 +183,13 @@ def test_a_design_larger_than_a_batch_gets_the_same_intervals(cluster, monkeypat
     assert of_method(fit(PANEL, "y ~ x + z", cluster=cluster), "jackknife", "upper") == approx(
         whole
     )
+
+
+def test_bounded_degrees_of_freedom_are_close_and_never_too_many(monkeypatch):
+    exact = fit(frame := line_data(6000), "y ~ x + z")
+    monkeypatch.setattr("regreport.model.dependence.leave_out.LONG_WAIT", 0)
+    own, expected = (of_method(r, "jackknife", "df") for r in (fit(frame, "y ~ x + z"), exact))
+    assert own == approx(expected, rel=0.01) and (own < expected).all()
 
 
 def test_a_model_that_would_not_fit_in_memory_is_refused_at_once(monkeypatch):

@@ -13,6 +13,8 @@ from ...resampling.units import Units
 
 ZERO_EIGENVALUE = 1e-8  # below it, 1 − leverage is only rounding
 BATCH_CELLS = 4_000_000
+LONG_WAIT = 3e10  # multiplications
+MANY_DF = 1000  # from here, 5% fewer widen an interval by under 0.01%
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,11 @@ class RowSpectra:
         trace, crossed = (1 - self.leverage) @ squares, np.zeros(a.shape[1])
         own = np.einsum("i,ij,ij->j", 1 - 2 * self.leverage, squares, of_case)
         wanted = np.flatnonzero((rests_on < 0) & (trace > 0))
+        if self.basis.q.size * self.basis.q.shape[1] * len(wanted) > LONG_WAIT:
+            # The rows of H∘H sum to the leverages, which bounds the term from above.
+            bound = np.einsum("i,ij,ij->j", self.leverage, squares, of_case)
+            is_settled = (bound < 0.05 * own) & (trace**2 > MANY_DF * own)
+            crossed, wanted = bound * is_settled, wanted[~is_settled[wanted]]
         crossed[wanted] = _crossed(self.basis.q, of_case[:, wanted])
         if groups := self.basis.groups:
             for index in wanted:
