@@ -190,6 +190,8 @@ def _say(text: str, stream: TextIO) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    # After a stop, the workers' tracker tidies up, and need not say so.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     earlier = signal.signal(signal.SIGTERM, _terminate)
     try:
         sys.exit(run(read_request(arguments)))
