@@ -142,12 +142,15 @@ def test_a_switch_is_staggered_however_its_periods_are_labelled():
 
 
 @pytest.mark.parametrize("terms", ["a * b", "a:b", "I(a * b)", "factor(a) * factor(b)"])
-def test_a_difference_in_differences_is_the_answer(terms):
+@pytest.mark.parametrize("factors", ["| firm + year", "+ factor(firm) + factor(year)"])
+def test_a_difference_in_differences_is_the_answer(terms, factors):
     frame = PANEL.assign(a=PANEL.firm % 2, b=1 * (PANEL.year > 2012))
     expected = smf.ols("y ~ a:b + C(firm) + C(year)", frame).fit().params["a:b"]
-    result = fit(frame, f"y ~ {terms} | firm + year", cluster="firm")
-    assert [said["estimate"] for said in result["answer"]] == approx([expected])
-    assert result["trust"]["collinearity"] == "pass"
+    result = fit(frame, f"y ~ {terms} {factors}", cluster="firm")
+    stated = [one for one in result["answer"] if "|" in factors or one["kind"] != "groups"]
+    assert [one["estimate"] for one in stated] == approx([expected])
+    if "|" in factors:  # as terms, the dummies overlap with any main effects
+        assert result["trust"]["collinearity"] == "pass"
 
 
 @pytest.mark.parametrize("cluster", ["firm", ["year", "firm"]])

@@ -1,7 +1,7 @@
 """The things that a client can ask about: usually a column, however many terms it enters."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
@@ -135,26 +135,43 @@ def find_covariates(design: Design) -> list[Covariate]:
             covariates.append(
                 Covariate(node, column, terms, tuple(inside.values()), computed, pinned)
             )
-    covariates = _with_absorbed(design, covariates) if design.absorbed else covariates
-    return _with_moderators(_with_ties(design, covariates))
+    return _with_moderators(_with_ties(design, _with_baselines(design, covariates)))
 
 
-def _with_absorbed(design: Design, covariates: list[Covariate]) -> list[Covariate]:
-    """A product of absorbed variables, such as treated:after, is a variable in their place."""
-    assert design.absorbed
-    codes, encoder = design.absorbed.codes, design.encoder
-    marked = [
-        replace(d, is_absorbed=any(is_constant_within(d.column.values, own) for own in codes))
+def _with_baselines(design: Design, covariates: list[Covariate]) -> list[Covariate]:
+    """A product of variables that factors hold constant, such as treated:after, replaces them."""
+    absorbed, encoder = design.absorbed.codes if design.absorbed else (), design.encoder
+    members = defaultdict(list)
+    for covariate in covariates:
+        for term in covariate.terms:
+            members[term].append(covariate)
+    # A factor that enters alone gives each level a baseline, as an absorbed one does.
+    baselines = [
+        d.column.codes
         for d in covariates
+        if len(d.column.levels) > 2 and all(len(members[term]) == 1 for term in d.terms)
     ]
-    for term in sorted({term for d in marked if d.is_absorbed for term in d.terms}):
-        parts = [d for d in marked if term in d.terms]
-        if parts[1:] and all(d.is_absorbed for d in parts) and encoder.widths[term] == 1:
-            node = encoder.product(term)
-            column = Column("number", 1.0 * design.evaluator()(node).values)
-            marked.append(Covariate(node, column, (term,), (node,), {}, ()))
-    products = {d.terms[0] for d in marked[len(covariates) :]}
-    return [d for d in marked if not (d.is_absorbed and products & {*d.terms})]
+
+    def is_held(covariate: Covariate, factors: Sequence[Array]) -> bool:
+        return any(is_constant_within(covariate.column.values, codes) for codes in factors)
+
+    products = {
+        term: encoder.product(term)
+        for term, parts in sorted(members.items())
+        if parts[1:]
+        and encoder.widths[term] == 1
+        and all(is_held(part, [*absorbed, *baselines]) for part in parts)
+    }
+    kept = [
+        replace(d, is_absorbed=is_held(d, absorbed))
+        for d in covariates
+        if not products.keys() & {*d.terms}
+    ]
+    whole = [
+        Covariate(n, Column("number", 1.0 * design.evaluator()(n).values), (term,), (n,), {}, ())
+        for term, n in products.items()
+    ]
+    return whole + kept
 
 
 def _outside(node: Node, wholes: Collection[Node]) -> Iterator[Node]:
