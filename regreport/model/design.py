@@ -24,7 +24,7 @@ from ..data.dataset import Dataset
 from ..formula.binding import bind
 from ..formula.evaluator import Evaluator
 from ..formula.functions import CATEGORICAL
-from ..formula.nodes import Node
+from ..formula.nodes import Node, Shifted
 from ..formula.terms import Formula, expand
 from . import validity
 from .absorbed import Absorbed, cells_of
@@ -112,6 +112,12 @@ class Design:
         fewer = self.rows if counts is None else replace(self.rows, counts=left, weights=left)
         kept = np.flatnonzero(left > 1e-6)
         return replace(self, rows=fewer).take(kept), kept
+
+    @property
+    def earlier_responses(self) -> list[str]:
+        """The columns that are a lag or a difference of the response."""
+        response = self.formula.response.names
+        return [n for n in self.columns if isinstance(n, Shifted) and n.source.names == response]
 
     def evaluator(self, changed: Mapping[str, Column] | None = None, **how: Any) -> Evaluator:
         """Evaluates the formula's variables with some columns changed and its constants kept."""

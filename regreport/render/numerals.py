@@ -10,15 +10,16 @@ NUMBER = re.compile(r"(−?(?:\d{1,3}(?:,\d{3})+|\d+))(\.\d+)?")
 MOST_PADDING = 6  # letters; beyond it, lining up would push a table off the page
 DIGITS_ACROSS = 86
 Pieces = list[tuple[Text, str]]  # each stretch of text, and the letters to leave room for after it
+Padding = dict[tuple[int, int], Pieces]
 
 
 def text_of(cell: Text | Cell) -> Text:
     return cell.text if isinstance(cell, Cell) else cell
 
 
-def fitting_size(table: Table) -> float:
+def fitting_size(table: Table, padded: Padding) -> float:
     """The share of the usual type size at which what cannot be broken fits across a page."""
-    padded, width = lined_up(table), 0.0
+    width = 0.0
     for column, (head, side) in enumerate(zip(table.header, table.align, strict=True)):
         unbroken = plain(head).split()
         for place, row in enumerate(table.rows):
@@ -30,9 +31,9 @@ def fitting_size(table: Table) -> float:
     return min(DIGITS_ACROSS / width, 1)
 
 
-def lined_up(table: Table) -> dict[tuple[int, int], Pieces]:
+def lined_up(table: Table) -> Padding:
     """By row and column, for the right-aligned cells that need any room."""
-    found: dict[tuple[int, int], Pieces] = {}
+    found: Padding = {}
     for column in (column for column, side in enumerate(table.align) if side == "r"):
         cells = {
             (place, column): plain(text_of(row.cells[column]))

@@ -19,7 +19,7 @@ from ..report.charts.drawing import text_width
 from ..report.document import Cell, Document, Text, plain, printable, runs
 from ..report.wording import Words
 from .figures import TEXT_WIDTH, as_png, lines_of
-from .numerals import Pieces, lined_up
+from .numerals import Padding, Pieces, lined_up
 from .scripts import left_to_right
 from .word_styles import CODE_FONT, add_field, element, new_numbering, rgb, set_up
 
@@ -76,11 +76,11 @@ def _spaced(value: Text | Cell, pieces: Pieces | None) -> Cell:
     return replace(cell, text="".join(spaces)) if pieces else cell
 
 
-def _column_shares(table: blocks.Table) -> Sequence[float]:
+def _column_shares(table: blocks.Table, padded: Padding) -> Sequence[float]:
     """Each column first gets what must stay on one line, and then a part of what is left."""
     if table.style == "card":
         return CARD_WIDTHS
-    least, most, padded = [], [], lined_up(table)
+    least, most = [], []
     for index, (head, side) in enumerate(zip(table.header, table.align, strict=True)):
         rows = (pair for pair in enumerate(table.rows) if len(pair[1].cells) == len(table.header))
         cells = [_spaced(row.cells[index], padded.get((line, index))) for line, row in rows]
@@ -182,10 +182,10 @@ class _Writer:
     def table(self, table: blocks.Table) -> None:
         self.caption("table", table.caption).paragraph_format.keep_with_next = True
         rows = [blocks.Row(table.header, "head"), *table.rows]
-        grid = self.grid(len(rows), _column_shares(table))
+        padded = lined_up(table)
+        grid = self.grid(len(rows), _column_shares(table, padded))
         grid.rows[0]._tr.get_or_add_trPr().append(element("tblHeader"))
         is_short = len(rows) <= SHORT_TABLE and table.style != "card"
-        padded = lined_up(table)
         for line, (row, target) in enumerate(zip(rows, grid.rows, strict=True)):
             cells = target.cells
             if len(row.cells) < len(cells):

@@ -16,7 +16,7 @@ from ..effects.covariates import Covariate
 from ..effects.curves import curves_along
 from ..effects.marginal import Effect, Subgroup
 from ..effects.questions import Contrast
-from ..formula.nodes import Node, Shifted
+from ..formula.nodes import Node
 from ..inference.estimates import Interval
 from ..inference.expressions import Expression
 from ..workflows.fit import Analysis
@@ -148,10 +148,7 @@ class FitView:
     @property
     def carries_over(self) -> bool:
         """Whether an earlier value of the response is a predictor."""
-        response = self.design.formula.response.names
-        return any(
-            isinstance(n, Shifted) and n.source.names == response for n in self.design.columns
-        )
+        return bool(self.design.earlier_responses)
 
     def variables_of(self, claim: Claim) -> Markup:
         return series(self.name_of(one.node) for one in self.analysis.variables_of(claim))

@@ -6,7 +6,6 @@ import numpy as np
 
 from ...core.errors import InputError
 from ...effects.refit import with_term
-from ...formula.nodes import Shifted
 from ...inference.estimates import Interval, Target, interval_of
 from ...model.lags import series_column
 from ..checks.columns import factors_of
@@ -47,9 +46,7 @@ def independence(evidence: Evidence) -> Ruling:
 def _short_panel(evidence: Evidence) -> Ruling | None:
     """Beside unit baselines, a lagged response is off by about −(1 + ρ)/(T − 1) (Nickell)."""
     fit, design = evidence.fit, evidence.fit.design
-    response = design.formula.response.names
-    own = [n for n in design.columns if isinstance(n, Shifted) and n.source.names == response]
-    column = next(iter(own), evidence.lagged and evidence.lagged.column)
+    column = next(iter(design.earlier_responses), evidence.lagged and evidence.lagged.column)
     holders = [column in node.names for node, *_ in design.formula.terms]
     if not (places := np.flatnonzero(np.isin(fit.term_of, np.flatnonzero(holders)))).size:
         return None
