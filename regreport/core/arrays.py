@@ -46,3 +46,8 @@ def orthonormal_span(columns: Array, tolerance: float = 1e-8) -> Array:
 def unit_columns(columns: Array) -> Array:
     lengths = np.linalg.norm(columns, axis=0)
     return columns / np.where(lengths > 0, lengths, 1)
+
+
+def largest_known(values: Any) -> int:
+    """The position of the largest value that is not NaN, or 0 if there is none."""
+    return int(np.where(np.isnan(values), -np.inf, values).argmax())

@@ -113,7 +113,8 @@ def _alternatives(fit: Fit, effect: Effect, direction: Array) -> list[Alternativ
     if needs_refits and fit.q.size * len(others) > 10 * SEARCH_CELLS:
         return []
     alternatives = []
-    for index in others[:MOST_OTHER_TERMS]:
+    strongest = sorted(others, key=lambda index: -fit.term_strengths[index])[:MOST_OTHER_TERMS]
+    for index in sorted(strongest):
         # A main effect leaves together with its interactions.
         leaving = [other for other, term in enumerate(terms) if set(terms[index]) <= set(term)]
         lost = fit.lost_without(leaving)

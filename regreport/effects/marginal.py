@@ -129,7 +129,10 @@ def _variations(
     if len(covariate.column.levels) > MOST_LEVELS:
         return
     is_curved = not (step.is_fixed or covariate.is_straight or covariate.is_straight_in_logs)
-    others = moderators(covariate, covariates)[:MOST_MODERATORS]
+    others = moderators(covariate, covariates)
+    if len(others) > MOST_MODERATORS:
+        others.sort(key=lambda by: -_shared_strength(fit, covariate, by))
+        del others[MOST_MODERATORS:]
     # No value could be given to all the rows, on both sides of a jump.
     for by in [covariate] * (is_curved and not any(map(covariate.is_tied_to, others))) + others:
         is_tied = by is not covariate and covariate.is_tied_to(by)
@@ -148,6 +151,10 @@ def _variations(
             ends = [effects.argmin(), effects.argmax()]
             ends = ends if by.column.is_categorical and len(settings) > 2 else sorted(ends)
             yield Variation(by, tuple(settings[ends]), tuple(effects[ends]), gaps, directions)
+
+
+def _shared_strength(fit: Fit, one: Covariate, other: Covariate) -> float:
+    return fit.term_strengths[[*{*one.terms} & {*other.terms}]].max(initial=0)
 
 
 def _change_where(

@@ -95,10 +95,12 @@ def _ranges(
     """The mean with its interval, and the range of a single case."""
     centre = scenarios.x @ all_estimates(fit) + scenarios.offset
     half, error = _uncertainty(fit, task, directions)
+    # A single case's range needs an error even where the robust one is withheld.
+    error = np.where(np.isnan(error), fit.sigma * np.linalg.norm(directions, axis=1), error)
     nothing = np.full(len(centre), np.nan)
     if fit.family.is_multiplicative:
         mean, counts = fit.family.mean(centre), CountSpread.of(fit)
-        variance = counts.variance(mean, scenarios.weights) + (mean * np.nan_to_num(error)) ** 2
+        variance = counts.variance(mean, scenarios.weights) + (mean * error) ** 2
         tails = ((1 - task.level) / 2, (1 + task.level) / 2)
         cases = [nothing if fit.is_perfect else counts.quantile(t, mean, variance) for t in tails]
         return [mean, fit.family.mean(centre - half), fit.family.mean(centre + half), *cases]
@@ -108,7 +110,7 @@ def _ranges(
     sizes = spread.relative(scenarios.evaluate, centre) / np.sqrt(scenarios.weights)
     pool = spread.on_fitted_rows()[1][_representative(fit)]
     pool = np.sort(pool - pool.mean() * fit.family.is_least_squares)
-    reach = np.sqrt(sizes**2 + np.nan_to_num(error, nan=0) ** 2 / pool.var())
+    reach = np.sqrt(sizes**2 + error**2 / pool.var())
     low, high = (centre + end * reach for end in _tail_points(pool, task.level, fit.df, spread))
     if scale.kind != "log":
         return centre, centre - half, centre + half, low, high
@@ -118,7 +120,7 @@ def _ranges(
     sample = pool if len(pool) <= 2000 else _thinned(pool)
     factors = scale.original(sizes[:, None] * sample)
     smearing = factors.mean(axis=1)
-    bias = 1 + (scale.per_unit * np.nan_to_num(error)) ** 2 / 2
+    bias = 1 + (scale.per_unit * error) ** 2 / 2
     log_mean = centre + np.log(smearing / bias) / scale.per_unit
     excess = factors / smearing[:, None] / scale.per_unit - sizes[:, None] * sample
     smearing_variance = excess.var(axis=1) * len(spread.coefficients) / len(pool)

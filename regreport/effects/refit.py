@@ -51,19 +51,27 @@ def on_design(
 
 
 def with_term(
-    fit: Fit, effect: Quantity, term: Node, unused: Mapping[str, Column], level: float
-) -> Interval:
+    fit: Fit,
+    quantities: Sequence[Quantity],
+    term: Node,
+    columns: Mapping[str, Column],
+    level: float | None,
+) -> list[Interval]:
     """Rows that have no value for the term are left out."""
-    column = unused[name := term.names[0]]
+    column, formula = columns[name := term.names[0]], fit.design.formula
     kept = np.flatnonzero(~column.missing)
-    tree = fit.design.formula.tree_adding((term,))
+    tree = formula.tree_adding((term,))
     design = with_formula(fit.design.take(kept), tree, {name: column.take(kept)})
-    if isinstance(effect, Effect):  # a main effect stands before the interactions
-        places = [
-            design.formula.terms.index(fit.design.formula.terms[t]) for t in effect.covariate.terms
-        ]
-        effect = replace(effect, covariate=replace(effect.covariate, terms=tuple(places)))
-    return _on_refit(fit_model(design, is_refit=True), [effect], kept, level)[0]
+
+    def renumbered(quantity: Quantity) -> Quantity:
+        """A main effect stands before the interactions."""
+        if not isinstance(quantity, Effect):
+            return quantity
+        places = (design.formula.terms.index(formula.terms[t]) for t in quantity.covariate.terms)
+        return replace(quantity, covariate=replace(quantity.covariate, terms=tuple(places)))
+
+    refit = fit_model(design, is_refit=True)
+    return _on_refit(refit, list(map(renumbered, quantities)), kept, level)
 
 
 def _on_refit(

@@ -11,7 +11,6 @@ from ..formula.nodes import Node, Shifted
 from ..formula.syntax import parse
 from ..model.design import Design
 
-MOST_COMPARED = 40  # columns
 POWERS = (2, 3, 4)
 ROUNDED = 1e-3  # of a column's spread: what saving it with few decimals leaves
 HALVINGS = 60  # enough to reach the precision of a double
@@ -65,10 +64,10 @@ def _lasting_lags(names: list[str]) -> dict[Node, Node]:
 
 def _powers(design: Design, names: list[str]) -> dict[Node, Node]:
     """Columns of the file that hold a power or the logarithm of another."""
-    numbers = [name for name in names if design.columns[name].kind == "number"][:MOST_COMPARED]
+    numbers = [name for name in names if design.columns[name].kind == "number"]
     if len(numbers) < 2:
         return {}
-    rows = evenly_spread(len(design.y), 500)
+    rows = evenly_spread(len(design.y), max(20_000 // len(numbers), 50))
     sample = np.array([design.columns[name].values[rows] for name in numbers])
     with np.errstate(all="ignore"):
         shapes = {f"x^{power}": sample**power for power in POWERS} | {"log(x)": np.log(sample)}
@@ -76,8 +75,8 @@ def _powers(design: Design, names: list[str]) -> dict[Node, Node]:
         is_varied = np.array([len(np.unique(values)) > 2 for values in sample])
         found: dict[Node, Node] = {}
         for text, shaped in shapes.items():
-            factors = ratio(sample @ shaped.T, np.sum(shaped**2, axis=1))
-            misfit = np.sum(sample**2, axis=1)[:, None] - factors * (sample @ shaped.T)
+            factors = ratio(products := sample @ shaped.T, np.sum(shaped**2, axis=1))
+            misfit = np.sum(sample**2, axis=1)[:, None] - factors * products
             allowed = len(rows) * (ROUNDED * sample.std(axis=1)[:, None]) ** 2
             for made, base in zip(*np.nonzero((misfit < allowed) & is_varied), strict=True):
                 column, source = Node("name", numbers[made]), Node("name", numbers[base])

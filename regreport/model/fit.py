@@ -88,6 +88,15 @@ class Fit:
         return np.array([coefficient.term for coefficient in self.coefficients])
 
     @cached_property
+    def term_strengths(self) -> Array:
+        """Each term's classical F, up to a constant: the order in which to spend a costly check."""
+        strengths = np.zeros(len(self.design.formula.terms))
+        for term in np.unique(self.term_of[self.term_of >= 0]):
+            lost = np.linalg.qr(unit_columns(self.basis.back[self.term_of == term].T))[0]
+            strengths[term] = np.mean((self.coordinates @ lost) ** 2)
+        return strengths
+
+    @cached_property
     def leverage(self) -> Array:
         """Of one case."""
         return leverage_of(self.q, self.basis.absorbed) / self.counts

@@ -68,6 +68,11 @@ class Sample:
         return self.weight_kind == "frequency"
 
     @property
+    def allowed_for(self) -> list[str]:
+        """The columns whose part in the data the intervals or the weights cover."""
+        return [name for role, name in self.roles.items() if role not in ("id", "panel")]
+
+    @property
     def used(self) -> int:
         """Rows of the file."""
         return len(np.unique(self.kept)) if self.is_split else len(self)

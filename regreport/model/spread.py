@@ -6,7 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from ..core.arrays import Array, evenly_spread, orthonormal_span, row_squares, unit_columns
+from ..core.arrays import (
+    Array,
+    evenly_spread,
+    orthonormal_span,
+    row_squares,
+    standardised,
+    unit_columns,
+)
 from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from .fit import Fit
@@ -77,11 +84,11 @@ def _fitted(fit: Fit, errors: Array, dependence: float) -> Spread:
     )
     rows = informative[evenly_spread(len(informative), MOST_ROWS)]
     sizes = np.maximum(np.abs(errors[rows]), 1e-3 * fit.sigma)
-    variables = fit.design.formula.variables[:MOST_VARIABLES]
-    values = _sources(fit, fit.design.evaluator(), fit.predictor, [*variables, None])
-    values = {source: column[rows] for source, column in values.items()}
-    candidates = list(_shapes(fit, values))
+    evaluate = fit.design.evaluator({n: c.take(rows) for n, c in fit.design.columns.items()})
+    values = _sources(fit, evaluate, fit.predictor[rows], [*fit.design.formula.variables, None])
     penalty = dependence * (np.log(len(rows)) / 2 + np.log(len(values)) * 2)
+    values = _most_promising(values, sizes)
+    candidates = list(_shapes(fit, values))
     chosen: tuple[Shape, ...] = ()
     logs = np.full(len(rows), np.log(sizes.mean()))
     for _ in range(2):
@@ -92,6 +99,19 @@ def _fitted(fit: Fit, errors: Array, dependence: float) -> Spread:
         candidates = [shape for shape in candidates if shape.source != best[0].source]
     coefficients = np.linalg.lstsq(_stacked(chosen, values, len(rows)), logs)[0]
     return Spread(fit, chosen, coefficients, errors, (logs.min(), logs.max()))
+
+
+def _most_promising(values: dict[Source, Array], sizes: Array) -> dict[Source, Array]:
+    """The fitted value, and the variables that go most with the sizes, in a line or a V."""
+
+    def promise(source: Source) -> float:
+        x = standardised(values[source])
+        return max(abs(sizes @ x), abs(sizes @ standardised(np.abs(x))))
+
+    if len(values) <= MOST_VARIABLES + 1:
+        return values
+    best = sorted(filter(None, values), key=promise, reverse=True)[:MOST_VARIABLES]
+    return {source: values[source] for source in (*best, None)}
 
 
 def _sources(

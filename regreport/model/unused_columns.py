@@ -2,13 +2,12 @@
 
 from contextlib import suppress
 
+import numpy as np
+
 from ..core.column import Column
 from ..core.errors import InputError, quoted
 from ..data.dataset import Dataset
 from .design import Design
-
-MOST_CELLS = 10_000_000  # typing more would cost more than the fit
-MOST_COLUMNS = 100
 
 
 def ignored_columns(data: Dataset, design: Design) -> list[str]:
@@ -26,13 +25,19 @@ def ignored_columns(data: Dataset, design: Design) -> list[str]:
 
 
 def unused_columns(data: Dataset, design: Design, ignored: list[str]) -> dict[str, Column]:
-    roles = design.rows.roles
-    taken = {*design.columns, *ignored, *(roles[role] for role in roles if role != "id")}
-    names = [name for name in data.table.names if name and name not in taken]
+    taken = {*design.columns, *ignored, *design.rows.allowed_for}
     unused = {}
-    for name in names[: min(MOST_COLUMNS, max(MOST_CELLS // len(data.table), 5))]:
-        for read in (data.column, data.categories):
-            with suppress(InputError):  # a fault in an unused column stops nothing
-                unused[name] = read(name).take(design.rows.kept)
-                break
+    for name in (name for name in data.table.names if name and name not in taken):
+        if (column := _read(data, name)) is None:  # the checks report it as not tried
+            unused[name] = Column("factor", np.full(len(design.y), np.nan))
+        elif not (column := column.take(design.rows.kept)).missing.all():
+            unused[name] = column
     return unused
+
+
+def _read(data: Dataset, name: str) -> Column | None:
+    """A fault in an unused column stops nothing."""
+    for read in (data.column, data.categories):
+        with suppress(InputError):
+            return read(name)
+    return None

@@ -120,8 +120,8 @@ class FitView:
     def names_of(self, nodes: Sequence[Node]) -> list[str]:
         return list(map(self.name_of, nodes))
 
-    def columns(self, names: Sequence[str]) -> Markup:
-        return series(map(self.naming.column, names))
+    def columns(self, names: Sequence[str], last: str = "and") -> Markup:
+        return series(map(self.naming.column, names), last=last)
 
     def role(self, role: str) -> str:
         return self.naming.column(self.design.rows.roles[role])

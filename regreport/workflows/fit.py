@@ -17,7 +17,7 @@ from ..diagnostics.checks.data_faults import find_lagged_response
 from ..diagnostics.checks.form import assess_form
 from ..diagnostics.checks.influence import measure_influence
 from ..diagnostics.checks.left_out import compare_left_out
-from ..diagnostics.checks.omitted import find_omissions
+from ..diagnostics.checks.omitted import Watched, search_omissions
 from ..diagnostics.checks.structure import find_structure
 from ..diagnostics.checks.tests import run_checks
 from ..diagnostics.verdict.claims import Claim
@@ -213,23 +213,22 @@ def _evidence(analysis: Analysis, unused: Mapping[str, Column]) -> Evidence:
     widths = np.array([analysis.estimates.of(claim.target).width for claim in claims])
     about = [analysis.variables_of(claim) for claim in claims]
     subjects = [[name for one in own for name in one.node.names] for own in about]
-    is_randomised = [own and all(map(analysis.questions.is_randomised, own)) for own in about]
+    is_randomised = [bool(own) and all(map(analysis.questions.is_randomised, own)) for own in about]
     assigned = analysis.questions.randomised
     baseline = [one for one in analysis.covariates if not analysis.questions.is_randomised(one)]
     times = times_of(fit.design, unused)
     groupings = list(groupings_of(fit.design, unused, times))
-    omissions = find_omissions(
-        fit, stated, widths, subjects, groupings, times, np.array(list(map(bool, is_randomised)))
-    )
+    quantities = [claim.quantity for claim in claims]
+    watched = Watched(stated, quantities, widths, subjects, np.array(is_randomised))
+    search = search_omissions(fit, watched, groupings, times, unused)
     # A period that can be added to the model need not also be a cluster.
-    added = {found.column for found in omissions if found.kind == "period"}
-    groupings, form = (
-        [g for g in groupings if g.column not in added],
-        assess_form(fit, task.geometry),
-    )
+    periods = [found for found in search.found if found.kind == "period"]
+    added = {found.column for found in periods}
+    groupings = [g for g in groupings if g.column not in added and not g.is_sparse]
+    form = assess_form(fit, task.geometry)
     suspicion = find_structure(fit, stated, widths, groupings, unused, form)
     if suspicion and suspicion.kind == "clusters":  # the widths are wrong, so no move can be judged
-        omissions = [found for found in omissions if found.kind == "period"]
+        search = replace(search, found=periods)
     redundancy = task.geometry.dependence.rows_per_independent_row(fit.residuals)
     return Evidence(
         fit=fit,
@@ -245,7 +244,7 @@ def _evidence(analysis: Analysis, unused: Mapping[str, Column]) -> Evidence:
             name: c for name, c in {**unused, **times}.items() if name not in fit.design.columns
         },
         suspicion=suspicion,
-        omissions=omissions,
+        omissions=search,
         lagged=find_lagged_response(fit, stated),
         classification=classify(fit) if "calibration" in fit.family.topics else None,
         left_out=compare_left_out(fit.design),

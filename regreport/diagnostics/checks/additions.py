@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtrc, fdtrc
 
-from ...core.arrays import Array, ratio
+from ...core.arrays import Array, ratio, row_squares
 from ...inference.task import IntervalTask
 from ...model.dependence.independent import uneven_inflation
+from ...model.geometry import Geometry
 from ...resampling.groups import Groups
 
 MOST_COLUMNS = 1000
@@ -21,7 +22,7 @@ class Outcome:
     p_value: float  # of the columns as a whole, allowing for the declared dependence
     explained: float  # the share of the residuals' variation
     df: int
-    shifts: Array  # of each contrast; NaN where the columns absorb it
+    shifts: Array  # of each contrast, by one least squares step; NaN where the columns absorb it
 
 
 @dataclass(frozen=True)
@@ -80,10 +81,9 @@ class Addition:
         left = residuals - geometry.q @ move
         left -= geometry.absorbed.removed_from(added) if geometry.absorbed else added
         count = len(explained) - int(np.sum(~is_free))
-        lost = np.linalg.norm(geometry.directions @ axes[:, ~is_free], axis=1)
-        is_lost = lost > 1e-4 * np.linalg.norm(geometry.directions, axis=1)
-        shifts = np.where(is_lost, np.nan, geometry.directions @ move)
         constant = geometry.root_weights / np.linalg.norm(geometry.root_weights)
+        is_lost = _lie_along(geometry, axes[:, ~is_free], constant @ geometry.q)
+        shifts = np.where(is_lost, np.nan, geometry.directions @ move)
         inflation, units = geometry.dependence.test_inflation(self.basis, constant, left)
         if geometry.family.is_multiplicative:  # their scatter seldom follows the mean exactly
             inflation = max(inflation, uneven_inflation(self.basis, constant, left))
@@ -93,3 +93,13 @@ class Addition:
             return Outcome(1.0, share, count, shifts)
         f_statistic = share / (1 - share) * (geometry.df - count) / count / inflation
         return Outcome(float(fdtrc(count, df_left, f_statistic)), share, count, shifts)
+
+
+def _lie_along(geometry: Geometry, repeated: Array, constant: Array) -> Array:
+    """Which contrasts cannot be estimated once the model's `repeated` directions are added again.
+
+    Outside least squares every effect leans a little on the baselines, and is not lost with them.
+    """
+    slopes = geometry.directions - np.outer(geometry.directions @ constant, constant)
+    share = ABSORBED if geometry.family.is_least_squares else 0.5
+    return row_squares(slopes @ repeated) > share * row_squares(slopes)

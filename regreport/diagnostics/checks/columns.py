@@ -18,6 +18,7 @@ from ...model.naming import column_of
 from .additions import Addition
 
 MANY_GROUPS = 10  # from here on, values are taken to name units such as firms or people
+MOST_MISSING = 0.2  # of the rows, for a column to be tried
 CYCLES = (4, 7, 12, 24)  # quarters, days, months and hours, where time is only counted
 _TIME_NAME = re.compile(
     r"(calendar|fiscal|survey|sales?|f)?"
@@ -32,6 +33,7 @@ class Grouping:
     kind: Literal["label", "period", "category"]
     codes: Array
     is_text: bool
+    is_sparse: bool  # so whether a row has a value may well follow from its outcome
 
     @property
     def count(self) -> int:
@@ -98,22 +100,27 @@ def groupings_of(
         is_measured = (
             column.kind == "number" and name not in times and (values[:1000] % 1 > 0).any()
         )
-        if is_measured or column.missing.mean() > 0.2:
+        if is_measured:
             continue
         codes = pd.factorize(values, sort=True, use_na_sentinel=False)[0]
-        count = codes.max() + 1
-        if not 2 <= count <= 0.7 * design.rows.used:
+        count, known = codes.max() + 1, 1 - column.missing.mean()
+        if known and not 2 <= count <= 0.7 * known * design.rows.used:
             continue
         kind: Literal["label", "period", "category"] = (
             "label" if count >= MANY_GROUPS else "category"
         )
-        if clusters:
+        if clusters and known:
             cells = len(pd.unique(codes * len(clusters.levels) + clusters.codes))
             if cells == count:  # it lies within the clusters, which allow for it already
                 continue
             # Each cluster has each value once, as in the waves of a panel.
             kind = "period" if cells == len(codes) > 0.6 * count * len(clusters.levels) else kind
-        yield Grouping(name, "period" if name in times else kind, codes, column.is_categorical)
+        kind = "period" if name in times else kind
+        yield Grouping(name, kind, codes, column.is_categorical, is_sparse(column))
+
+
+def is_sparse(column: Column) -> bool:
+    return bool(column.missing.mean() > MOST_MISSING)
 
 
 def is_measurement(grouping: Grouping, as_groups: Addition) -> bool:
@@ -144,9 +151,9 @@ def is_measurement(grouping: Grouping, as_groups: Addition) -> bool:
 
 def time_terms(name: str, column: Column) -> list[Node]:
     """The trends and seasons that a column of times could add to a formula."""
-    if column.is_categorical or column.missing.any():
+    if column.is_categorical or is_sparse(column):
         return []
-    values = np.unique(column.values)
+    values = np.unique(column.values[~column.missing])
     if len(values) < 3:
         return []
     step, span = np.median(np.diff(values)), np.ptp(values)

@@ -10,6 +10,7 @@ from ...model.dependence.clusters import one_way
 from ...model.fit import Fit
 
 SIGNIFICANCE = 0.01
+MOST_TERMS = 10  # the strongest; each further one would weaken the test of those
 
 
 def _derived_values(fit: Fit) -> Iterator[Array]:
@@ -18,7 +19,7 @@ def _derived_values(fit: Fit) -> Iterator[Array]:
     yield design.y
     yield fit.residuals
     response = design.columns[design.formula.response.names[0]].values
-    for column in list(design.columns.values())[1:12]:
+    for column in list(design.columns.values())[1:]:
         if column.kind == "number":
             yield np.nan_to_num(ratio(response, column.values), posinf=0, neginf=0)
             yield np.nan_to_num(response - column.values)
@@ -49,8 +50,13 @@ def _groups_predictors(fit: Fit, codes: Array) -> bool:
     ranks = standardised(rankdata(fit.design.y))
     known = np.column_stack([np.ones_like(ranks), standardised(fit.design.y), ranks, ranks**2])
     known = orthonormal_span(unit_columns(known))
-    strongest = np.argsort(-np.abs(fit.coordinates[1:]))[:10] + 1
-    predictors = np.column_stack([fit.predictor, fit.q[:, strongest] / fit.root_weights[:, None]])
+    # Each term's whole part in the fit, which is the same whatever its reference level.
+    terms = np.argsort(-fit.term_strengths, kind="stable")[:MOST_TERMS]
+    parts = [fit.estimates * (fit.term_of == term) for term in terms]
+    predictors = np.column_stack(
+        [fit.predictor, fit.design.x[:, fit.basis.kept] @ np.array(parts).T]
+    )
+    predictors = predictors[:, np.ptp(predictors, axis=0) > 0]
     left = predictors - known @ (known.T @ predictors)
     return min(one_way(column, codes)[0] for column in left.T) < SIGNIFICANCE / left.shape[1]
 

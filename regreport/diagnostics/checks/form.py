@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations, islice
+from itertools import islice
 
 import numpy as np
 from scipy.special import fdtrc
 
 from ...core.arrays import Array, evenly_spread, orthonormal_span, standardised, unit_columns
+from ...core.column import Column
 from ...formula.evaluator import Evaluator, is_stepwise
 from ...formula.nodes import Node
 from ...inference.joint import JointTest
@@ -17,7 +18,9 @@ from ...model.geometry import Geometry
 from ...resampling.groups import Groups
 from .auxiliary import beyond_model, fit_powers
 
-MOST_SEARCHED = 12  # variables, which make 66 interactions
+# Every variable and pair is screened, and the most promising are tried beside the model.
+MOST_CURVES, MOST_PAIRS = 12, 15
+FEW_LEVELS = 5  # for a factor to be tried in an interaction
 SEARCH_CELLS = 3e7
 RANKING_ROWS = 10_000  # enough to show any term that explains 1% of what is left
 NEGLIGIBLE = 0.01  # of the unexplained variation
@@ -34,6 +37,7 @@ class MissingTerm:
     largest_shift: float  # in the fit, for all but the 2% of rows where it is largest
     p_value: float  # robust, and corrected for the search
     classical_p: float  # corrected too
+    is_confirmable: bool  # false where the robust test cannot be made
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ class Form:
 def assess_form(fit: Fit, geometry: Geometry) -> Form:
     if fit.df < 4:
         return Form()
-    ranked, curve, bend = _ranked(fit), fit_powers(fit, 2), None
+    (ranked, tries), curve, bend = _ranked(fit), fit_powers(fit, 2), None
     share = np.sum((fit.residuals @ beyond_model(fit, curve)) ** 2) / np.sum(fit.residuals**2)
     # The robust test is costly, and could not raise a concern about so little.
     if share > NEGLIGIBLE or not fit.family.has_dispersion or not ranked:
@@ -62,11 +66,14 @@ def assess_form(fit: Fit, geometry: Geometry) -> Form:
     if not ranked:
         return Form(bend)
     columns = _columns(fit.design.evaluator(), ranked[0])
-    return Form(bend, _tested(fit, geometry, ranked[0], columns, 2 * len(ranked)), tuple(ranked))
+    return Form(bend, _tested(fit, geometry, ranked[0], columns, 2 * tries), tuple(ranked))
 
 
-def _ranked(fit: Fit) -> list[Candidate]:
-    """By their χ² as a normal score, so that terms of unlike size can be compared."""
+def _ranked(fit: Fit) -> tuple[list[Candidate], int]:
+    """By their χ² as a normal score, so that terms of unlike size can be compared.
+
+    Also how many they were picked from.
+    """
     design, q, residuals = fit.design, fit.q, fit.residuals
     rows, groups = design.some_rows(max(RANKING_ROWS, 20 * q.shape[1])), fit.basis.absorbed
     groups = groups and Groups.of(groups.codes[rows], fit.root_weights[rows])
@@ -74,39 +81,81 @@ def _ranked(fit: Fit) -> list[Candidate]:
         design, q = design.take(rows), orthonormal_span(q[rows])
         residuals = residuals[rows] - q @ (residuals[rows] @ q)
     evaluate, scores = design.evaluator(), {}
-    for candidate in islice(_candidates(design, fit.df), int(SEARCH_CELLS // q.size) + 3):
+    candidates, passed_over = _shortlist(design, residuals * fit.root_weights[rows], fit.df)
+    most = int(SEARCH_CELLS // q.size) + 3
+    for candidate in candidates[:most]:
         columns = unit_columns(_columns(evaluate, candidate) * fit.root_weights[rows, None])
         columns = groups.removed_from(columns) if groups else columns
         if (added := orthonormal_span(columns - q @ (q.T @ columns), 1e-7)).size:
             chi_square = np.sum((residuals @ added) ** 2) / (np.mean(residuals**2) or 1)
             scores[candidate] = np.sqrt(2 * chi_square) - np.sqrt(2 * added.shape[1] - 1)
-    return sorted(scores, key=scores.__getitem__, reverse=True)
+    tries = len(scores) + passed_over + len(candidates[most:])
+    return sorted(scores, key=scores.__getitem__, reverse=True), tries
 
 
-def _candidates(design: Design, df: int) -> Iterator[Candidate]:
+def _shortlist(design: Design, scores: Array, df: int) -> tuple[list[Candidate], int]:
+    """The terms worth trying, the most promising first, and how many the screen ruled out."""
     evaluate = design.evaluator()
-    main = [term[0] for term in design.formula.terms if len(term) == 1][:MOST_SEARCHED]
-    values = {node: evaluate(node) for node in main}
-    numbers = [node for node in main if values[node].kind in ("number", "date")]
-    yield from (("square", (node, node)) for node in numbers)
-    smooth = (
-        node for node in main if len(node.names) == 1 and not any(map(is_stepwise, node.walk()))
+    main = {term[0]: evaluate(term[0]) for term in design.formula.terms if len(term) == 1}
+    plain = {
+        node: column
+        for node, column in main.items()
+        if column.kind != "basis" and len(column.levels) <= FEW_LEVELS
+    }
+    nodes, promise = list(plain), _products_screen(list(plain.values()), scores)
+    bends = dict(zip(nodes, np.diag(promise), strict=True))
+    # A basis or a logarithm may bend the wrong way, which only a trial beside the model shows.
+    curved = [n for n, column in main.items() if not column.is_categorical]
+    curved.sort(key=lambda node: -bends.get(node, np.inf))
+    found = [
+        (bends.get(node, np.inf), candidate)
+        for node in curved[:MOST_CURVES]
+        for candidate in _curves(design, node, main[node], df)
+    ]
+    ones, others = np.triu_indices(len(nodes), 1)
+    known = set(map(frozenset, design.formula.terms))
+    pairs = (
+        (promise[i, j], ("interaction", (nodes[i], nodes[j])))
+        for at in np.argsort(-promise[ones, others], kind="stable")
+        for i, j in [(ones[at], others[at])]
+        if not {*nodes[i].names} & {*nodes[j].names}
+        and frozenset((nodes[i], nodes[j])) not in known
     )
-    columns = {Node("name", name): design.columns[name] for node in smooth for name in node.names}
-    columns = {n: c for n, c in columns.items() if not (c.is_categorical or c.missing.any())}
-    for node, column in columns.items():
-        if column.values.min() > 0 and column.values.max() > 3 * column.values.min():
-            yield "log", (node,)
-    small = [node for node in main if node in numbers or 0 < len(values[node].levels) <= 5]
-    small = [node for node in small if values[node].kind != "basis"]
-    for pair in combinations(small[:6], 2):
-        if not set(pair[0].names) & set(pair[1].names):
-            yield "interaction", pair
-    for node, column in columns.items():
-        count = len(np.unique(column.values))
-        if count > 3 and df >= 20:
-            is_coded = count <= min(MOST_CODES, df / 4) and (column.values % 1 == 0).all()
-            yield "levels" if is_coded else "wave", (node,)
+    found += islice(pairs, MOST_PAIRS)
+    found.sort(key=lambda pair: -pair[0])
+    passed_over = len(curved[MOST_CURVES:]) + max(len(ones) - MOST_PAIRS, 0)
+    return list(dict.fromkeys(candidate for _, candidate in found)), passed_over
+
+
+def _products_screen(columns: list[Column], scores: Array) -> Array:
+    """How strongly each product of two variables goes with the residuals, by one matrix product."""
+    if not columns:
+        return np.zeros((0, 0))
+    blocks = [
+        column.values == np.unique(column.values)[:, None]
+        if column.is_categorical
+        else column.values[None]
+        for column in columns
+    ]
+    z = np.array([standardised(1.0 * row) for block in blocks for row in block], np.float32)
+    strength = np.abs((z * standardised(scores).astype(np.float32)) @ z.T)
+    starts = np.cumsum([0, *map(len, blocks[:-1])])
+    return np.maximum.reduceat(np.maximum.reduceat(strength, starts), starts, axis=1)
+
+
+def _curves(design: Design, variable: Node, value: Column, df: int) -> Iterator[Candidate]:
+    if value.kind != "basis":
+        yield "square", (variable, variable)
+    if len(variable.names) > 1 or any(map(is_stepwise, variable.walk())):
+        return
+    node, column = Node("name", variable.names[0]), design.columns[variable.names[0]]
+    if column.is_categorical or column.missing.any():
+        return
+    if column.values.min() > 0 and column.values.max() > 3 * column.values.min():
+        yield "log", (node,)
+    if (count := len(np.unique(column.values))) > 3 and df >= 20:
+        is_coded = count <= min(MOST_CODES, df / 4) and (column.values % 1 == 0).all()
+        yield "levels" if is_coded else "wave", (node,)
 
 
 def _columns(evaluate: Evaluator, candidate: Candidate) -> Array:
@@ -148,8 +197,8 @@ def _tested(
     largest = float(np.quantile(np.abs(moves), 0.98))
     df_left = fit.df - count
     classical = fdtrc(count, df_left, share / max(1 - share, 1e-300) * df_left / count)
-    # Where the robust test cannot be made, it confirms nothing.
-    p_value = 0.0 if share > 1 - 1e-12 else np.nan_to_num(p_value, nan=1)
-    return MissingTerm(
-        *candidate, share, shift, largest, *np.minimum(tries * np.r_[p_value, classical], 1)
-    )
+    p_value = 0.0 if share > 1 - 1e-12 else p_value
+    robust, classical = np.fmin(
+        tries * np.r_[p_value, classical], 1
+    )  # a test not made confirms nothing
+    return MissingTerm(*candidate, share, shift, largest, robust, classical, not np.isnan(p_value))

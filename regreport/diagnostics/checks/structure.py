@@ -28,6 +28,7 @@ from .auxiliary import beyond_model, fit_powers
 from .columns import MANY_GROUPS, Grouping, factors_of, is_clock, is_measurement
 from .derived import follows_response, is_sorted_by_response
 from .form import Form
+from .omitted import FEWEST_DF
 
 SIGNIFICANCE = 0.01  # shared among all the candidates of one kind
 WIDER = 1.25  # a 95% interval that is this much too narrow covers 88%
@@ -55,7 +56,7 @@ def find_structure(
     form: Form,
 ) -> Suspicion | None:
     """`task` holds page one's contrasts, and `own` the widths of their intervals."""
-    if fit.df < 8:
+    if fit.df < FEWEST_DF:
         return None
     # A missed curve is a fault of the form, and makes neighbours alike in a file sorted by x.
     bends = beyond_model(fit, fit_powers(fit, 2, 3))
@@ -73,9 +74,13 @@ def _strength(found: Suspicion) -> float:
     return found.correlation if found.kind == "series" else abs(np.log(found.widening))
 
 
-def _widening(other: IntervalTask, own: Array) -> tuple[Array, Bounds]:
+def _widening(
+    other: IntervalTask, own: Array, expected: Array | float = 1.0
+) -> tuple[Array, Bounds]:
+    """Where no interval is left, as with one treated cluster, the `expected` variance decides."""
     bounds = robust(other)
-    return np.nan_to_num(ratio((bounds.upper - bounds.lower)[:, 0], own), nan=1), bounds
+    widening = ratio((bounds.upper - bounds.lower)[:, 0], own)
+    return np.where(np.isnan(widening), np.sqrt(np.maximum(expected, 0)), widening), bounds
 
 
 def _clusters(
@@ -113,7 +118,7 @@ def _clusters(
             continue
         if not (is_wider | is_narrower).any():
             continue
-        widening, bounds = _widening(replace(task, geometry=geometry), own)
+        widening, bounds = _widening(replace(task, geometry=geometry), own, expected)
         # Balance cancels the groups' levels, but not their own slopes.
         chance = _chance_of_so_wide(task, bounds)
         is_wider |= is_narrower & (chance < SIGNIFICANCE / len(groupings))
@@ -187,8 +192,8 @@ def _orders(
             geometry = old.on_basis(old.q[order], old.directions)
             geometry = replace(geometry, root_weights=old.root_weights[order], dependence=series)
             ordered = replace(task, geometry=geometry, residuals=task.residuals[order])
-            widening, bounds = _widening(ordered, own)
+            expected = series.variance_ratio(geometry.a, correlation)
+            widening, bounds = _widening(ordered, own, expected)
             at = int(widening.argmax())
-            expected = series.variance_ratio(geometry.a, correlation).max()
-            if widening[at] >= WIDER and expected >= WIDER**2:
+            if widening[at] >= WIDER and expected.max() >= WIDER**2:
                 yield Suspicion("series", name, correlation, rows, at, widening[at], bounds)

@@ -45,7 +45,7 @@ def changes_for(concern: Concern, evidence: Evidence) -> Iterator[Change] | None
     if concern.key in ("independence_undeclared", "independence_pairs", "independence_panel"):
         return _for_structure(evidence) if concern.facts["found"].column else None
     if concern.key == "omitted_period":
-        periods = (found for found in evidence.omissions if found.kind == "period")
+        periods = (found for found in evidence.omissions.found if found.kind == "period")
         return (_adding(design.formula, found.term) for found in periods)
     if concern.topic == "linearity" or concern.key == "calibration_off":
         return _for_shape(evidence)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import evenly_spread
+from ...core.arrays import evenly_spread, largest_known
 from ...inference.estimates import interval_of
 from ...inference.methods import METHODS
 from ..checks.data_faults import FEW_VALUES, LARGE_PILE
@@ -139,7 +139,9 @@ def balance(evidence: Evidence) -> Ruling | None:
     pairs = [(one, baseline) for one in evidence.balances for baseline in one.baselines]
     if not pairs:
         return None
-    found, worst = min(pairs, key=lambda pair: np.nan_to_num(pair[1].p_value, nan=1))
+    found, worst = pairs[largest_known([-baseline.p_value for _, baseline in pairs])]
+    if np.isnan(worst.p_value):
+        return "untested", "unchecked", {}
     facts = {"assigned": found.covariate, "worst": worst, "p_value": len(pairs) * worst.p_value}
     is_odd = len(pairs) * worst.p_value < TOO_UNEVEN_FOR_CHANCE
     return ("uneven", "caution", facts) if is_odd else ("fine", "pass", facts)
@@ -151,10 +153,8 @@ def _effective_df(evidence: Evidence) -> float:
 
 
 def _least_covered(evidence: Evidence) -> Claim:
-    return min(
-        evidence.claims,
-        key=lambda c: np.nan_to_num(evidence.estimates.of(c.target).coverage, nan=1),
-    )
+    shares = [evidence.estimates.of(claim.target).coverage for claim in evidence.claims]
+    return evidence.claims[largest_known(np.negative(shares))]
 
 
 def sample_size(evidence: Evidence) -> Ruling:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Array
+from ...core.arrays import Array, largest_known
 from ...effects.refit import without_rows
 from ..checks.data_faults import find_copies, find_pile
 from .evidence import Evidence, Ruling
@@ -66,5 +66,5 @@ def _without(evidence: Evidence, rows: Array) -> dict[str, Any]:
         (abs(refit.lower - before.lower) + abs(refit.upper - before.upper)) / refit.width
         for refit, before in zip(refits, own, strict=True)
     ]
-    at = int(np.nan_to_num(changes).argmax())
+    at = largest_known(changes)
     return {"claim": claims[at], "refit": refits[at]}

@@ -17,7 +17,7 @@ from ..checks.data_faults import Lagged
 from ..checks.form import Form
 from ..checks.influence import Influence
 from ..checks.left_out import LeftOut
-from ..checks.omitted import Omission
+from ..checks.omitted import Search
 from ..checks.structure import Suspicion
 from ..checks.tests import Check
 from .claims import Claim
@@ -41,7 +41,7 @@ class Evidence:
     inflation: list[Inflation]
     unused: Mapping[str, Column]  # the unused columns, and the declared time
     suspicion: Suspicion | None
-    omissions: list[Omission]
+    omissions: Search
     lagged: Lagged | None
     classification: Classification | None
     balances: list[Balance]

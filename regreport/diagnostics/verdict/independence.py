@@ -1,6 +1,7 @@
 """Whether the rows depend on each other, or on an unused column, more than is allowed for."""
 
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +9,8 @@ from ...core.errors import InputError
 from ...effects.refit import with_term
 from ...inference.estimates import Interval, Target, interval_of
 from ...model.lags import series_column
-from ..checks.columns import factors_of
+from ..checks.columns import factors_of, is_sparse
+from ..checks.omitted import FEWEST_DF
 from .evidence import Evidence, Ruling, Status
 from .widths import against_recommended
 
@@ -34,7 +36,9 @@ def independence(evidence: Evidence) -> Ruling:
         is_sure = found.column or found.correlation > STRONG_CORRELATION
         return "undeclared", "problem" if is_sure else "caution", facts
     if rows.dependence.is_independent:
-        return "assumed", "unchecked", {"columns": len(evidence.unused)}
+        columns = [name for name in evidence.unused if not is_sparse(evidence.unused[name])]
+        is_searched = evidence.fit.df >= FEWEST_DF
+        return "assumed", "unchecked", {"columns": len(columns), "searched": is_searched}
     facts = against_recommended(evidence) | {"checks": evidence.checks}
     watson = evidence.durbin_watson
     # Half the statistic is 1 − ρ, so this counts how often the residuals come back.
@@ -69,8 +73,8 @@ def _lagged(evidence: Evidence) -> Ruling | None:
     if not (lagged := evidence.lagged) or lagged.outcome.p_value > 0.07:
         return None
     sizes = np.abs([claim.target.estimate for claim in evidence.claims])
-    shifts = np.abs(np.nan_to_num(lagged.outcome.shifts))
-    if not (shifts > 0.03 * sizes).any():
+    shifts = np.abs(lagged.outcome.shifts)
+    if (shifts <= 0.03 * sizes).all():
         return None
     is_grave = lagged.outcome.p_value < 0.01 and (shifts > 0.1 * sizes).any()
     status: Status = "problem" if is_grave else "caution"
@@ -78,17 +82,20 @@ def _lagged(evidence: Evidence) -> Ruling | None:
 
 
 def omitted(evidence: Evidence) -> Ruling | None:
-    if not evidence.omissions:
-        is_searched = evidence.unused and not evidence.suspicion
-        return ("fine", "pass", {"columns": len(evidence.unused)}) if is_searched else None
-    found = evidence.omissions[0]
+    search = evidence.omissions
+    if not search.found:
+        if evidence.suspicion or not (search.tried or search.untried or evidence.unused):
+            return None
+        facts: dict[str, Any] = {"columns": len(search.tried), "untried": search.untried}
+        return ("untried", "unchecked", facts) if search.untried else ("fine", "pass", facts)
+    found = search.found[0]
     claim = evidence.claims[found.contrast]
     facts = {"found": found, "claim": claim}
     if found.kind == "period":
         return "period", "problem", facts
     refit = Interval(claim.target.estimate + found.shift, np.nan, np.nan)
     with suppress(InputError):  # too many levels, or they separate the outcomes
-        refit = with_term(
-            evidence.fit, claim.quantity, found.term, evidence.unused, evidence.task.level
+        (refit,) = with_term(
+            evidence.fit, [claim.quantity], found.term, evidence.unused, evidence.task.level
         )
     return "category", "caution", facts | {"refit": refit}

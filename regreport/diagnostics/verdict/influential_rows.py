@@ -24,6 +24,7 @@ def influence(evidence: Evidence) -> Ruling:
     errors = np.array([evidence.estimates.of(c.target, method).std_error for c in claims])
     errors *= evidence.fit.sigma / np.sqrt(evidence.task.dispersion) if method else 1
     best: dict[str, Any] = {"size": -1.0}
+    has_failed = False
     for units, rows in _suspects(evidence, errors):
         refits = without_rows(
             evidence.fit,
@@ -34,6 +35,7 @@ def influence(evidence: Evidence) -> Ruling:
         )
         for claim, error, refit in zip(claims, errors, refits, strict=True):
             size = abs(refit.estimate - claim.target.estimate) / error
+            has_failed |= bool(np.isnan(refit.estimate) and np.isfinite(error))
             # A further row is named only if it adds something.
             if size > best["size"] * (1.2 if len(units) > len(best.get("units", units)) else 1):
                 best = {"size": size, "units": np.sort(units), "claim": claim, "refit": refit}
@@ -47,7 +49,7 @@ def influence(evidence: Evidence) -> Ruling:
         before
     ):
         return "strong", "caution", best
-    return "fine", "pass", best
+    return ("untested", "unchecked", {}) if has_failed else ("fine", "pass", best)
 
 
 def _has_plain_error(fit: Fit) -> bool:
@@ -64,7 +66,7 @@ def _suspects(evidence: Evidence, errors: Array) -> Iterator[tuple[Array, Array]
         task = narrowed(evidence.task, [claim.target for claim in evidence.claims])
         geometry = task.geometry
         moves = geometry.dependence.totals(geometry.leave_out.weights * task.residuals) / errors
-        worst = np.nan_to_num(np.abs(moves)).max(axis=1).argmax()
+        worst = np.abs(moves[:, np.isfinite(errors)]).max(axis=1, initial=0).argmax()
         yield np.array([worst]), np.flatnonzero(clusters.codes == worst)
         return
     top, rows = measures.top_rows[:3], evidence.fit.rows

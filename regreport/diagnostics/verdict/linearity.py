@@ -66,6 +66,7 @@ def _shape(evidence: Evidence, fit: Fit, form: Form) -> Ruling:
     for other in filter(None, (form.best, form.bend) if is_even else ()):
         if other.classical_p < 0.001 and size(other) >= 0.10:
             return "doubtful", "caution", facts | {"sign": other}
-    if fit.df < FEW_DF:
+    unconfirmed = (t for t in (form.best, form.bend) if t and not t.is_confirmable)
+    if fit.df < FEW_DF or any(term.classical_p < 0.05 for term in unconfirmed):
         return "untested", "unchecked", facts
     return ("slight" if sign.p_value < 0.03 else "fine"), "pass", facts

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtrc
 
+from ...core.arrays import largest_known
 from ...effects.refit import on_design
 from ...model.design import Design
 from ...model.families import family_named
@@ -72,6 +73,8 @@ def weighting(evidence: Evidence) -> Ruling | None:
         return None
     rows = replace(design.rows, weights=None, weight_kind="precision")
     facts = _otherwise(evidence, replace(design, rows=rows))
+    if np.isnan(facts["refit"].estimate):
+        return "untested", "unchecked", facts
     return ("matters", "allowed", facts) if facts["differs"] else ("slight", "pass", facts)
 
 
@@ -80,12 +83,10 @@ def _otherwise(evidence: Evidence, design: Design) -> dict[str, Any]:
     claims = evidence.claims
     refits = on_design(design, [claim.quantity for claim in claims], evidence.task.level)
     own = [evidence.estimates.of(claim.target) for claim in claims]
-    moves = np.nan_to_num(
-        [
-            2 * abs(a.estimate - b.estimate) / min(a.width, b.width)
-            for a, b in zip(own, refits, strict=True)
-        ]
-    )
-    at = int(moves.argmax())
+    moves = [
+        2 * abs(a.estimate - b.estimate) / np.fmin(a.width, b.width)
+        for a, b in zip(own, refits, strict=True)
+    ]
+    at = largest_known(moves)
     is_turned = own[at].sign != refits[at].sign and moves[at] > 0.5
-    return {"claim": claims[at], "refit": refits[at], "differs": moves[at] > 1 or is_turned}
+    return {"claim": claims[at], "refit": refits[at], "differs": not moves[at] <= 1 or is_turned}

@@ -1,6 +1,6 @@
 """A switch that comes on at different times, in a model with unit and period effects."""
 
-from itertools import permutations
+from itertools import product
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ...inference.recommended import narrowed
 from ..checks.columns import factors_of
 from .evidence import Evidence, Ruling
 
-MOST_FACTORS = 5
+MOST_UNITS = 5  # the largest factors, of which one names the units
 
 
 def staggered(evidence: Evidence) -> Ruling | None:
@@ -18,13 +18,13 @@ def staggered(evidence: Evidence) -> Ruling | None:
         if not (claim.effect and claim.effect.step.is_fixed) or claim.effect.within:
             continue
         covariate = claim.effect.covariate
-        others = [pair for pair in factors if (pair[0],) != tuple(covariate.node.names)][
-            :MOST_FACTORS
-        ]
+        others = [pair for pair in factors if (pair[0],) != tuple(covariate.node.names)]
         if len(others) < 2 or len(covariate.column.levels) > 2:
             continue
         is_high = covariate.column.values == covariate.column.values.max()
-        for (unit, units), (_, periods) in permutations(others, 2):
+        for (unit, units), (period, periods) in product(others[:MOST_UNITS], others):
+            if unit == period:
+                continue
             for sign, is_on in ((1, is_high), (-1, ~is_high)):
                 if (starts := _starts(is_on, units, _in_order(periods, is_on))) > 1:
                     # The estimate is a weighted sum of the effects in the switched-on rows.

@@ -8,7 +8,7 @@ import numpy as np
 from ...effects.comparisons import Comparison
 from ...effects.covariates import Covariate
 from ...effects.group_gaps import MOST_PAIRS, Pairs
-from ...effects.marginal import Effect, Variation
+from ...effects.marginal import MOST_MODERATORS, Effect, Variation
 from ...effects.questions import FEW_GROUPS, Questions
 from ...effects.steps import Step
 from ...formula.nodes import Node
@@ -212,11 +212,13 @@ def _tested_variations(effects: list[Effect], task: IntervalTask) -> tuple[Moder
     by_moderator: dict[Node, list[Variation]] = {}
     for variation in (variation for effect in effects for variation in effect.variations):
         by_moderator.setdefault(variation.by.node, []).append(variation)
-    tested = []
+    # Of many, only the most promising were measured.
+    moderators = len(effects[0].covariate.moderators)
+    tested, tries = [], moderators if moderators > MOST_MODERATORS else len(by_moderator)
     for own in by_moderator.values():
         directions, gaps = np.vstack([v.directions for v in own]), np.hstack([v.gaps for v in own])
         robust, classical = np.nan_to_num(joint_p_values(task, directions, gaps), nan=1)
-        tested.append(Moderation(own[0], robust * len(by_moderator), classical))
+        tested.append(Moderation(own[0], robust * tries, classical))
     return tuple(sorted(tested, key=lambda one: one.p_value))
 
 

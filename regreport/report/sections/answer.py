@@ -6,6 +6,7 @@ import numpy as np
 from markupsafe import Markup
 
 from ...diagnostics.verdict.claims import Claim
+from ...diagnostics.verdict.concerns import Concern
 from ..document import Block, Bullets, Callout, Paragraph, Text, plain
 from ..remedy import remedy_command, remedy_text
 from ..sentences import sentences
@@ -82,8 +83,7 @@ def _verdict(v: FitView) -> Callout:
     grave = [f for f in analysis.findings if f.priority == "page_one"]
     if grave and len(caveats) < 2:
         caveats.append(v.words.finding(grave[0]))
-    if any(concern.case == "untested" for concern in verdict.concerns) and len(caveats) < 2:
-        caveats.append(v.say("some_unchecked"))
+    caveats += _unchecked(v, verdict.concerns)[: max(2 - len(caveats), verdict.grade == "sound")]
     classification = analysis.evidence and analysis.evidence.classification
     support = [v.say("basis", summary=analysis.summary, classification=classification)]
     # The audit takes the model and the declared structure for true, so it cannot vouch for them.
@@ -92,6 +92,13 @@ def _verdict(v: FitView) -> Callout:
     closing = v.words.say("joined", sentences=support)
     title = v.words.label(f"grade.{verdict.grade}")
     return Callout(verdict.grade, title, [*(caveats or [v.say("nothing_found")]), closing])
+
+
+def _unchecked(v: FitView, concerns: list[Concern]) -> list[Markup]:
+    """One paragraph on the checks that could not be made, if there are any."""
+    said = [v.say("some_unchecked")] if any(c.case == "untested" for c in concerns) else []
+    said += [v.say("not_tried", **c.facts) for c in concerns if c.case == "untried"]
+    return [v.words.say("joined", sentences=said)] if said else []
 
 
 def _audit_sentence(v: FitView) -> Markup:
