@@ -43,6 +43,7 @@ class BootstrapKeywords(Keywords, total=False):
 
 
 class _Weighted(BootstrapKeywords, total=False):
+    panel: str
     weights: str
     weight_kind: Literal["precision", "sampling", "frequency"]
 

@@ -37,10 +37,16 @@ def test_an_effect_sums_over_its_lags(right):
     assert [one["estimate"] for one in result["effects"]] == approx([estimates(result)[1:].sum()])
 
 
-def test_a_logged_variable_sums_too_and_the_lagged_response_stands_alone():
-    result = fit(PANEL, "log(invest) ~ log(value) + lag(log(value)) + lag(log(invest))", **BY_FIRM)
-    assert result["answer"][0]["estimate"] == approx(np.log(1.1) * estimates(result)[1:3].sum())
-    assert result["answer"][1]["estimate"] == approx(np.log(1.1) * estimates(result)[3])
+def test_a_logged_variable_sums_too():
+    result = fit(PANEL, "log(invest) ~ log(value) + lag(log(value))", **BY_FIRM)
+    assert result["answer"][0]["estimate"] == approx(np.log(1.1) * estimates(result)[1:].sum())
+
+
+def test_each_earlier_response_stands_alone():
+    result = fit(PANEL, "log(invest) ~ lag(log(invest)) + lag(log(invest), 2)", **BY_FIRM)
+    assert [one["estimate"] for one in result["answer"]] == approx(
+        np.log(1.1) * estimates(result)[1:]
+    )
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,9 @@ DATA = DATA.assign(
     worded=DAYS.strftime("%d %b %Y"),
     won=DATA.h == "yes",
     coded=DATA.w.mask(DATA.index < 3, -999.0),
+    spaced=DATA.h.map({"yes": "New  York", "no": " ﬁne\u00a0day"}),
+    period=DATA.groupby("firm").cumcount(),
+    even=pd.factorize(DATA.firm)[0] % 2,
 )
 
 
@@ -57,6 +60,17 @@ DATA = DATA.assign(
         ("y ~ g + factor(k)", {"reference": {"g": "cherry", "k": 3}, "beside": "y ~ gappy"}, {}),
         ("y ~ lag(log(w), 2) + diff(`if`) + lag(g)", {"time": "month"}, {}),
         ("diff(y) ~ w", {"time": "t", "cluster": "g", "beside": "y ~ lag(w, 2)"}, {}),
+        ("y ~ spaced + poly(gappy, 2)", {}, {}),
+        ("y ~ scale(w) + ns(gappy, 2)", {"weights": "k", "weight_kind": "frequency"}, {}),
+        ("y ~ lag(w) + diff(k)", {"time": "t", "where": "t > 20 & w > 0.6"}, {}),
+        ("y ~ lag(w)", {"time": "period", "panel": "firm", "cluster": "g:h"}, {}),
+        ("y ~ won:factor(k) + won + factor(k)", {"reference": {"k": 3}}, {}),
+        (
+            "y ~ factor(period) + factor(firm) + even:factor(period)",
+            {"reference": {"period": 2}},
+            {},
+        ),
+        ("I(k * even) ~ w", {"family": "poisson", "beside": "I(k * even) ~ w | firm"}, {}),
         ("h ~ 나이 + scale(y) + g", {"family": "logistic"}, {"sep": "\t", "encoding": "utf-16"}),
     ],
 )
@@ -134,12 +148,14 @@ def has_fixest():
         ("y ~ lag(w) + diff(k) | firm", {"cluster": "firm", "time": "period"}),
         ("y ~ I(w > 2) | firm + period", {"weights": "w"}),
         ("k ~ w | firm", {"family": "poisson"}),
+        ("y ~ scale(w) | firm", {"weights": "k", "weight_kind": "frequency"}),
+        ("y ~ even:factor(period) | firm + period", {"reference": {"period": 2}}),
     ],
 )
 def test_fixest_gives_the_same_numbers(formula, options, tmp_path):
     if not has_fixest():
         pytest.skip("needs R with fixest")
-    DATA.assign(period=DATA.groupby("firm").cumcount()).to_csv(tmp_path / "d.csv", index=False)
+    DATA.to_csv(tmp_path / "d.csv", index=False)
     assert_r_agrees(tmp_path / "d.csv", formula, **options)
 
 

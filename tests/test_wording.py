@@ -132,6 +132,8 @@ def family_cases():
     for weights in ("w", "steep"):
         yield DATA.assign(steep=DATA.y**6), "y ~ 1", {"weights": weights, "weight_kind": "sampling"}
     yield DATA, "y ~ gappy", {}
+    yield pd.DataFrame({"x": [0, 1], "n": [90, 120]}), "n ~ x", {"family": "poisson"}
+    yield DATA, "y ~ x + z - 1", {"contrast": "x - z", "beside": "y ~ x + z + u"}
     yield DATA.assign(n=1 * (DATA.t < 6)), "n ~ x", {"family": "poisson"}
     firm, year = np.divmod(np.arange(600), 15)
     walks = np.random.default_rng(0).normal(size=(2, 40, 15)).cumsum(axis=2).reshape(2, -1)

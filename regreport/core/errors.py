@@ -44,3 +44,8 @@ def nearest(name: str, known: Iterable[str]) -> str:
     if close:
         return f"Did you mean {quoted(by_key[close[0]])}?"
     return f"The choices are {listed(by_key.values(), 20)}."
+
+
+def literal(level: str) -> str:
+    """A level as it is typed within a formula. Single quotes survive every shell."""
+    return f'"{level}"' if "'" in level else f"'{level}'"

@@ -61,12 +61,15 @@ class Options:
     family: str = option("linear", "the model", FIT, choices=FAMILIES, opens="the model")
     cluster: tuple[str, ...] = option(
         (),
-        "rows that share a value are related; twice for two ways",
+        "rows that share a value are related; a:b for combinations; twice for two ways",
         ON_DATA,
         "COLUMN",
         shape="list",
     )
     time: str | None = option(None, "rows form a series in this order", ON_DATA, "COLUMN")
+    panel: str | None = option(
+        None, "the unit that lags follow, if not the cluster", MODELS, "COLUMN"
+    )
     weights: str | None = option(None, "each row's weight, or its trials", MODELS, "COLUMN")
     weight_kind: str | None = option(
         None, "what the weights are", MODELS, choices=("precision", "sampling", "frequency")
@@ -174,14 +177,16 @@ class Options:
 
     @property
     def roles(self) -> dict[str, str]:
-        given = dict(zip(("cluster", "second_cluster"), self.cluster, strict=False))
-        given |= {role: getattr(self, role) for role in ("time", "weights", "id")}
+        """A panel's rows are related within its units, unless other clusters are given."""
+        given = dict(zip(("cluster", "second_cluster"), self.cluster or [self.panel], strict=False))
+        given |= {role: getattr(self, role) for role in ("time", "panel", "weights", "id")}
         return {role: name for role, name in given.items() if name}
 
     @property
     def role_columns(self) -> list[str]:
         """Those named by an option and not by the formula."""
-        return [*self.roles.values(), *filter(None, (self.by, *self.ignore))]
+        named = [*self.roles.values(), *filter(None, (self.by, *self.ignore))]
+        return [*named, *(part for name in named if ":" in name for part in name.split(":"))]
 
     def without_questions(self) -> "Options":
         return replace(self, compare=(), contrast={}, beside={}, importance=False, predict=None)
@@ -308,10 +313,12 @@ def _check_together(options: Options) -> None:
             f"--importance divides up the R-squared of least squares, which --family "
             f"{options.family} does not have."
         )
-    if options.weight_kind == "frequency" and options.time and not options.cluster:
+    if options.weight_kind == "frequency" and options.time and "cluster" not in options.roles:
         raise InputError(
             "A row that counts several cases is not one step of a series. Leave out --time, and "
             "give that column as --cluster."
         )
+    if options.panel and not options.time:
+        raise InputError("--panel names the unit that is followed over time. Give --time as well.")
     if not options.rows:
         raise InputError("The option rows needs at least one sample size.")

@@ -40,6 +40,8 @@ class Dataset:
         self.source = table.source
         self.passed_over = 0  # rows that --skip or --where left out
         self.condition: Any = None  # that of --where, with the readings of its columns
+        self.history: Dataset | None = None  # with the periods that --where left out, for lags
+        self.periods: Any = None  # the part of the condition that chose them
         self._readings: dict[tuple[str, bool], Reading] = {}
         self._positions: list[dict[str, list[int]]] = [{} for _ in _NAME_KEYS]
         for key, positions in zip(_NAME_KEYS, self._positions, strict=True):
@@ -118,11 +120,28 @@ class Dataset:
                     used += names[name]
         return find_sums(self.table, amounts, used)
 
-    def subset(self, rows: Array) -> "Dataset":
-        """Some of the rows. Columns keep the reading that the whole file gives them."""
-        part = copy.copy(self)
-        part.rows, part.passed_over = self.rows[rows], 0
+    def fork(self) -> "Dataset":
+        """A copy from which other rows can be left out."""
+        other = copy.copy(self)
+        other._readings = dict(self._readings)
+        return other
+
+    def group(self, name: str, level: str) -> "Dataset":
+        """The rows with one level of a column. Columns keep the whole file's reading."""
+        part, column = copy.copy(self), self.categories(name)
+        part.rows, part.passed_over = self.rows[column.with_levels((level,)).values == 0], 0
+        part.history = self.history and self.history.group(name, level)
         return part
+
+    @property
+    def numbers(self) -> Array:
+        """Of its rows in the file."""
+        return self.table.numbers[self.rows]
+
+    def crossed(self, typed: str) -> list[str]:
+        """The header that a name stands for, or those of a combination such as stratum:psu."""
+        parts = [typed] if self.has(typed) else typed.split(":")
+        return [self.resolve(part.strip(" `") if parts[1:] else part) for part in parts]
 
     def resolve(self, typed: str) -> str:
         """The header that a typed name stands for."""

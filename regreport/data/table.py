@@ -83,6 +83,7 @@ class Reading:
     date_order: str | None = None
     date_examples: dict[str, float] = field(default_factory=dict)  # written cells, with their days
     merged: dict[str, str] = field(default_factory=dict)  # rare spellings, with the usual ones
+    respelled: dict[str, str] = field(default_factory=dict)  # cells, with their tidied levels
     has_zero_dashes: bool = False
     is_from_digits: bool = False  # dates written as 20240131
 

@@ -12,7 +12,8 @@ from ..formula.evaluator import Evaluator
 from ..model.encoder import offset_of
 from ..model.fit import Fit
 
-Average = tuple[float, Array]  # on the response's scale; the gradient is over the design's columns
+# On the response's scale, with its gradient over the design's columns and any baselines.
+Average = tuple[float, Array]
 
 
 def all_estimates(fit: Fit) -> Array:
@@ -35,13 +36,14 @@ def average_prediction(
     design, estimates = fit.design, all_estimates(fit)
     with np.errstate(all="ignore"):
         blocks = list(design.encoder.blocks(scenario, terms))
-        offset = offset_of(design.formula, scenario)
+        # A rate is per unit of exposure, even where the exposure is also a predictor.
+        offset = design.offset if design.exposure else offset_of(design.formula, scenario)
         if fit.family.has_identity_link:
             gradient = design.column_means.copy()
             for place, block in blocks:
                 gradient[place] = _total(block, design.shares)
             value = gradient @ estimates + _total(offset + fit.absorbed_part, design.shares)
-            return float(value), gradient + fit.absorbed_gradient(design.shares)
+            return float(value), fit.baselines.carried(gradient, design.shares)
         others, shares = estimates.copy(), design.shares * factors
         for place, _ in blocks:
             others[place] = 0
@@ -51,7 +53,19 @@ def average_prediction(
         gradient = steepness @ design.x
         for place, block in blocks:
             gradient[place] = _total(block, steepness)
-        return float(shares @ mean), gradient + fit.absorbed_gradient(steepness)
+        return float(shares @ mean), fit.baselines.carried(gradient, steepness)
+
+
+def once_settled(fit: Fit, feedback: Sequence[int], average: Average) -> Average:
+    """Where the earlier responses, which are the columns `feedback`, have come to equal it."""
+    if not feedback:
+        return average
+    (value, gradient), columns = average, list(feedback)
+    carried = all_estimates(fit)[columns]
+    settled = float(ratio(value - carried @ gradient[columns], 1 - carried.sum()))
+    gradient = gradient.copy()
+    gradient[columns] = settled
+    return settled, ratio(gradient, 1 - carried.sum())
 
 
 def difference(upper: Average, lower: Average, as_ratio: bool) -> Average:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
+from typing import Literal
 
 import numpy as np
 
@@ -31,6 +32,15 @@ class Covariate:
     nesting: Nesting | None = None
     moderators: tuple[int, ...] = ()  # their places among all the covariates
     is_absorbed: bool = False  # it never varies within the levels of an absorbed factor
+    # Which part of an effect that unfolds over time is meant. Empty where it has no later part.
+    horizon: Literal["", "immediate", "lasting"] = ""
+    feedback: tuple[int, ...] = ()  # the columns of earlier responses that a lasting change reaches
+    is_also_differenced: bool = False  # so no first period's effect follows from its own terms
+
+    def at_once(self) -> "Covariate":
+        """For the first period's effect, before any earlier value has moved."""
+        computed = {c: made for c, made in self.computed.items() if not isinstance(c.text, Shifted)}
+        return replace(self, computed=computed, horizon="immediate", feedback=())
 
     @property
     def name(self) -> str:
@@ -109,8 +119,12 @@ def moderators(covariate: Covariate, covariates: list[Covariate]) -> list[Covari
 
 def find_covariates(design: Design) -> list[Covariate]:
     """In order of first appearance in the formula."""
-    formula, evaluate, computed = design.formula, design.evaluator(), computed_columns(design)
-    spelled = {v: v.with_nodes(computed) for v in (*formula.variables, *formula.offsets)}
+    formula, evaluate = design.formula, design.evaluator()
+    # A threshold or a factor that is made from a column stands for itself, whatever that follows.
+    flowing = dict.fromkeys(v for v in formula.variables if any(_smooth_names(v)))
+    computed = computed_columns(design, list(flowing))
+    spelled = {v: v.with_nodes(computed) if v in flowing else v for v in formula.variables}
+    spelled |= {v: v.with_nodes(computed) for v in formula.offsets if not design.exposure}
     variables = [spelled[variable] for variable in formula.variables]
     ratios = _ratios(design, variables, list(spelled.values()))
     nodes = dict.fromkeys(n for v in variables for n in _driving(design, v, variables, ratios))
@@ -128,7 +142,7 @@ def find_covariates(design: Design) -> list[Covariate]:
         if column.is_categorical or _is_also_a_factor(node, [own[v] for v in own if v in terms_of]):
             factor = column if column.is_categorical else column.as_factor()
             column = factor.with_levels(factor.present_levels())
-        pinned = tuple(whole for whole in wholes if whole != node and node in whole.walk())
+        pinned = tuple(w for w in wholes if w != node and node in w.with_nodes(computed).walk())
         inside = {v: use for v, use in own.items() if node in _outside(use, pinned)}
         terms = tuple(sorted({index for v in inside for index in terms_of.get(v, ())}))
         if column.kind != "basis" and not column.missing.any() and np.ptp(column.values) > 0:

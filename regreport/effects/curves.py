@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri
 
 from ..core.arrays import Array, evenly_spread
 from ..inference.recommended import bounds_around_zero
@@ -84,13 +85,18 @@ def _curve(
     averages = [prediction_at(fit, covariate, x, terms, held) for x in grid]
     means, gradients = map(np.array, zip(*averages, strict=True))
     directions, estimable = fit.directions(gradients)
-    grid, means, directions = grid[estimable], means[estimable], directions[estimable]
+    grid, means, directions, gradients = (
+        x[estimable] for x in (grid, means, directions, gradients)
+    )
     half = np.full(len(grid), np.nan)
     if len(grid) and not fit.is_perfect:
         # With many rows the band is thin and smooth, and each of its points is a pass over them.
         is_dense = fit.q.size > DENSE_CELLS and not covariate.column.is_categorical
         at = evenly_spread(len(grid), 5 if is_dense else len(grid))
         half = bounds_around_zero(task, directions[at]).upper[:, 0]
+        own, whole = np.transpose(list(map(fit.baselines.variances, gradients[at], directions[at])))
+        of_baselines = ndtri((1 + task.level) / 2) * np.sqrt(np.maximum(whole - own, 0))
+        half = np.hypot(np.where(own > 0, half, 0), of_baselines)
         half = np.interp(grid, grid[at], half) if is_dense else half
     lower, upper = np.clip([means - half, means + half], *fit.family.response_range)
     if fit.family.is_multiplicative:

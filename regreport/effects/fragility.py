@@ -48,15 +48,16 @@ class Fragility:
 
 def robustness_value(t_statistic: Array | float, df: int) -> Array:
     """(√(f⁴ + 4f²) − f²)/2, in a form that keeps its digits when f is large."""
-    f = np.abs(t_statistic) / np.sqrt(df)
-    return 2 * f / (np.sqrt(f**2 + 4) + f)
+    size = np.abs(t_statistic)
+    return ratio(2 * size, np.sqrt(size**2 + 4 * df) + size)
 
 
 def assess_fragility(fit: Fit, task: IntervalTask, effect: Effect, interval: Interval) -> Fragility:
     task = narrowed(task, [effect.stated])
     direction = task.geometry.directions[0]
     t_statistic = effect.stated.estimate / (np.linalg.norm(direction) * fit.sigma)
-    searchable = interval.sign and fit.q.size <= SEARCH_CELLS and not np.ndim(fit.counts)
+    is_table = np.ndim(fit.counts) or fit.design.rows.is_tallied  # whose rows are no units
+    searchable = interval.sign and fit.q.size <= SEARCH_CELLS and not is_table
     return Fragility(
         effect,
         _smallest_removal(fit, task, effect, interval) if searchable else None,
@@ -109,7 +110,7 @@ def _first_order_count(support: Array, clarity: float, level: float) -> Array:
 def _alternatives(fit: Fit, effect: Effect, direction: Array) -> list[Alternative]:
     terms = fit.design.formula.terms
     others = [index for index in range(len(terms)) if index not in effect.covariate.terms]
-    needs_refits = not fit.family.is_least_squares
+    needs_refits = not fit.family.is_least_squares or bool(effect.covariate.feedback)
     if needs_refits and fit.q.size * len(others) > 10 * SEARCH_CELLS:
         return []
     alternatives = []

@@ -51,6 +51,7 @@ class Effect:
     whole: Target  # for the step, in the response's units
     variations: tuple[Variation, ...] = ()
     within: Subgroup | None = None  # whose rows alone it is averaged over
+    immediate: Target | None = None  # the first period's part of a lasting effect, as it is stated
 
     @property
     def level(self) -> str:
@@ -90,7 +91,9 @@ def effect_of(
     stated = target = contrasts.add(direction, change)
     if fit.family.is_multiplicative:
         change, gradient = change_for(fit, covariate, step, among=among, absolute=True)
-        target = contrasts.add(fit.directions(gradient[None])[0][0], change)
+        if (in_counts := fit.direction(gradient)) is None:
+            return None
+        target = contrasts.add(in_counts, change)
     whole = target
     if step.kind != "level":
         target = whole.times(1 / step.size)
@@ -100,7 +103,12 @@ def effect_of(
             # A square root has no slope at zero, and then the step's average stands in for it.
             if (along := fit.direction(gradient)) is not None:
                 target = contrasts.add(along, slope)
-    return Effect(covariate, target, step, stated, whole, within=within)
+    immediate = None
+    if covariate.horizon == "lasting" and not (within or covariate.is_also_differenced):
+        change, gradient = change_for(fit, covariate.at_once(), step)
+        if (along := fit.direction(gradient)) is not None:
+            immediate = contrasts.add(along, change)
+    return Effect(covariate, target, step, stated, whole, within=within, immediate=immediate)
 
 
 def chances_of(fit: Fit, effect: Effect) -> tuple[float, float] | None:

@@ -8,7 +8,7 @@ import numpy as np
 from ..core.errors import InputError, concerning, nearest, quoted
 from ..core.options import Options
 from ..data.files.header import name_key
-from ..formula.nodes import Node, Shifted
+from ..formula.nodes import Node
 from ..formula.syntax import parse, typed_names
 from ..inference.estimates import Contrasts, Target
 from ..inference.expressions import Curved, Expression
@@ -100,14 +100,7 @@ def named(covariates: list[Covariate], typed: Sequence[str], flag: str) -> list[
 
 def _names(covariate: Covariate) -> list[str]:
     made = [c.text for c, source in covariate.computed.items() if covariate.node in source.walk()]
-    return [covariate.name, str(covariate.node), *_columns(covariate.node), *made]
-
-
-def _columns(node: Node) -> list[str]:
-    sources = (
-        _columns(name.source) if isinstance(name, Shifted) else [name] for name in node.names
-    )
-    return [name for names in sources for name in names]
+    return [covariate.name, str(covariate.node), *covariate.node.sources, *made]
 
 
 def _in_every_model(covariates: list[Covariate], options: Options) -> list[Covariate]:
@@ -117,7 +110,7 @@ def _in_every_model(covariates: list[Covariate], options: Options) -> list[Covar
         covariate
         for covariate in covariates * bool(others)
         if all(
-            "." in names or {*map(name_key, _columns(covariate.node))} <= {*map(name_key, names)}
+            "." in names or {*map(name_key, covariate.node.sources)} <= {*map(name_key, names)}
             for names in others
         )
     ]

@@ -54,11 +54,10 @@ class Scale:
 def scale_of(design: Design) -> Scale:
     response = design.formula.response.bare
     if design.family.is_multiplicative:
-        offsets = [offset.bare for offset in design.formula.offsets]
-        if len(offsets) != 1 or not offsets[0].is_call("log") or offsets[0].parts[1:]:
+        if not design.exposure:
             return Scale("count", response)
         mean = float(design.shares @ (np.exp(design.offset) * np.ones(len(design.y))))
-        return Scale("count", response, 1, offsets[0].parts[0], mean)
+        return Scale("count", response, 1, design.exposure, mean)
     if design.family.takes_trials or np.isin(design.y, (0, 1)).all():
         return Scale("chance", response.parts[0] if response.is_call("cbind") else response)
     if response.is_call("log1p"):

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Array, ratio
 from ..model.fit import Fit
-from .averages import Average, average_change, average_prediction, difference
+from .averages import Average, average_change, average_prediction, difference, once_settled
 from .covariates import Covariate, Held, scenario
 
 NUDGE = 1e-4  # of the spread: its error, of about 1e-8, is near that of rounding
@@ -79,13 +79,12 @@ def prediction_at(
     """An outer variable takes with it the mix of inner levels that its own rows have."""
     design, nesting = fit.design, covariate.nesting
     if not nesting or nesting.outer != covariate.node:
-        return average_prediction(
-            fit, terms, scenario(design, covariate, covariate.setting(value), held)
-        )
+        setting = scenario(design, covariate, covariate.setting(value), held)
+        return once_settled(fit, covariate.feedback, average_prediction(fit, terms, setting))
     inner = design.evaluator()(nesting.inner).as_factor()
     codes = inner.with_levels(nesting.columns[nesting.inner].levels).codes
     shares = np.bincount(codes, design.shares * (covariate.column.values == value))
-    estimate, gradient = 0.0, np.zeros(design.x.shape[1])
+    estimate, gradient = 0.0, np.zeros(1)
     for level in np.flatnonzero(shares).tolist():
         setting = scenario(design, covariate, nesting.setting(level), held)
         own, along = average_prediction(fit, terms, setting)
@@ -135,7 +134,8 @@ def change_for(
         below = np.minimum(values if start is None else start, values.max() - step.size)
         ends = (below + step.size, below)
     above, under = (scenario(design, covariate, covariate.setting(x), held) for x in ends)
-    return average_change(fit, covariate.terms, above, under, _factors(fit, among), as_ratio)
+    change = average_change(fit, covariate.terms, above, under, _factors(fit, among), as_ratio)
+    return once_settled(fit, covariate.feedback, change)
 
 
 def _factors(fit: Fit, among: Array | None) -> Array | float:
@@ -153,4 +153,5 @@ def average_slope(fit: Fit, covariate: Covariate, among: Array | None = None) ->
     high, low = (
         scenario(fit.design, covariate, covariate.setting(v), None, True) for v in (above, below)
     )
-    return average_change(fit, covariate.terms, high, low, _factors(fit, among) / (above - below))
+    slope = average_change(fit, covariate.terms, high, low, _factors(fit, among) / (above - below))
+    return once_settled(fit, covariate.feedback, slope)

@@ -42,10 +42,10 @@ class Nesting:
         return {n: self.columns[n].with_values(np.array([float(v)])) for n, v in values.items()}
 
 
-def computed_columns(design: Design) -> dict[Node, Node]:
-    """Columns that move with another, as expressions of it."""
-    names = list(dict.fromkeys(name for v in design.formula.variables for name in v.names))
-    lags = _lasting_lags(names)
+def computed_columns(design: Design, variables: list[Node]) -> dict[Node, Node]:
+    """Those of the variables' columns that move with another, as expressions of it."""
+    names = list(dict.fromkeys(name for v in variables for name in v.names))
+    lags = _lasting_lags([name for name in names if name not in design.earlier_responses])
     return _powers(design, [name for name in names if Node("name", name) not in lags]) | lags
 
 

@@ -45,6 +45,8 @@ def _elements(node: Node, evaluate: Evaluate) -> list[Node]:
     if node.is_call("seq"):
         call = Call(node, "from to by", evaluate, None)
         start, end = call.constant("from", 1), call.constant("to", 1)
+        if len(node.parts) == 1 and not node.tags[0]:  # seq(3) counts up to 3
+            start, end = 1, start
         return _steps(node, start, end, call.constant("by", 1 if end >= start else -1))
     return [node]
 

@@ -78,10 +78,12 @@ class Evaluator:
 
     def _call(self, node: Node) -> Column:
         if node.text not in FUNCTIONS:
-            advice = INSTEAD.get(node.text) or nearest(node.text, FUNCTIONS)
+            advice = INSTEAD.get(node.text) or (
+                f"{nearest(node.text, FUNCTIONS)} Anything else can be computed as a column of "
+                "the data."
+            )
             raise InputError(
-                f"{quoted(node.text)} is not a function that a formula can use. {advice} "
-                "Anything else can be computed as a column of the data."
+                f"{quoted(node.text)} is not a function that a formula can use. {advice}"
             )
         function, parameters = FUNCTIONS[node.text]
         reads_names = node.text in CATEGORICAL and node.parts[0].kind == "name"

@@ -238,5 +238,9 @@ INSTEAD = {
     **dict.fromkeys(("lag", "diff"), "It works only in the formula of a model, with --time."),
     "cluster": "Give --cluster COLUMN.",
     "Error": "For grouped rows give --cluster COLUMN.",
+    "Surv": (
+        "Survival models are not fitted. If the risk is steady over time, write "
+        "event ~ x + offset(log(time)) and give --family poisson."
+    ),
     "offset": "An offset is a term of its own: y ~ x + offset(z).",
 }

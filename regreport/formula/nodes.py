@@ -1,7 +1,7 @@
 """The syntax tree of a formula, and how R would print it."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -29,6 +29,12 @@ class Node:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(node.text for node in self.walk() if node.kind == "name"))
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The columns of the file behind it, through any lags and differences."""
+        own = (name.source.sources if isinstance(name, Shifted) else [name] for name in self.names)
+        return tuple(dict.fromkeys(name for names in own for name in names))
 
     @property
     def bare(self) -> "Node":
@@ -96,3 +102,16 @@ def backticked(name: str) -> str:
         return name
     is_plain = re.fullmatch(r"[^\W\d_][\w.]*", name) and name not in ("TRUE", "FALSE", "NA")
     return name if is_plain or name == "." else f"`{name}`"
+
+
+def conjuncts(condition: Node) -> list[Node]:
+    """The parts that & joins."""
+    if condition.bare.kind != "chain" or {*condition.bare.tags} != {"&"}:
+        return [condition]
+    return [one for part in condition.bare.parts for one in conjuncts(part)]
+
+
+def all_of(conditions: Sequence[Node]) -> Node:
+    if len(conditions) == 1:
+        return conditions[0]
+    return Node("chain", parts=tuple(conditions), tags=("&",) * len(conditions[1:]))

@@ -20,6 +20,7 @@ _QUOTED = re.compile(r"""(`[^`]*`|["“„][^"”“]*["”“]|['‘’][^'’]
 _OPERATOR = re.compile(r"%in%|%/?%|\*\*|[=!<>]=|&&?|\|\|?|[-+*/:^~<>!(),=]")
 _NUMBER = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?L?")
 _PACKAGE = re.compile(r"(stats|splines|base)::|(np|numpy|math)\.(?=\w+\s*\()")
+_OWN_SLOPES = re.compile(r"([\w.]+)\[+\s*([^\W\d][\w.]*)\s*\]+")  # as fixest writes them
 _SYNONYMS = {"**": "^", "&&": "&", "||": "|"}
 _CONSTANTS = {"TRUE": "TRUE", "True": "TRUE", "FALSE": "FALSE", "False": "FALSE", "NA": "NA"}
 _LEVELS = (
@@ -93,6 +94,13 @@ def _unquoted_tokens(piece: str) -> list[Token]:
             end = sign.end()
         elif piece[at] == "$" and piece[at - 1 : at].isalnum():
             raise InputError("Name each column alone: write sales, not data$sales.")
+        elif piece[at] == "[" and (slopes := _OWN_SLOPES.search(piece)):
+            unit, along = slopes.groups()
+            raise InputError(
+                f"Slopes cannot be absorbed, as {slopes[0]} asks. For each {unit}'s own slope, add "
+                f"the term factor({unit}):{along} before the |, and absorb {unit} after it. If "
+                "that is a column's name, put it in backticks."
+            )
         elif not piece[at].isspace():
             raise InputError(
                 f"The formula has a stray {quoted(piece[at])}. Close every quotation mark, and put "

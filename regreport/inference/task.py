@@ -14,7 +14,6 @@ from ..core.arrays import Array, ratio, row_squares
 from ..model.families.newton import Refitting
 from ..model.fit import Fit
 from ..model.geometry import Geometry
-from ..resampling.groups import MANY_LEVELS
 from .expressions import Curved
 
 
@@ -95,22 +94,8 @@ def t_bounds(task: IntervalTask, variance: Array, df: Array | float, robust: boo
 def task_of(
     fit: Fit, directions: Array, estimates: Array, level: float, resamples: int, seed: int
 ) -> IntervalTask:
-    # A dozen coefficients show well enough how persistent the scores are.
-    scores = (fit.q @ direction * fit.residuals for direction in fit.basis.back[:12])
-    own = (fit.root_weights, fit.leverage, fit.df, fit.design.rows.dependence.tuned_to(scores))
-    geometry = Geometry(
-        fit.q, directions, *own, fit.family, _large_factor(fit), fit.counts, fit.basis.absorbed
-    )
+    geometry = fit.geometry.towards(directions)
     iterative = None if fit.family.is_least_squares else fit
     return IntervalTask(
         geometry, estimates[:, None], fit.residuals[:, None], level, resamples, seed, iterative
     )
-
-
-def _large_factor(fit: Fit) -> Array | None:
-    main_effects = [parts[0] for parts in fit.design.encoder.terms if len(parts) == 1]
-    factors = [part for part in main_effects if part.categorical and len(part.levels) > MANY_LEVELS]
-    if not factors:
-        return None
-    largest = max(factors, key=lambda part: len(part.levels))
-    return fit.design.evaluator()(largest.variable).as_factor().with_levels(largest.levels).codes

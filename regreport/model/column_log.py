@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ..core.arrays import Array
 from ..core.column import Column, tidy
 from ..core.errors import InputError, nearest, quoted
@@ -25,8 +27,9 @@ class ColumnLog:
         self.columns: dict[str, Column] = {}
         self.asked: dict[tuple[str, bool], None] = {}
         self.learned: dict[Node, Any] = {}
-        self._references = references_of(data)
+        self.references = references_of(data)
         self._timeline: Timeline | None = None
+        self._past: ColumnLog | None = None
 
     def values(self, formula: Formula) -> dict[Node, Column]:
         evaluate = Evaluator(self.column, self.learned, self.categories)
@@ -51,19 +54,26 @@ class ColumnLog:
         if not isinstance(name, Shifted):
             self.asked[name, False] = None
             return self._with_reference(name, self.data.column(name))
+        present = Evaluator(self._read, self.learned)(name.source)
+        if history := self.data.history:
+            self._past = self._past or ColumnLog(history, self.roles)
+            self._past.learned, self._past.references = self.learned, self.references
+            column, self._timeline = self._past._read(name), self._past._timeline
+            return column.take(np.searchsorted(history.numbers, self.data.numbers))
         self._timeline = self._timeline or Timeline.of(self.data, self.roles, name)
-        return self._timeline.shifted(name, Evaluator(self._read, self.learned)(name.source))
+        return self._timeline.shifted(name, present)
 
     def _with_reference(self, name: str, column: Column) -> Column:
-        if name not in self._references or not column.is_categorical:
+        if name not in self.references or not column.is_categorical:
             return column
-        first = self._references[name]
+        first = self.references[name]
         return column.as_factor().with_levels(tuple(dict.fromkeys((first, *column.levels))))
 
     def sample(self, gaps: Iterable[Mapping[str, Array]]) -> Sample:
         rows = choose_sample(self.data, self.roles, gaps, list(self.asked))
         period = self._timeline.step if self._timeline else None
-        return replace(rows, record=replace(rows.record, period=period))
+        periods = self.data.periods if self._past else None
+        return replace(rows, record=replace(rows.record, period=period, periods=periods))
 
     def naming(self) -> Naming:
         units = {name: self.data.reading(name, how).unit for name, how in self.asked}

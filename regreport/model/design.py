@@ -35,7 +35,7 @@ from .families.base import Family
 from .lags import with_shifted_columns
 from .memory import refuse_beyond_memory
 from .missing_codes import likely_codes
-from .naming import Naming
+from .naming import Naming, column_of
 from .sample import Sample
 from .spec import ModelSpec
 from .weights import into_cases, weighed, with_lost_cases, with_trials
@@ -62,6 +62,7 @@ class Design:
     codes: Mapping[str, tuple[float, ...]]  # values that probably stand for no value, by column
     absorbed: Absorbed | None
     left_out: Mapping[str, Column]  # the columns on the rows with a missing value
+    references: Mapping[str, str]  # the levels given as --reference, by column
     nearby: Array | None = None  # the predictor of a fit that this one should be close to
 
     @cached_property
@@ -76,6 +77,17 @@ class Design:
     @cached_property
     def column_means(self) -> Array:
         return self.shares @ self.x
+
+    @cached_property
+    def reference_columns(self) -> set[int]:
+        """Those of a level given as --reference. Where one of a term's must go, it is these."""
+        return {
+            index
+            for index, one in enumerate(self.coefficients if self.references else ())
+            if one.term >= 0
+            for part, level in zip(self.encoder.terms[one.term], one.levels, strict=True)
+            if part.categorical and self.references.get(column_of(part.variable)) == level
+        }
 
     def coded_rows(self, everywhere: Collection[float] = ()) -> Array:
         """Those with a likely code for no value, or with one of these numbers in any column."""
@@ -113,16 +125,38 @@ class Design:
         kept = np.flatnonzero(left > 1e-6)
         return replace(self, rows=fewer).take(kept), kept
 
-    @property
+    @cached_property
     def earlier_responses(self) -> list[str]:
         """The columns that are a lag or a difference of the response."""
-        response = self.formula.response.names
-        return [n for n in self.columns if isinstance(n, Shifted) and n.source.names == response]
+        response = self.formula.response
+        shifted = (n for n in self.columns if isinstance(n, Shifted) and n not in response.names)
+        return [name for name in shifted if response.sources[0] in name.source.sources]
+
+    @cached_property
+    def exposure(self) -> Node | None:
+        """What the counts are rates of, where the one offset is its logarithm."""
+        offsets = [offset.bare for offset in self.formula.offsets]
+        if not self.family.is_multiplicative or len(offsets) != 1:
+            return None
+        return (
+            offsets[0].parts[0] if offsets[0].is_call("log") and not offsets[0].parts[1:] else None
+        )
 
     def evaluator(self, changed: Mapping[str, Column] | None = None, **how: Any) -> Evaluator:
         """Evaluates the formula's variables with some columns changed and its constants kept."""
         columns = {**self.columns, **changed} if changed else self.columns
         return Evaluator(columns.__getitem__, self.learned, **how)
+
+
+@dataclass(frozen=True)
+class _Draft:
+    """A model's variables on all the rows, before the sample is chosen."""
+
+    spec: ModelSpec
+    formula: Formula
+    findings: list[Finding]
+    log: ColumnLog
+    values: dict[Node, Column]
 
 
 def build_designs(specs: Sequence[ModelSpec], data: Dataset) -> list[Design]:
@@ -136,28 +170,23 @@ def build_designs(specs: Sequence[ModelSpec], data: Dataset) -> list[Design]:
             values = log.values(formula)
         gaps.append(_gaps(values, log.columns))
         asked |= log.asked
-        drafts.append((spec, formula, findings, log, values))
+        drafts.append(_Draft(spec, formula, findings, log, values))
+    drafts[0].log.asked |= asked  # how each column was read bears on the rows of all
+    rows, size = drafts[0].log.sample(gaps), 0
+    while len(rows) != size:  # what one model loses can empty a level of another
+        size = len(rows)
+        for draft in drafts:
+            with concerning(draft.spec.option):
+                rows = _without_empty_rows(rows, draft)
     for draft in drafts:
-        draft[3].asked |= asked  # how each column was read bears on the rows of all
-        with concerning(draft[0].option):
-            designs.append(_design(*draft, gaps))
+        with concerning(draft.spec.option):
+            designs.append(_design(draft, rows, gaps))
     refuse_unused_references(data, [design.encoder for design in designs])
     return designs
 
 
-def _design(
-    spec: ModelSpec,
-    formula: Formula,
-    findings: list[Finding],
-    log: ColumnLog,
-    values: dict[Node, Column],
-    gaps: list[dict[str, Array]],
-) -> Design:
-    rows = log.sample(gaps)
-    if formula.response.is_call("cbind"):
-        rows = with_trials(rows, formula.response, log.columns)
-    if formula.absorbed and spec.family.is_multiplicative:
-        rows = _without_empty_levels(rows, formula, values)
+def _design(draft: _Draft, rows: Sample, gaps: list[dict[str, Array]]) -> Design:
+    spec, formula, log, values = draft.spec, draft.formula, draft.log, draft.values
     for node in (formula.response, *formula.variables):
         validity.refuse_lost_variation(node, values[node], rows.kept, ChainMap(*gaps))
     everything, columns = values, {name: c.take(rows.kept) for name, c in log.columns.items()}
@@ -168,7 +197,7 @@ def _design(
         else:
             values[node] = value.take(rows.kept) if value.values.ndim else value
     kind, response = log.data.options.weight_kind, values[formula.response]
-    validity.refuse_undefined(formula.response, response, columns, rows.numbers)
+    validity.refuse_undefined(formula.response, response, columns, rows.numbers, "response")
     rows = weighed(rows, spec.family, formula.response, columns, response, kind)
     if rows.weight_kind == "frequency":
         rows = with_lost_cases(rows, log.data.column(rows.roles["weights"]).values)
@@ -188,13 +217,17 @@ def _design(
         for name, found in codes.items()
     ]
     known = {"learned": log.learned, "naming": log.naming(), "left_out": _left_out(log, rows)}
+    known["references"] = log.references
     design = _encoded(formula, spec.family, rows, columns, values, codes=codes, **known)
-    return replace(design, findings=(*rows.findings, *findings, *design.findings, *said))
+    return replace(design, findings=(*rows.findings, *draft.findings, *design.findings, *said))
 
 
-def _without_empty_levels(rows: Sample, formula: Formula, values: Mapping[Node, Column]) -> Sample:
-    """An absorbed level whose counts are all zero is fitted exactly, by a rate of zero."""
-    for term in formula.absorbed:
+def _without_empty_rows(rows: Sample, draft: _Draft) -> Sample:
+    """Those without trials, and absorbed levels whose counts are all zero: they tell nothing."""
+    formula, values = draft.formula, draft.values
+    if formula.response.is_call("cbind"):
+        rows = with_trials(rows, formula.response, draft.log.columns)
+    for term in formula.absorbed if draft.spec.family.is_multiplicative else ():
         codes = cells_of(term, {node: values[node].take(rows.kept) for node in term})
         is_empty = (np.bincount(codes, values[formula.response].values[rows.kept] != 0) == 0)[codes]
         if is_empty.any() and not is_empty.all():
@@ -218,6 +251,7 @@ def with_formula(design: Design, tree: Node, more: Mapping[str, Column]) -> Desi
     values = {node: evaluate(node) for node in formula.nodes}
     codes = {name: found for name, found in design.codes.items() if name in columns}
     known = {"learned": learned, "naming": design.naming, "codes": codes}
+    known["references"] = design.references
     known["left_out"] = {name: c for name, c in design.left_out.items() if name in columns}
     return _encoded(formula, design.family, design.rows, columns, values, **known)
 
@@ -231,7 +265,8 @@ def _encoded(
     **known: Any,
 ) -> Design:
     for node, value in values.items():
-        validity.refuse_undefined(node, value, columns, rows.numbers)
+        role = "offset" if node in formula.offsets else ""
+        validity.refuse_undefined(node, value, columns, rows.numbers, role)
     if len(rows) < 2:
         raise InputError("Only 1 row can be used, and a model needs more.")
     response = (
@@ -274,7 +309,7 @@ def _encoded(
 
 def _formula(tree: Node, data: Dataset, spec: ModelSpec) -> tuple[Formula, list[Finding]]:
     named = filter(None, (data.options.by, *data.options.ignore, *spec.roles.values()))
-    reserved = set(map(data.resolve, named))
+    reserved = {part for name in named for part in data.crossed(name)}
     names = data.table.names
     left_out = [
         name

@@ -70,7 +70,8 @@ def factorise(design: Design, weights: Array | None) -> Basis:
             column[:] = groups.removed_from(column)
     q, r = scipy.linalg.qr(work, mode="economic", overwrite_a=True, check_finite=False)
     tolerances = np.r_[np.full(hidden, ALIASED), _tolerances(design)]
-    kept = _independent(r, np.maximum(tolerances, ROUNDING * uncentred / lengths))
+    limits = np.maximum(tolerances, ROUNDING * uncentred / lengths)
+    kept = _independent(r, limits, np.r_[np.arange(hidden), hidden + _by_precedence(design)])
     if len(kept) < hidden + width:
         rotation = np.linalg.qr(r[:, kept])[0]
         q, r = q @ rotation, rotation.T @ r
@@ -91,19 +92,25 @@ def factorise(design: Design, weights: Array | None) -> Basis:
     return Basis(q, r[:, kept], back, kept, dropped, back @ r[:, dropped], groups or None)
 
 
-def _independent(r: Array, tolerances: Array) -> Array:
-    """Columns kept from left to right, each judged against the kept ones only."""
+def _by_precedence(design: Design) -> Array:
+    """The columns from left to right, but with a reference level last in its term."""
+    terms = np.array([coefficient.term for coefficient in design.coefficients])
+    return np.lexsort([np.isin(np.arange(len(terms)), [*design.reference_columns]), terms])
+
+
+def _independent(r: Array, tolerances: Array, order: Array) -> Array:
+    """The columns that are kept when each in turn is judged against the kept ones only."""
     if r.shape[0] == r.shape[1] and (np.abs(np.diag(r)) > tolerances).all():
         return np.arange(len(r))
     basis = np.empty((len(r), len(r)))
     kept: list[int] = []
-    for index, column in enumerate(r.T):
+    for index, column in zip(order, r.T[order], strict=True):
         for _ in range(2):  # a second pass restores the orthogonality that rounding took
             column = column - (basis[: len(kept)] @ column) @ basis[: len(kept)]
         if (length := np.linalg.norm(column)) > tolerances[index] and len(kept) < len(r):
             basis[len(kept)] = column / length
             kept.append(index)
-    return np.array(kept, int)
+    return np.sort(np.array(kept, int))
 
 
 def _closeness(column: Column) -> float:

@@ -9,11 +9,13 @@ import numpy as np
 from ..core.arrays import Array, unit_columns
 from ..core.errors import InputError, listed
 from ..core.findings import AbsorbedPredictor, Aliased, Finding, PerfectFit
-from ..resampling.groups import leverage_of
+from ..resampling.groups import MANY_LEVELS, leverage_of
+from .baselines import Baselines
 from .design import Design
 from .encoder import Coefficient
 from .factorise import Basis, factorise
 from .families.base import Family
+from .geometry import Geometry
 
 PERFECT = 1e-10  # of the response's spread: anything smaller is rounding
 
@@ -77,6 +79,7 @@ class Fit:
     def sigma(self) -> float:
         """Counts may scatter more than their means imply. A single yes or no cannot."""
         is_implied = self.family.takes_trials and self.design.rows.weight_kind != "trials"
+        is_implied |= self.design.rows.is_tallied
         return 1.0 if is_implied else float(np.linalg.norm(self.residuals) / self.df**0.5)
 
     @cached_property
@@ -99,7 +102,8 @@ class Fit:
     @cached_property
     def leverage(self) -> Array:
         """Of one case."""
-        return leverage_of(self.q, self.basis.absorbed) / self.counts
+        cases = np.maximum(self.fitted, 1) if self.design.rows.is_tallied else self.counts
+        return leverage_of(self.q, self.basis.absorbed) / cases
 
     @cached_property
     def informative(self) -> Array:
@@ -119,6 +123,8 @@ class Fit:
 
     @cached_property
     def is_perfect(self) -> bool:
+        if self.design.rows.is_tallied:
+            return False
         y = self.design.y
         noise = PERFECT * np.linalg.norm((y - y.mean()) * self.root_weights)
         noise += 1e-15 * np.linalg.norm(y * self.root_weights)
@@ -137,21 +143,39 @@ class Fit:
             self.predictor - self.design.offset - self.design.x[:, self.basis.kept] @ self.estimates
         )
 
-    def absorbed_gradient(self, weights: Array) -> Array | float:
-        """How that part, summed with these weights, moves with each coefficient of the design."""
-        if not self.design.absorbed:
-            return 0.0
-        own = np.zeros(self.design.x.shape[1])
-        own[self.basis.kept] = (weights / self.root_weights) @ self.q @ self.basis.r
-        own[self.basis.dropped] = own[self.basis.kept] @ self.basis.dependence
-        return own - weights @ self.design.x
+    @cached_property
+    def baselines(self) -> Baselines:
+        return Baselines(self)
+
+    @cached_property
+    def geometry(self) -> Geometry:
+        """With the coefficients as its contrasts."""
+        # A dozen coefficients show well enough how persistent the scores are.
+        scores = (self.q @ direction * self.residuals for direction in self.basis.back[:12])
+        return Geometry(
+            q=self.q,
+            directions=self.basis.back,
+            root_weights=self.root_weights,
+            leverage=self.leverage,
+            df=self.df,
+            dependence=self.design.rows.dependence.tuned_to(scores),
+            family=self.family,
+            large_factor=_large_factor(self.design),
+            counts=self.counts,
+            absorbed=self.basis.absorbed,
+        )
 
     def directions(self, contrasts: Array) -> tuple[Array, Array]:
         """Rows over all the design's columns as directions on q, and which can be estimated."""
+        if contrasts.shape[1] > self.design.x.shape[1]:
+            contrasts = np.array(list(map(self.baselines.removed_from, contrasts)))
         kept, dropped = contrasts[:, self.basis.kept], contrasts[:, self.basis.dropped]
         dependence = self.basis.dependence
         sizes = self.basis.sizes
-        reach = np.abs(kept / sizes).sum(axis=1, keepdims=True) * (sizes @ np.abs(dependence))
+        # An absorbed column depends on no other, and still leaves rounding noise of its own size.
+        lengths = np.sqrt(self.root_weights**2 @ self.design.x[:, self.basis.dropped] ** 2)
+        reach = np.abs(kept / sizes).sum(axis=1, keepdims=True)
+        reach = reach * (sizes @ np.abs(dependence) + 1e-4 * lengths)
         estimable = np.abs(kept @ dependence - dropped) <= 1e-6 * (reach + np.abs(dropped))
         used = np.flatnonzero(kept.any(axis=0))
         return kept[:, used] @ self.basis.back[used], estimable.all(axis=1) & np.isfinite(
@@ -159,11 +183,17 @@ class Fit:
         ).all(axis=1)
 
     def direction(self, contrast: Array) -> Array | None:
-        """None if the contrast is empty or cannot be estimated."""
+        """None if the contrast is empty or cannot be estimated.
+
+        It is lengthened to hold the error of any baselines, which so reaches every method.
+        """
         if not (np.isfinite(contrast).all() and contrast.any()):
             return None
         directions, estimable = self.directions(contrast[None])
-        return directions[0] if estimable[0] and directions.any() else None
+        if not (estimable[0] and directions.any()):
+            return None
+        own, whole = self.baselines.variances(contrast, directions[0])
+        return directions[0] * (np.sqrt(whole / own) if own > 0 else 1)
 
     def lost_without(self, terms: Sequence[int]) -> Array:
         """Orthonormal rows for what the model would lose with these terms.
@@ -181,6 +211,15 @@ class Fit:
         return np.linalg.qr(unit_columns(contrasts.T))[0].T
 
 
+def _large_factor(design: Design) -> Array | None:
+    main_effects = [parts[0] for parts in design.encoder.terms if len(parts) == 1]
+    factors = [part for part in main_effects if part.categorical and len(part.levels) > MANY_LEVELS]
+    if not factors:
+        return None
+    largest = max(factors, key=lambda part: len(part.levels))
+    return design.evaluator()(largest.variable).as_factor().with_levels(largest.levels).codes
+
+
 def _parameters(basis: Basis) -> int:
     return basis.q.shape[1] + (basis.absorbed.count if basis.absorbed else 0)
 
@@ -196,7 +235,7 @@ def fit_model(design: Design, is_refit: bool = False) -> Fit:
         )
     if rank == 0:
         raise InputError("Every predictor is zero in every row, so there is nothing to estimate.")
-    if rows <= rank:
+    if rows <= rank and not (rows == rank and design.family.is_short_table(design, rank)):
         lost = design.rows.incomplete
         cause = f" ({lost:,} more were left out for missing values)" if lost else ""
         raise InputError(
@@ -207,12 +246,12 @@ def fit_model(design: Design, is_refit: bool = False) -> Fit:
 
 
 def findings_of(fit: Fit, nested_terms: Collection[int]) -> list[Finding]:
-    """A nested term is meant to have empty cells, so they are no finding."""
+    """A nested term is meant to have empty cells, and a reference to be left out."""
     design, basis = fit.design, fit.basis
     findings: list[Finding] = []
     sizes = basis.sizes
     for index, dependence in zip(basis.dropped, basis.dependence.T, strict=True):
-        if design.coefficients[index].term in nested_terms:
+        if design.coefficients[index].term in nested_terms or index in design.reference_columns:
             continue
         shares = np.abs(dependence) * sizes
         partners = [fit.coefficients[i].label for i in np.flatnonzero(shares > 1e-5 * shares.max())]

@@ -53,9 +53,16 @@ class Geometry:
 
     @cached_property
     def split_basis(self) -> SplitBasis:
-        if self.absorbed or self.large_factor is None:
+        if self.absorbed or not self.many_levels:
             return SplitBasis(self.q, self.absorbed)
-        return SplitBasis.of(self.q, Groups.of(self.large_factor, self.root_weights))
+        return SplitBasis.of(self.q, self.many_levels)
+
+    @cached_property
+    def many_levels(self) -> Groups | None:
+        """The model's largest factor, if it is large, whether absorbed or a term."""
+        if self.absorbed or self.large_factor is None:
+            return self.absorbed
+        return Groups.of(self.large_factor, self.root_weights)
 
     @cached_property
     def absorbs_within_units(self) -> bool:
@@ -87,10 +94,8 @@ class Geometry:
 
     def on_basis(self, q: Array, directions: Array) -> "Geometry":
         """The same rows with further columns, or with other working weights."""
-        df, leverage = (
-            self.df - (q.shape[1] - self.q.shape[1]),
-            leverage_of(q, self.absorbed) / self.counts,
-        )
-        return replace(
-            self, q=q, directions=directions, leverage=leverage, df=df, large_factor=None
-        )
+        df = self.df - (q.shape[1] - self.q.shape[1])
+        leverage = leverage_of(q, self.absorbed) / self.counts
+        other = replace(self, q=q, directions=directions, leverage=leverage, df=df)
+        vars(other)["split_basis"] = SplitBasis(q, self.absorbed)  # splitting pays only once
+        return other

@@ -1,4 +1,4 @@
-"""lag() and diff(): earlier values by --time, within --cluster, and never across a gap."""
+"""lag() and diff(): earlier values by --time, within each series, and never across a gap."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from ..formula.evaluator import Evaluator
 from ..formula.functions import LOGARITHMS
 from ..formula.nodes import Node, Shifted
 from ..formula.operators import numeric
-from .sample import role_column
+from .roles import role_column
 
 MOST_PERIODS = 1000
 FEWEST_SINGLE = 0.1  # of the steps; if fewer are one period long, the shortest is a slip
@@ -49,6 +49,8 @@ def _refuse_varying(node: Node) -> Column:
 
 def series_column(roles: Mapping[str, str]) -> str | None:
     """Of two clusters, one may be the time itself."""
+    if "panel" in roles:
+        return roles["panel"]
     is_time = name_key(roles.get("cluster", "")) == name_key(roles["time"])
     return roles.get("second_cluster" if is_time and "second_cluster" in roles else "cluster")
 
@@ -64,17 +66,18 @@ class Timeline:
         if "time" not in roles:
             raise InputError(
                 f"{needed_by} needs to know the order of the rows. Give --time COLUMN, and "
-                "--cluster COLUMN if the file holds several series."
+                "--panel COLUMN if the file holds several series."
             )
         name = data.resolve(roles["time"])
         time = role_column(data, "time", name)
-        series = data.categories(own).values if (own := series_column(roles)) else 0 * time.values
+        own = series_column(roles)
+        series = role_column(data, "panel", own).values if own else 0 * time.values
         line = cls(series, *_periods(name, time))
         if (twice := line._cells(0).duplicated() & line._is_placed).any():
-            where = "within one cluster" if "cluster" in roles else "and no --cluster is given"
+            where = f"within one {quoted(own)}" if own else "and no --panel is given"
             raise InputError(
                 f"{quoted(name)} has {time.show(time.values[twice.argmax()])} more than once "
-                f"{where}, so {needed_by} cannot tell which row came before. Give as --cluster "
+                f"{where}, so {needed_by} cannot tell which row came before. Give as --panel "
                 "the column that names each series."
             )
         return line

@@ -14,12 +14,12 @@ from ..core.findings import EncodingGuessed, Finding, RowsDropped, RowsLagged, Z
 from ..data.dataset import Dataset
 from ..data.table import Reading, Source
 from ..formula.nodes import Node, Shifted
-from ..formula.operators import numeric
 from .dependence.base import Dependence
 from .dependence.clusters import Clusters
-from .dependence.independent import Counted, Independent, Sampled
+from .dependence.independent import Counted, Independent, Sampled, Tallied
 from .dependence.series import Series
 from .dependence.two_way import TwoWay
+from .roles import GROUPINGS, headers_of, resolved, role_column
 
 FEWEST_CLUSTERS = 3  # two leave one degree of freedom, and an interval of no use
 FEWEST_TIMES = 20  # fewer rows give at most two cosines to measure the variance by
@@ -33,6 +33,7 @@ class Record:
     gone: tuple[int, ...]  # the places under the header that were left out, other than by --where
     condition: Node | None
     period: tuple[str, float] | None = None  # of the lags: what is counted, and how many of it
+    periods: Node | None = None  # the part of the condition that the lags look back past
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class Sample:
     mean_weight: float = 1.0  # by which sampling weights were divided
     second_clusters: Column | None = None
     dropped: Array | None = None  # positions of those with a missing value
+    is_tallied: bool = False  # each row counts events, which are taken as independent
+    panel: Column | None = None  # the units that lags follow, if they were named apart
 
     def __len__(self) -> int:
         return len(self.kept)
@@ -113,6 +116,8 @@ class Sample:
             return Clusters.of(self.clusters.codes)
         if self.time:
             return Series(len(self))
+        if self.is_tallied:
+            return Tallied(len(self))
         if self.counts is not None:
             return Counted(len(self), self.counts)
         if self.weight_kind == "sampling" and self.weights is not None:
@@ -126,6 +131,7 @@ class Sample:
             numbers=self.numbers[rows],
             clusters=_clusters_at(self.clusters, rows),
             second_clusters=_clusters_at(self.second_clusters, rows),
+            panel=self.panel and self.panel.take(rows),
             time=self.time and self.time.take(rows),
             weights=_at(self.weights, rows),
             counts=_at(self.counts, rows),
@@ -160,14 +166,20 @@ def choose_sample(
     used: Sequence[tuple[str, bool]],
 ) -> Sample:
     """`all_gaps` marks the rows that each column costs; `used` says how each column was read."""
-    roles = {role: data.resolve(name) for role, name in typed_roles.items()}
+    roles = resolved(data, typed_roles)
     structure = {role: role_column(data, role, roles[role]) for role in roles if role != "id"}
+    read = [
+        (name, role in GROUPINGS)
+        for role in structure
+        for name in headers_of(data, role, roles[role])
+    ]
+    unknown = {name: data.reading(name, how).column.missing[data.rows] for name, how in read}
     gaps: dict[str, Array] = {}
-    for some in (*all_gaps, {roles[role]: column.missing for role, column in structure.items()}):
+    for some in (*all_gaps, unknown):
         gaps |= {name: gaps.get(name, False) | gap for name, gap in some.items()}
     complete = ~np.any([np.zeros(len(data.rows), bool), *gaps.values()], axis=0)
     lost = {name: int(gap.sum()) for name, gap in gaps.items() if gap.any()}
-    asked = dict.fromkeys([*used, *((roles[role], role.endswith("cluster")) for role in structure)])
+    asked = dict.fromkeys([*used, *read])
     condition, tested = data.condition or (None, {})
     findings = [*data.table.findings]
     readings: dict[str, Reading] = {}
@@ -178,7 +190,7 @@ def choose_sample(
         findings += [finding for finding in reading.findings if finding not in findings]
         readings.setdefault(name, reading.without_values())
     findings += _guessed_encoding(data, readings)
-    numbers = data.table.numbers[data.rows]
+    numbers = data.numbers
     # A series has no value before its start, and that says nothing about the rows.
     lags = [name for name in lost if isinstance(name, Shifted)]
     lost = {name: count for name, count in lost.items() if name not in lags}
@@ -205,7 +217,8 @@ def choose_sample(
             )
         raise InputError(f"No row can be used. {cause}")
     if "time" in structure:
-        keys = [structure[role].values[kept] for role in ("time", "cluster") if role in structure]
+        order = ("time", "panel" if "panel" in structure else "cluster")
+        keys = [structure[role].values[kept] for role in order if role in structure]
         kept = kept[np.lexsort(keys)]
     taken = {role: column.take(kept) for role, column in structure.items()}
     if "cluster" in taken:
@@ -230,6 +243,7 @@ def choose_sample(
         data.cell_texts(roles["id"], data.rows[kept]) if "id" in roles else None,
         second_clusters=taken.get("second_cluster"),
         dropped=dropped,
+        panel=taken.get("panel"),
     )
 
 
@@ -243,21 +257,6 @@ def _guessed_encoding(data: Dataset, readings: Mapping[str, Reading]) -> list[Fi
     )
     example = next((name for name in names if not name.isascii()), None)
     return [EncodingGuessed(encoding=encoding, example=example)] if example else []
-
-
-def role_column(data: Dataset, role: str, name: str) -> Column:
-    if role.endswith("cluster"):
-        return data.categories(name)
-    column = data.column(name)
-    if column.kind == "factor" and not column.numbers:
-        wanted = "numbers or dates" if role == "time" else "numbers"
-        example = f" such as {quoted(column.levels[0])}" if column.levels else ""
-        raise InputError(f"--{role} needs {wanted}, and {quoted(name)} holds text{example}.")
-    if np.isinf(column.values).any():
-        raise InputError(f"The column {quoted(name)} given as --{role} has an infinite value.")
-    return (
-        column if column.kind == "date" else Column("number", numeric(column, Node("name", name)))
-    )
 
 
 def _refuse_bad_weights(name: str, weights: Array, complete: Array, numbers: Array) -> None:

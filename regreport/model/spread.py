@@ -106,7 +106,7 @@ def _most_promising(values: dict[Source, Array], sizes: Array) -> dict[Source, A
 
     def promise(source: Source) -> float:
         x = standardised(values[source])
-        return max(abs(sizes @ x), abs(sizes @ standardised(np.abs(x))))
+        return float(max(abs(sizes @ x), abs(sizes @ standardised(np.abs(x)))))
 
     if len(values) <= MOST_VARIABLES + 1:
         return values

@@ -1,6 +1,7 @@
 """From a statsmodels result to data, a formula and options, and from a fit to such a result."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ _FAMILIES = {
     "Logit": "logistic", "Binomial logit": "logistic",
     "Poisson": "poisson", "Poisson log": "poisson",
 }  # fmt: skip
-AGREEMENT = 1e-5  # statsmodels stops its steps well within that
+NEAR = 0.05  # standard errors: an optimiser such as BFGS stops that short, and no conclusion moves
 _FROM_THE_MODEL = ("family", "where", "skip", "by", "reference", "weights")
 
 
@@ -56,13 +57,24 @@ def unpack(result: Any, options: Mapping[str, Any]) -> tuple[pd.DataFrame, str, 
 
     def holder_of(values: Array) -> str | None:
         """Of two alike, the one with more gaps may be why the other rows went."""
-        numbers = frame.select_dtypes("number").astype(float)
+        numbers = frame.select_dtypes("number", exclude=["timedelta", "complex"]).astype(float)
         alike = np.isclose(numbers.to_numpy()[used].T, values, 1e-12, 0).all(axis=1)
         return str(numbers.loc[:, alike].isna().sum().idxmax()) if alike.any() else None
 
-    def as_column(values: Array, name: str) -> str:
+    def grouping_of(groups: Array) -> str | None:
+        """statsmodels wants codes, so the column is known only by how it parts the rows."""
+        codes = pd.factorize(groups)[0]
+        for name, column in frame.items():
+            with suppress(TypeError):  # a column of lists groups nothing
+                if (pd.factorize(column.iloc[used])[0] == codes).all():
+                    return str(name)
+        return None
+
+    def as_column(
+        values: Array, name: str, holder: Callable[[Array], str | None] = holder_of
+    ) -> str:
         """The name of the frame's column that holds these values, added if none does."""
-        if own := holder_of(values):
+        if own := holder(values):
             return own
         while name in frame:
             name += "_"
@@ -88,8 +100,7 @@ def unpack(result: Any, options: Mapping[str, Any]) -> tuple[pd.DataFrame, str, 
     if covariance == "cluster" and "cluster" not in options:
         groups = np.asarray(result.cov_kwds["groups"])
         ways = groups.reshape(len(groups), -1).T
-        codes = (way if way.dtype.kind in "if" else pd.factorize(way)[0] for way in ways)
-        found["cluster"] = [as_column(way, "cluster") for way in codes]
+        found["cluster"] = [as_column(way, "cluster", grouping_of) for way in ways]
     elif covariance.startswith(("hac", "nw")) and not {"time", "cluster"} & {*options}:
         raise InputError("The model allows for errors related in time. Give time= its column.")
     return frame, formula, found | {"family": _FAMILIES[name], **options}
@@ -106,15 +117,21 @@ def _with_two_columns(formula: str, names: list[str]) -> str:
 
 def refuse_if_different(result: Any, fit: Fit) -> None:
     """The two name and order their coefficients differently, so those are compared by size."""
-    theirs, own = np.sort(result.params), np.sort(fit.estimates)
+    theirs, order = np.sort(result.params), np.argsort(fit.estimates)
+    own, errors = fit.estimates[order], fit.sigma * np.linalg.norm(fit.basis.back[order], axis=1)
     numbers, rows = np.unique(fit.design.rows.numbers, return_index=True)
     fitted = np.asarray(result.predict())[np.isin(_used_rows(result.model) + 1, numbers)]
+    spread = np.sqrt(
+        fit.family.variance(fit.fitted) * fit.leverage * fit.counts / fit.design.weights
+    )
     if len(own) != len(theirs):
         reason = (
             f"it has {len(own)} coefficients where the model has {len(theirs)}. Some may follow "
             "from others"
         )
-    elif not (_agree(own, theirs) and _agree(fit.fitted[rows], fitted)):
+    elif not (
+        _agree(own, theirs, errors) and _agree(fit.fitted[rows], fitted, fit.sigma * spread[rows])
+    ):
         reason = (
             "the coefficients differ. The fit may have been penalised or not have converged, its "
             "data may have changed since, or a term may mean something else here"
@@ -129,9 +146,11 @@ def _used_rows(model: Any) -> Array:
     return np.delete(np.arange(len(pd.DataFrame(model.data.frame))), missing)
 
 
-def _agree(own: Array, theirs: Array) -> bool:
-    noise = 1e-8 * np.abs(own).max()
-    return own.shape == theirs.shape and np.allclose(own, theirs, AGREEMENT, noise)
+def _agree(own: Array, theirs: Array, errors: Array) -> bool:
+    rounding = 1e-5 * np.abs(own) + 1e-8 * np.abs(own).max()
+    return own.shape == theirs.shape and bool(
+        (np.abs(own - theirs) <= rounding + NEAR * errors).all()
+    )
 
 
 def as_result(fit: Fit) -> Any:

@@ -17,8 +17,9 @@ SMALLEST_SPREAD = 1e-100
 
 
 def refuse_undefined(
-    node: Node, value: Column, columns: Mapping[str, Column], row_numbers: Array
+    node: Node, value: Column, columns: Mapping[str, Column], row_numbers: Array, role: str = ""
 ) -> None:
+    """`role` is "response" or "offset", which log1p() would bias."""
     if value.values.ndim == 0:
         raise InputError(f"{node} is a single value, where one per row is needed.")
     bad = np.atleast_2d(~(np.abs(value.values) < LARGEST_VALUE)).any(axis=0)
@@ -40,8 +41,17 @@ def refuse_undefined(
         f"{name} is {columns[name].show(columns[name].values[row])}" for name in node.names
     )
     advice = "Correct those rows, or use another transformation."
-    if any(part.is_call(*LOGARITHMS) for part in node.walk()):
-        advice = "A logarithm needs values above zero; log1p() allows zeros."
+    if logarithm := next((part for part in node.walk() if part.is_call(*LOGARITHMS)), None):
+        advice = (
+            "A logarithm needs values above zero"
+            + {
+                "": "; log1p() allows zeros.",
+                "response": ". For an amount that can be zero, leave out the logarithm and give "
+                "--family poisson, which states percentages too.",
+                "offset": ", and a row without exposure tells nothing of a rate. Correct those "
+                f'rows, or leave them out with --where "{logarithm.parts[0]} > 0".',
+            }[role]
+        )
     raise InputError(
         f"{node} has no finite value in row {row_numbers[row]}{count}, where {inputs}. {advice}"
     )

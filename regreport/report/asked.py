@@ -232,12 +232,35 @@ def across_models(v: FitView, claim: Claim) -> dict[str, Interval]:
     """As it is worded. The main model has no name, and one of another response is left out."""
     found = {"": claim.interval(v.analysis.estimates)}
     for name, other in v.analysis.beside.items():
-        theirs, ours = other.fit.design.formula, v.design.formula
-        is_alike = (theirs.response, theirs.offsets) == (ours.response, ours.offsets)
-        if claim.effect and is_alike and (own := other.counterpart(claim.effect)):
+        if (
+            claim.effect
+            and _has_same_response(v, other)
+            and (own := other.counterpart(claim.effect))
+        ):
             half = claim.widening * own.width / 2
             found[name] = Interval(own.estimate, own.estimate - half, own.estimate + half)
     return {name: v.worded(one) for name, one in found.items() if np.isfinite(one.estimate)}
+
+
+def _has_same_response(v: FitView, other: Analysis) -> bool:
+    theirs, ours = other.fit.design.formula, v.design.formula
+    return (theirs.response, theirs.offsets) == (ours.response, ours.offsets)
+
+
+def _contrast_across_models(v: FitView, claim: Claim) -> dict[str, Interval]:
+    """In the other models that have its coefficients, where those mean the same."""
+    found, own = {}, _terms_with(v.analysis, claim)
+    for name, other in v.analysis.beside.items():
+        if claim.contrast and _has_same_response(v, other):
+            interval = other.contrast(claim.contrast)
+            if interval and _terms_with(other, claim) == own:
+                found[name] = interval
+    return found
+
+
+def _terms_with(model: Analysis, claim: Claim) -> set[frozenset[Node]]:
+    terms = model.fit.design.formula.terms
+    return {frozenset(terms[at]) for one in model.variables_of(claim) for at in one.terms}
 
 
 def _variables(model: Analysis) -> dict[Node, tuple[Node, ...]]:
@@ -250,11 +273,16 @@ def beside_sentence(v: FitView, statement: Statement) -> Iterator[Said]:
     claim, models = statement.claims[0], v.analysis.beside
     if not models:
         return
-    if (
-        not (compared := compared_across_models(v))
-        and statement is v.analysis.answer.statements[-1]
-    ):
-        yield {"kind": "models", "clear": False}, v.say("unlike_models", names=list(models))
+    if contrasted := _contrast_across_models(v, claim):
+        signs = {one.sign for one in (*contrasted.values(), v.analysis.estimates.of(claim.target))}
+        worded = {name: v.worded(one, claim) for name, one in contrasted.items()}
+        facts = {"kind": "models", "name": plain(v.name(claim)), "clear": signs in ({1}, {-1})}
+        yield facts, v.say("contrast_beside", models=worded)
+    compared, is_last = compared_across_models(v), statement is v.analysis.answer.statements[-1]
+    if is_last and not (compared or any(_contrast_across_models(v, c) for c in v.analysis.claims)):
+        is_unlike = not any(_has_same_response(v, other) for other in models.values())
+        text = v.say("unlike_models", names=list(models), other_response=is_unlike)
+        yield {"kind": "models", "clear": False}, text
     if not (claim.effect and claim is compared):
         return
     said, found = phrase_of(v, claim), across_models(v, claim)

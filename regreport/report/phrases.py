@@ -70,6 +70,9 @@ class EffectPhrase(Change):
     elasticity: Interval | None
     is_cause: bool  # the variable was assigned at random
     lags: list[int]  # that the effect sums over
+    horizon: str  # as the covariate's, or "settled" where it lasts through the earlier responses
+    immediate: Change | None  # the first part of a lasting effect
+    delay: int  # the periods before that
     group: str  # the one that it is averaged over
 
 
@@ -98,6 +101,7 @@ def phrase_of(v: "FitView", claim: Claim, statement: Statement | None = None) ->
     if step.kind == "between" and end != _setting(covariate.column, step.end, step.size / 100):
         level, reference = end, start
     within, lag = claim.effect.within, covariate.node.text
+    is_lasting, immediate = covariate.horizon == "lasting", claim.effect.immediate
     own, cutoff, nesting = claim.interval(v.analysis.estimates), None, covariate.nesting
     for node, at in at_cutoff(covariate, step).items():
         cutoff = v.name_of(node), _setting(at, at.values[0], 1e-4 * abs(at.values[0]))
@@ -106,7 +110,7 @@ def phrase_of(v: "FitView", claim: Claim, statement: Statement | None = None) ->
     threshold = statement.threshold if statement else 0
     return EffectPhrase(
         variable=v.name_of(
-            lag.source if isinstance(lag, Shifted) and covariate.lags else covariate.node
+            lag.source if isinstance(lag, Shifted) and lag.is_lag and is_lasting else covariate.node
         ),
         unit=v.naming.unit(covariate.node),
         level=level,
@@ -120,7 +124,8 @@ def phrase_of(v: "FitView", claim: Claim, statement: Statement | None = None) ->
         is_clear=bool(own.sign) and (statement is None or statement.is_clear),
         is_condition=is_condition(covariate),
         cutoff=cutoff,
-        has_jump=any(jump.along == covariate.node for jump in jumps),
+        has_jump=any(jump.along == covariate.node for jump in jumps)
+        or any(isinstance(name, Shifted) for whole in covariate.pinned for name in whole.names),
         nested=(v.name_of(nesting.outer), v.name_of(nesting.inner)) if nesting else None,
         chances=chances_of(v.analysis.fit, claim.effect)
         if statement and v.scale == "chance"
@@ -129,6 +134,9 @@ def phrase_of(v: "FitView", claim: Claim, statement: Statement | None = None) ->
         elasticity=v.analysis.scale.elasticity(own, step),
         is_cause=v.analysis.questions.is_randomised(covariate),
         lags=covariate.lags,
+        horizon="settled" if covariate.feedback else covariate.horizon,
+        immediate=Change(v.worded(v.analysis.estimates.of(immediate))) if immediate else None,
+        delay=lag.periods if isinstance(lag, Shifted) and lag.is_lag else 0,
         group=v.level_of(within.by, within.value) if within else "",
     )
 

@@ -3,17 +3,21 @@
 import re
 from dataclasses import replace
 
-from ..core.findings import RowsLagged
+from ..core.arrays import Array
+from ..core.findings import AllZero, RowsLagged
 from ..core.options import Options
 from ..data.files.header import name_key
 from ..formula import calendar, summaries
 from ..formula.functions import CATEGORICAL
-from ..formula.nodes import COMPARISONS, Node, Shifted
+from ..formula.nodes import COMPARISONS, Node, Shifted, all_of, conjuncts
 from ..formula.operators import day_number
 from ..model.design import Design
+from ..model.encoder import Part
+from ..model.fit import Fit
 from ..model.lags import series_column
+from ..model.naming import column_of
 from .document import Block, Code, Paragraph, plain
-from .r_reading import conversions, needs_tidying, r_name, r_text, reading
+from .r_reading import conversions, needs_tidying, r_name, r_text, r_vector, reading
 from .wording import Words
 
 _RENAMED = {"C": "factor", "where": "ifelse", "minimum": "pmin", "maximum": "pmax"}
@@ -29,6 +33,8 @@ _FIXEST = {
     "linear": ("fixest::feols", 'vcov = "iid"'),
     "poisson": ("fixest::fepois", 'vcov = "iid"', "ssc = fixest::ssc(K.adj = FALSE)"),
 }
+# R's own refuses a missing value.
+_POLY = "poly <- function(x, ...) predict(stats::poly(x[!is.na(x)], ...), x)"
 _COUNTS = {
     "units": "{0}",
     "months": "with(as.POSIXlt(.Date({0})), 12 * year + mon)",
@@ -36,7 +42,8 @@ _COUNTS = {
 }
 
 
-def r_blocks(design: Design, options: Options, words: Words, group: str) -> list[Block]:
+def r_blocks(fit: Fit, options: Options, words: Words, group: str) -> list[Block]:
+    design = fit.design
     is_frame = design.rows.source.kind == "frame"
     formula, record = design.formula, design.rows.record
     lines = [f"# {plain(words.say('r_frame'))}" if is_frame else reading(design, options.header)]
@@ -44,18 +51,22 @@ def r_blocks(design: Design, options: Options, words: Words, group: str) -> list
     called = {node.text for tree in trees if tree for node in tree.walk() if node.kind == "call"}
     lines += ["library(splines)"] * bool(called & {"bs", "ns"})
     lines += [f"{name} <- function(d) {body}" for name, body in _CALENDAR.items() if name in called]
-    tests = [_written(record.condition, design)] if record.condition else []
+    lines += [_POLY] * ("poly" in called and bool(design.rows.read - design.rows.used))
+    earlier = conjuncts(record.periods) if record.periods else []
+    parts = [p for p in conjuncts(record.condition) if p not in earlier] if record.condition else []
+    tests = [_written(all_of(parts), design)] if parts else []
     tests += [f"{r_name(options.by or '')} %in% {r_text(group)}"] if group else []
     lines += conversions(design, " & ".join(f"({test})" if tests[1:] else test for test in tests))
-    lines += _references(design, options) + _lags(design)
-    if _repeats_rows(design):
-        weights = f"d${r_name(design.rows.roles['weights'])}"
-        lines.append(f"d <- d[rep(seq_len(nrow(d)), replace({weights}, is.na({weights}), 0)), ]")
-    interval = f"{design.family.r_intervals}(fit, level = {options.level})"
+    lines += _lags(design)
+    if record.periods:
+        lines.append(f"chosen <- which(with(d, {_written(record.periods, design)}))")
+    lines += _references(design, options)
     lines += [
         f"d${r_name(n)} <- with(d, {_written(x, design)})" for x, n in _computed(design).items()
     ]
-    lines += [f"fit <- {_model_call(design)}", f"summary(fit); {interval}"]
+    lines += ["d <- d[chosen, ]"] * bool(record.periods)
+    interval = f"{design.family.r_intervals}(fit, level = {options.level})"
+    lines += [f"fit <- {_model_call(design, fit.basis.kept)}", f"summary(fit); {interval}"]
     return [
         Paragraph(
             words.say(
@@ -84,7 +95,9 @@ def _lags(design: Design) -> list[str]:
     if not design.rows.record.period:
         return []
     (unit, size), roles = design.rows.record.period, design.rows.roles
-    series = f"d${r_name(own)}, " if (own := series_column(roles)) else ""
+    own = series_column(roles) or ""
+    names = [own] if own in design.rows.record.readings else filter(None, own.split(":"))
+    series = "".join(f"d${r_name(name)}, " for name in names)
     return [
         "at <- " + _COUNTS[unit].format("d$" + r_name(roles["time"])),
         f"at <- round((at - min(at, na.rm = TRUE)) / {size:.12g})",
@@ -100,12 +113,19 @@ def _written(node: Node, design: Design) -> str:
 
 
 def _computed(design: Design) -> dict[Node, str]:
-    """What fixest must be given as a column: it has a lag() of its own."""
-    names = (name for name in design.columns if isinstance(name, Shifted) and design.absorbed)
+    """The lags, where they need rows that then go, or fixest would use a lag() of its own."""
+    record, lagged = design.rows.record, _lagged(design)
+    names = (*design.columns, *lagged) if design.absorbed or record.periods else ()
+    names = tuple(name for name in names if isinstance(name, Shifted))
     return {Node("name", name): re.sub(r"\W+", "_", name).strip("_") for name in names}
 
 
-def _model_call(design: Design) -> str:
+def _lagged(design: Design) -> list[str]:
+    """The lags that cost rows, those of the models beside it too."""
+    return [name for one in design.findings if isinstance(one, RowsLagged) for name in one.columns]
+
+
+def _model_call(design: Design, kept: Array) -> str:
     formula, roles = design.formula, design.rows.roles
     columns = {node: Node("name", name) for node, name in _computed(design).items()}
 
@@ -119,7 +139,16 @@ def _model_call(design: Design) -> str:
             return f"as.numeric({text})"  # fixest fails on a lone condition
         return f"({text})" if node.kind in ("chain", "prefix") else text
 
-    right = [":".join(map(written, term)) for term in formula.terms]
+    def in_term(index: int, part: Part) -> str:
+        """Of a term's levels R drops the last, so a reference that was dropped goes there."""
+        if index in dropped and not part.skipped and column_of(part.variable) in design.references:
+            levels = r_vector((*part.levels[1:], part.levels[0]))
+            return f"factor({written(part.variable)}, {levels})"
+        return written(part.variable)
+
+    dropped = {design.coefficients[at].term for at in design.reference_columns - {*kept}}
+    terms = enumerate(design.encoder.terms)
+    right = [":".join(in_term(index, part) for part in parts) for index, parts in terms]
     right += [f"offset({written(node)})" for node in formula.offsets]
     response = written(formula.response)
     if design.event:
@@ -133,20 +162,43 @@ def _model_call(design: Design) -> str:
     arguments, given = [model, "data = d", *settings], "= ~" if formula.absorbed else "="
     # The clusters, the time and the models beside it cost rows too.
     own = {*design.columns, *map(str, formula.nodes), roles.get("weights")}
-    lagged = [n for f in design.findings if isinstance(f, RowsLagged) for n in f.columns]
     known = [
-        f"!is.na({r_name(name) if name in design.rows.record.readings else name})"
-        for name in (*design.rows.lost, *lagged)
+        f"!is.na({_as_column(name, design)})"
+        for name in (*design.rows.lost, *_lagged(design))
         if name not in own
     ]
+    known += _in_nonempty_levels(design)
     if "weights" in roles and not _repeats_rows(design):
         weights = r_name(roles["weights"])
         is_relative = design.rows.weight_kind == "sampling"
         arguments.append(
             f"weights {given} {weights}" + f" / {design.rows.mean_weight:.12g}" * is_relative
         )
-    arguments += [f"subset {given} {' & '.join(known)}"] if known else []
+    if _repeats_rows(design):  # after constants such as a mean have been taken from the table
+        weights = r_name(roles["weights"])
+        is_used = " & ".join([f"!is.na({weights})", *known])
+        arguments.append(
+            f"subset = with(d, rep(seq_len(nrow(d)), ifelse({is_used}, {weights}, 0)))"
+        )
+    elif known:
+        arguments.append(f"subset {given} {' & '.join(known)}")
     return f"{function}({', '.join(arguments)})"
+
+
+def _as_column(name: str, design: Design) -> str:
+    name = _computed(design).get(Node("name", name), name)
+    return r_name(name) if name in design.rows.record.readings else name
+
+
+def _in_nonempty_levels(design: Design) -> list[str]:
+    """Tests for the levels that a model beside it lost. fixest drops its own."""
+    response = _written(design.formula.response, design)
+    return [
+        f"ave({response}, {', '.join(map(r_name, one.column.split(':')))}, "
+        "FUN = function(y) any(y > 0, na.rm = TRUE)) > 0"
+        for one in design.findings
+        if isinstance(one, AllZero) and not design.absorbed
+    ]
 
 
 def _call(name: str, *parts: Node) -> Node:

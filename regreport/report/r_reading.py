@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 
@@ -11,12 +12,13 @@ import pandas as pd
 from ..core.column import SECONDS_PER_DAY, Column, number_text
 from ..data.cells.numbers import MARKS
 from ..data.row_numbers import runs_of
+from ..data.table import Reading
 from ..formula.functions import CATEGORICAL
 from ..formula.nodes import Shifted, backticked
 from ..model.design import Design
 
 MOST_LEVELS = 20
-MOST_RUNS = 40  # of rows to leave out
+MOST_RUNS = 40  # of rows to leave out, or of spellings to change
 _RESERVED = {
     "if", "else", "repeat", "while", "function", "for", "next", "break", "in", "NULL", "Inf", "NaN",
 }  # fmt: skip
@@ -43,6 +45,7 @@ _DATE_FIELDS = (
     "bY",
     "by",
 )
+_SQUEEZED = 'trimws(gsub("[[:space:]\\u00a0]+", " ", {}))'
 _CLOCKS = ("", "T%H:%M:%SZ", " %H:%M:%S", "T%H:%M:%S", " %H:%M", "%H%M%S", "%H%M", "%H")
 
 
@@ -57,7 +60,7 @@ def r_name(name: str) -> str:
     return f"`{escaped}`" if name in _RESERVED or escaped != name else backticked(name)
 
 
-def _vector(values: Iterable[str]) -> str:
+def r_vector(values: Iterable[str]) -> str:
     return f"c({', '.join(map(r_text, values))})"
 
 
@@ -82,6 +85,8 @@ def needs_tidying(design: Design) -> bool:
             and ((record.gone and has_dates) or any(r.unit == "days" for r in readings))
         )
         or (source.member and source.kind != "text")
+        or any(len(_beyond_spaces(one)) + len(one.merged) > MOST_RUNS for one in readings)
+        or (record.periods and _learns_within_a_lag(design))
         or any(reading.has_zero_dashes for reading in readings)
         or any(r.date_examples and _date_layout(r.date_examples) is None for r in readings)
         or any(
@@ -92,11 +97,26 @@ def needs_tidying(design: Design) -> bool:
     )
 
 
+def _beyond_spaces(reading: Reading) -> dict[str, str]:
+    """The levels that are still spelled otherwise once their spaces are in order."""
+    squeezed = {
+        re.sub(r"[ \t-\r\xa0]+", " ", text).strip(" "): level
+        for text, level in reading.respelled.items()
+    }
+    return {text: level for text, level in squeezed.items() if text != level}
+
+
+def _learns_within_a_lag(design: Design) -> bool:
+    """R would take a constant such as a mean from the earlier periods too."""
+    shifted = (name.source for name in design.columns if isinstance(name, Shifted))
+    return any(node in design.learned for source in shifted for node in source.walk())
+
+
 def reading(design: Design, has_header: bool) -> str:
     source, record = design.rows.source, design.rows.record
     marks = [mark for one in record.readings.values() for mark in one.marks]
     has_level_na = any("NA" in column.levels for column in design.columns.values())
-    missing = _vector(dict.fromkeys(["", *["NA"] * (not has_level_na), *marks]))
+    missing = r_vector(dict.fromkeys(["", *["NA"] * (not has_level_na), *marks]))
     arguments = [r_text(source.name)]
     if source.kind == "workbook":
         arguments += [r_text(source.sheet), f"na = {missing}", f"skip = {source.lines_above}"]
@@ -129,7 +149,7 @@ def conversions(design: Design, condition: str) -> Iterator[str]:
     """Leaves out the same rows, and gives each column the same type."""
     record, is_typed = design.rows.record, design.rows.source.is_typed
     if design.rows.source.has_wrapped_names:
-        yield 'names(d) <- trimws(gsub("[[:space:]\\u00a0]+", " ", names(d)))'
+        yield f"names(d) <- {_SQUEEZED.format('names(d)')}"
     if 0 < len(runs := _runs(design)) <= MOST_RUNS:
         listed = ", ".join(
             f"{first}:{last}" if last > first else str(first) for first, last in runs
@@ -154,8 +174,10 @@ def conversions(design: Design, condition: str) -> Iterator[str]:
         if len(codes):
             yield f"{column}[{column} %in% c({', '.join(map(number_text, codes))})] <- NA"
         elif one.marks and is_typed:
-            yield f"{column}[as.character({column}) %in% {_vector(one.marks)}] <- NA"
-        for rare, usual in one.merged.items():
+            yield f"{column}[as.character({column}) %in% {r_vector(one.marks)}] <- NA"
+        if one.respelled:
+            yield f"{column} <- {_SQUEEZED.format(column)}"
+        for rare, usual in [*_beyond_spaces(one).items(), *one.merged.items()][:MOST_RUNS]:
             yield f"{column}[{column} %in% {r_text(rare)}] <- {r_text(usual)}"
         if values.kind == "factor" and name in design.columns:
             factors += filter(None, [_typed(column, values, {})])
@@ -178,12 +200,12 @@ def _typed(column: str, values: Column, written: Mapping[str, float]) -> str | N
         return f"{column} <- as.logical({column})"
     if _is_labelled(values):
         codes = ", ".join(map(number_text, values.numbers))
-        return f"{column} <- factor({column}, c({codes}), {_vector(values.levels)})"
+        return f"{column} <- factor({column}, c({codes}), {r_vector(values.levels)})"
     if values.kind != "factor" or values.numbers:
         return None
     # R's own order of levels depends on the locale.
     if len(levels := values.present_levels()) <= MOST_LEVELS:
-        return f"{column} <- factor({column}, {_vector(levels)})"
+        return f"{column} <- factor({column}, {r_vector(levels)})"
     return f"{column} <- relevel(factor({column}), {r_text(levels[0])})"
 
 

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from ..diagnostics.verdict.claims import Claim
 from ..diagnostics.verdict.statements import Statement
+from ..effects.marginal import Effect
 from ..inference.estimates import Interval
 from .asked import (
     Said,
@@ -109,8 +110,16 @@ def _facts(v: FitView, statement: Statement) -> dict[str, Any]:
         "step": None if effect.level else asdict(effect.step),
         **interval.ends,
         **_in_counts(v, claim),
+        **_over_time(v, effect),
         **found,
     }
+
+
+def _over_time(v: FitView, effect: Effect) -> dict[str, Any]:
+    facts: dict[str, Any] = {"horizon": effect.covariate.horizon}
+    if effect.immediate:
+        facts["immediate"] = v.analysis.estimates.of(effect.immediate).ends
+    return facts if effect.covariate.horizon else {}
 
 
 def _in_counts(v: FitView, claim: Claim) -> dict[str, Any]:

@@ -150,6 +150,18 @@ class FitView:
         """Whether an earlier value of the response is a predictor."""
         return bool(self.design.earlier_responses)
 
+    @property
+    def stops_short(self) -> bool:
+        """Whether a figure of page one leaves out what the earlier responses carry on."""
+        stated = (d for claim in self.analysis.claims for d in self.analysis.variables_of(claim))
+        is_contrast = any(claim.contrast for claim in self.analysis.claims)
+        return self.carries_over and (is_contrast or any(d.horizon == "immediate" for d in stated))
+
+    @property
+    def explained(self) -> str:
+        """What a share of the variation is a share of."""
+        return plain(self.say("beyond_offset", has_offset=bool(self.design.formula.offsets)))
+
     def variables_of(self, claim: Claim) -> Markup:
         return series(self.name_of(one.node) for one in self.analysis.variables_of(claim))
 
@@ -167,7 +179,6 @@ class FitView:
         analysis = self.analysis
         (curve,) = curves_along(analysis.fit, analysis.task, covariate, None)
         ends = analysis.scale.original(np.column_stack([curve.mean, curve.lower, curve.upper]))
-        ends[:, 1:] *= np.nan if self.absorbed else 1  # the baselines' own errors are not known
         order = by_number([covariate.column.show(x) for x in curve.x])
         return {curve.x[at]: Interval(*map(float, ends[at])) for at in order}
 

@@ -26,6 +26,7 @@ from ..diagnostics.verdict.evidence import Evidence
 from ..diagnostics.verdict.overall import Verdict, judge, rejudge
 from ..diagnostics.verdict.statements import Answer, choose_statements
 from ..effects.covariates import Covariate, find_covariates
+from ..effects.dynamics import with_horizons
 from ..effects.fragility import Fragility, assess_fragility
 from ..effects.group_gaps import widest_pairs
 from ..effects.importance import Importance, share_out
@@ -94,14 +95,28 @@ class Analysis:
 
     def counterpart(self, effect: Effect) -> Interval | None:
         """What this fit makes of the step that another one states, if it has that variable."""
+        theirs = effect.covariate
         for own in self.covariates:
-            if (own.node, own.column.levels) == (
-                effect.covariate.node,
-                effect.covariate.column.levels,
-            ):
+            is_same = (own.node, own.column.levels) == (theirs.node, theirs.column.levels)
+            if is_same and {own.horizon, theirs.horizon} != {"immediate", "lasting"}:
                 change, gradient = change_for(self.fit, own, effect.step)
                 return interval_around(self.task, change, self.fit.direction(gradient))
         return None
+
+    def contrast(self, contrast: Contrast) -> Interval | None:
+        """What this fit makes of another one's contrast, if it has those coefficients."""
+        expression = contrast.expression
+        if not {*expression.tree.names} <= {one.name for one in self.fit.coefficients}:
+            return None
+        is_bounded = all(
+            interval_around(self.task, *one.on(self.fit)).sign for one in expression.denominators()
+        )
+        estimate, direction = expression.on(self.fit)
+        return (
+            interval_around(self.task, estimate - expression.neutral, direction)
+            if is_bounded
+            else None
+        )
 
     def for_step(self, effect: Effect, step: Step) -> Interval:
         """The effect of another step than its own."""
@@ -148,7 +163,8 @@ def _beside(name: str, job: Job, main: Analysis) -> Analysis:
 def examine(job: Job, in_full: bool = False) -> Analysis:
     """The answer and its verdict. Unless `in_full`, by the classical and recommended methods."""
     design, options = job.design, job.options
-    fit, covariates = fit_model(design), find_covariates(design)
+    fit = fit_model(design)
+    covariates = with_horizons(fit, find_covariates(design))
     summarised = only_adjusted_for(fit, covariates, options)
     quiet = {term for covariate in summarised for term in covariate.terms}
     contrasts = Contrasts(fit, quiet)

@@ -4,8 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-import numpy as np
-
 from ..core.errors import InputError, quoted
 from ..core.findings import Finding, GroupMissing, GroupRefused
 from ..core.options import Options
@@ -49,8 +47,7 @@ def analyse_groups(
     jobs = {}
     for level in levels:
         try:
-            rows = np.flatnonzero(by.values == by.levels.index(level))
-            jobs[level] = prepare(spec, data.subset(rows), options)
+            jobs[level] = prepare(spec, data.group(options.by, level), options)
         except InputError as error:
             outcomes[level] = str(error)
     is_large = len(jobs) + len(data.rows) / 5000 > WORTH_PROCESSES

@@ -18,11 +18,14 @@ class Distinct:
     texts: pa.Array  # cleaned, in order of first appearance, and null for no value
     of_row: Array
     numbers: Array  # of the rows
+    written: pa.Array | None = None  # the texts before cleaning
 
     @classmethod
     def of(cls, cells: pa.Array, numbers: Array) -> "Distinct":
         encoded = pc.dictionary_encode(whole(cells), null_encoding="encode")
-        return cls(cleaned(encoded.dictionary), np.asarray(encoded.indices), numbers)
+        return cls(
+            cleaned(encoded.dictionary), np.asarray(encoded.indices), numbers, encoded.dictionary
+        )
 
     @property
     def counts(self) -> Array:

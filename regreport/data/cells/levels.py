@@ -21,6 +21,10 @@ _TRUTH = ({"true": 1.0, "false": 0.0}, {"wahr": 1.0, "falsch": 0.0}, {"t": 1.0, 
 
 def read_levels(name: str, values: Distinct, spellings: str | None, reading: Reading) -> Column:
     texts = _tidied(values.texts)
+    written = texts if values.written is None else values.written
+    is_changed = pc.not_equal(texts, written).fill_null(False)
+    before, after = (some.filter(is_changed).to_pylist() for some in (written, texts))
+    reading.respelled = dict(zip(before, after, strict=True))
     # NaN is missing, but Nan is a first name and a Thai province.
     marked = is_among(texts, MISSING_TEXT) & np.asarray(pc.not_equal(texts, "Nan").fill_null(False))
     reading.marks += texts.filter(marked).to_pylist()

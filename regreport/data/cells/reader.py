@@ -52,6 +52,9 @@ class ColumnReader:
             return self._finished(self._from_text())
         if (column := stored_column(stored)) is None:
             return self._finished(self._from_stored_text())
+        if pa.types.is_dictionary(stored.type):
+            pairs = zip(map(str, stored.dictionary.to_pylist()), column.levels, strict=True)
+            self.reading.respelled = {text: level for text, level in pairs if text != level}
         if pa.types.is_duration(stored.type) or pa.types.is_time(stored.type):
             self.reading.unit = "days"
             self._note(DurationsAsDays(self.name))

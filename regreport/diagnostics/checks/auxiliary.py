@@ -5,6 +5,7 @@ import scipy.linalg
 
 from ...core.arrays import Array, orthonormal_span, standardised, unit_columns
 from ...model.fit import Fit
+from .columns import MANY_GROUPS, baseline_terms, factors_of
 
 
 def beyond_model(fit: Fit, columns: Array) -> Array:
@@ -13,21 +14,25 @@ def beyond_model(fit: Fit, columns: Array) -> Array:
     return orthonormal_span(added - fit.q @ (fit.q.T @ added), 1e-7)
 
 
-def fit_powers(fit: Fit, *powers: int) -> Array:
+def fit_powers(fit: Fit, *powers: int, less: Array | float = 0.0) -> Array:
     """Centring changes nothing where the model has a constant, and keeps the digits."""
-    predictor = fit.predictor - _own_baselines(fit)
+    predictor = fit.predictor - less
     if fit.spans_constant and not fit.design.formula.offsets:
         predictor = standardised(predictor)
     predictor = predictor / (np.abs(predictor).max() or 1)
     return np.column_stack([predictor**power for power in powers])
 
 
-def _own_baselines(fit: Fit) -> Array | float:
+def curve_in_fit(fit: Fit, *powers: int) -> Array:
     """A unit's baseline holds its own errors, and if those persist, its square mimics a curve."""
-    if not (fit.design.absorbed and fit.design.rows.clusters):
-        return 0.0
-    codes = fit.design.absorbed.codes[0]
-    return (np.bincount(codes, fit.absorbed_part) / np.bincount(codes))[codes]
+    design = fit.design
+    codes = max(factors_of(design).values(), key=np.max, default=np.zeros(1, int))
+    if not design.rows.clusters or codes.max() + 1 < MANY_GROUPS:
+        return fit_powers(fit, *powers)
+    slopes = fit.estimates * ~np.isin(fit.term_of, baseline_terms(design))
+    baselines = fit.predictor - design.offset - design.x[:, fit.basis.kept] @ slopes
+    of_unit = (np.bincount(codes, baselines) / np.bincount(codes))[codes]
+    return fit_powers(fit, *powers, less=of_unit - of_unit.mean())
 
 
 def centred_regressors(fit: Fit) -> Array:

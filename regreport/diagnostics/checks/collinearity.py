@@ -1,10 +1,11 @@
 """Generalised variance inflation, by variable, so that x beside x² raises no alarm."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.arrays import unit_columns
+from ...core.arrays import orthonormal_span, unit_columns
 from ...model.fit import Fit
 
 
@@ -16,8 +17,11 @@ class Inflation:
     widening: float  # GVIF^(1/2df): the factor on the width of an interval
 
 
-def variance_inflation(fit: Fit) -> list[Inflation]:
-    """Each variable's own terms against those of the others; interactions are left aside."""
+def variance_inflation(fit: Fit, within: Sequence[int] = ()) -> list[Inflation]:
+    """Each variable's own terms against those of the others; interactions are left aside.
+
+    The terms `within` are taken out of all the others first, as absorbed factors are.
+    """
     groups: dict[tuple[str, ...], list[int]] = {}
     for index, term in enumerate(fit.design.formula.terms):
         if len(term) == 1 and len(term[0].names) == 1:
@@ -27,19 +31,18 @@ def variance_inflation(fit: Fit) -> list[Inflation]:
         if len(term) == 1 and len(names) > 1 and not any((name,) in groups for name in names):
             groups.setdefault(names, []).append(index)
     members = {names: np.isin(fit.term_of, terms) for names, terms in groups.items()}
-    members = {names: mask for names, mask in members.items() if mask.any()}
+    is_taken_out = np.isin(fit.term_of, within)
+    members = {names: mask for names, mask in members.items() if (mask & ~is_taken_out).any()}
     if len(members) < 2:
         return []
     r = fit.basis.r
     if fit.set_aside is not None:  # that of a robust fit is bent by its bread
         r = (fit.q.T * fit.root_weights) @ fit.design.x[:, fit.basis.kept]
-    constant = fit.q.T @ fit.root_weights
-    constant /= (
-        np.linalg.norm(constant) if fit.spans_constant and not fit.design.absorbed else np.inf
-    )
+    constant = [fit.q.T @ fit.root_weights] * (fit.spans_constant and not fit.design.absorbed)
+    known = orthonormal_span(unit_columns(np.column_stack([*constant, r[:, is_taken_out]])))
     blocks = []
     for mask in members.values():
-        centred = unit_columns(r[:, mask] - np.outer(constant, constant @ r[:, mask]))
+        centred = unit_columns(r[:, mask] - known @ (known.T @ r[:, mask]))
         left, sizes, _ = np.linalg.svd(centred, full_matrices=False)
         blocks.append(left[:, sizes > 1e-12])
     # With each block orthonormal, a GVIF is the determinant of its block of the inverse.

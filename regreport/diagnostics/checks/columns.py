@@ -1,6 +1,7 @@
 """What kind of thing an unused column is. The kind decides what can be advised about it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -89,6 +90,19 @@ def factors_of(design: Design) -> dict[str, Array]:
         ):
             found[name] = pd.factorize(column.values, sort=True)[0]
     return found
+
+
+def baseline_terms(design: Design) -> list[int]:
+    """The factors of three levels or more that enter only alone, and so could be absorbed."""
+    uses = Counter(name for term in design.formula.terms for node in term for name in node.names)
+    return [
+        index
+        for index, (part, *others) in enumerate(design.encoder.terms)
+        if part.categorical
+        and len(part.levels) > 2
+        and not others
+        and all(uses[name] == 1 for name in part.variable.names)
+    ]
 
 
 def groupings_of(

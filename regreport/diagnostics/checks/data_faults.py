@@ -77,7 +77,8 @@ def find_lagged_response(fit: Fit, task: IntervalTask) -> Lagged | None:
     if (design := fit.design).rows.is_split:
         return None
     (_, response), *predictors = design.columns.items()
-    clusters = design.rows.clusters.codes if design.rows.clusters else np.zeros(fit.rows, int)
+    units = design.rows.panel or design.rows.clusters
+    clusters = units.codes if units else np.zeros(fit.rows, int)
     for lag in range(1, min(MOST_LAGS, fit.rows // 4) + 1):
         rows = np.flatnonzero(clusters[lag:PROBE] == clusters[:PROBE][:-lag])[:500] + lag
         earlier = response.values[rows - lag]

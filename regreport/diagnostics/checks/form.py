@@ -16,7 +16,7 @@ from ...model.design import Design
 from ...model.fit import Fit
 from ...model.geometry import Geometry
 from ...resampling.groups import Groups
-from .auxiliary import beyond_model, fit_powers
+from .auxiliary import beyond_model, curve_in_fit
 
 # Every variable and pair is screened, and the most promising are tried beside the model.
 MOST_CURVES, MOST_PAIRS = 12, 15
@@ -58,7 +58,7 @@ class Form:
 def assess_form(fit: Fit, geometry: Geometry) -> Form:
     if fit.df < 4:
         return Form()
-    (ranked, tries), curve, bend = _ranked(fit), fit_powers(fit, 2), None
+    (ranked, tries), curve, bend = _ranked(fit), curve_in_fit(fit, 2), None
     share = np.sum((fit.residuals @ beyond_model(fit, curve)) ** 2) / np.sum(fit.residuals**2)
     # The robust test is costly, and could not raise a concern about so little.
     if share > NEGLIGIBLE or not fit.family.has_dispersion or not ranked:

@@ -24,7 +24,7 @@ from ...model.dependence.series import Series
 from ...model.fit import Fit
 from ...model.sample import FEWEST_TIMES
 from .additions import Addition
-from .auxiliary import beyond_model, fit_powers
+from .auxiliary import beyond_model, curve_in_fit
 from .columns import MANY_GROUPS, Grouping, factors_of, is_clock, is_measurement
 from .derived import follows_response, is_sorted_by_response
 from .form import Form
@@ -59,7 +59,7 @@ def find_structure(
     if fit.df < FEWEST_DF:
         return None
     # A missed curve is a fault of the form, and makes neighbours alike in a file sorted by x.
-    bends = beyond_model(fit, fit_powers(fit, 2, 3))
+    bends = beyond_model(fit, curve_in_fit(fit, 2, 3))
     if form.best and form.best.classical_p < SIGNIFICANCE:
         bends = orthonormal_span(unit_columns(np.column_stack([bends, form.best.shift])))
     residuals = fit.residuals - bends @ (fit.residuals @ bends)
@@ -140,6 +140,11 @@ def _units_of_a_panel(fit: Fit, task: IntervalTask, own: Array) -> Iterator[Susp
     ]
     for name, codes in sorted(factors, key=lambda pair: -pair[1].max())[:1]:
         geometry = replace(task.geometry, dependence=Clusters.of(codes))
+        # Outside least squares an effect leans a little on the baselines, which is no matter here.
+        baselines = orthonormal_span(geometry.spectra.lone_directions().T, 1e-4)
+        geometry = geometry.towards(
+            geometry.directions - geometry.directions @ baselines @ baselines.T
+        )
         widening, bounds = _widening(replace(task, geometry=geometry), own)
         is_sure = _chance_of_so_wide(task, bounds) < SIGNIFICANCE / len(own)
         is_sure |= _chance_of_such_persistence(fit.residuals, codes) < SIGNIFICANCE

@@ -15,6 +15,7 @@ from ...formula.terms import Formula
 from ...model.design import Design, with_formula
 from ...model.families import family_named
 from ...model.fit import Fit, fit_model
+from ...model.lags import series_column
 from ...model.sample import Sample, check_series, checked_clusters, refuse_nested
 from ...resampling.groups import Groups
 from ..verdict.concerns import Concern
@@ -29,10 +30,12 @@ class Change:
     kind: str  # "formula", or the name of the option that it sets
     value: Any  # the formula's tree, or the option's value
     bends: bool = False  # whether it gives the model more freedom to follow a curve
+    panel: str | None = None  # the former clusters, which the lags must go on following
 
     def on_options(self, options: Options) -> Options:
         if self.kind == "missing":
             return replace(options, missing=(*options.missing, *map(number_text, self.value)))
+        options = replace(options, panel=options.panel or self.panel)
         return options if self.kind == "formula" else replace(options, **{self.kind: self.value})
 
 
@@ -68,7 +71,6 @@ def _adding(formula: Formula, term: Node) -> Change:
 def _for_structure(evidence: Evidence) -> Iterator[Change]:
     found = evidence.suspicion
     assert found
-    # Lags are taken within the clusters, so other clusters would make another model.
     design = evidence.fit.design
     has_lags, rows = any(isinstance(name, Shifted) for name in design.columns), design.rows
     if found.kind == "series":
@@ -79,8 +81,9 @@ def _for_structure(evidence: Evidence) -> Iterator[Change]:
         yield from [Change("cluster", (rows.roles["cluster"], found.column))] * (
             not rows.second_clusters
         )
-    elif not has_lags:
-        yield Change("cluster", (found.column, *filter(None, [rows.roles.get("second_cluster")])))
+    elif rows.clusters or not has_lags:  # in one series, lags would stop at each cluster's edge
+        clusters = (found.column, *filter(None, [rows.roles.get("second_cluster")]))
+        yield Change("cluster", clusters, panel=series_column(rows.roles) if has_lags else None)
     if found.kind != "panel":
         term = Node("call", "factor", (Node("name", found.column),), ("",))
         yield Change("formula", evidence.fit.design.formula.tree_adding((term,)))
@@ -183,6 +186,9 @@ def apply_change(
         ):
             if declared:  # a rerun may see them as one more unused column
                 columns.setdefault(rows.roles[role], declared)
+        if change.panel:
+            roles = {**rows.roles, "panel": change.panel}
+            rows = replace(rows, roles=roles, panel=rows.panel or rows.clusters)
         rows = _clustered(rows, {name: columns[name] for name in change.value})
     design = replace(
         design,

@@ -9,6 +9,8 @@ import numpy as np
 from ...core.arrays import evenly_spread, largest_known
 from ...inference.estimates import interval_of
 from ...inference.methods import METHODS
+from ..checks.collinearity import variance_inflation
+from ..checks.columns import baseline_terms
 from ..checks.data_faults import FEW_VALUES, LARGE_PILE
 from ..checks.influence import tail_index
 from ..checks.tests import moments
@@ -129,9 +131,11 @@ def collinearity(evidence: Evidence) -> Ruling:
         return "single", "pass", {}
     worst = max(evidence.inflation, key=lambda inflation: inflation.widening)
     stated = {name for c in evidence.claims if c.effect for name in c.effect.covariate.node.names}
-    matters = any(i.widening**2 > 10 and stated & set(i.columns) for i in evidence.inflation)
     if worst.widening**2 < 5:
         return "fine", "pass", {"worst": worst}
+    # What only overlaps with baselines is no worse off than if they were absorbed.
+    within = variance_inflation(evidence.fit, baseline_terms(evidence.fit.design))
+    matters = any(i.widening**2 > 10 and stated & set(i.columns) for i in within)
     return "high", "caution" if matters else "allowed", {"worst": worst}
 
 
@@ -174,10 +178,10 @@ def sample_size(evidence: Evidence) -> Ruling:
         return "events", "caution", facts
     fit = evidence.fit
     if fit.family.is_multiplicative and not (fit.design.y % 1).any():
-        total, slopes = (
-            np.sum(fit.counts * fit.design.y),
-            max(fit.rank - fit.design.formula.intercept, 1),
-        )
+        total = np.sum(fit.counts * fit.design.y)
+        stated = {t for c in evidence.claims if c.effect for t in c.effect.covariate.terms}
+        baselines = [-1, *{*baseline_terms(fit.design)} - stated]  # which bias no rate ratio
+        slopes = max(int(np.sum(~np.isin(fit.term_of, baselines))), 1)
         if total < EVENTS_PER_COEFFICIENT * slopes:
             return "counts", "caution", facts | {"total": total}
     is_persistent = evidence.durbin_watson < 0.8

@@ -15,7 +15,9 @@ from .evidence import Evidence, Ruling
 MANY_ROWS, MANY_CELLS = 20_000, 1_000_000  # above either, one refit must do
 
 
-def influence(evidence: Evidence) -> Ruling:
+def influence(evidence: Evidence) -> Ruling | None:
+    if evidence.fit.design.rows.is_tallied:  # its units are single events, and none counts for much
+        return None
     claims, dependence = evidence.claims, evidence.task.geometry.dependence
     # An influential row inflates the robust error, and would hide behind it.
     method = (

@@ -20,6 +20,8 @@ MOST_ASIDE = 0.25  # of the rows; Cauchy errors give about 0.13
 
 def dispersion(evidence: Evidence) -> Ruling | None:
     fit, rows = evidence.fit, evidence.fit.design.rows
+    if rows.is_tallied:
+        return "assumed", "allowed", {"statistic": fit.residuals @ fit.residuals, "df": fit.df}
     if rows.outcomes is not None:
         return _of_few_rows(fit) if rows.dependence.is_independent else None
     if fit.family.takes_trials and rows.weight_kind != "trials":

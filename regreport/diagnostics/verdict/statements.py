@@ -149,7 +149,7 @@ def _as_asked(
 
 
 def _of_subgroups(comparison: Comparison, task: IntervalTask, estimates: Estimates) -> Statement:
-    """One test of whether the groups differ. It tells the most varied gap from the reference."""
+    """One test of whether the groups differ. It tells the gap that varies most."""
     by_step: dict[Step, list[Claim]] = {}
     for claim in together(comparison.effects, estimates, task.level):
         assert claim.effect
@@ -162,9 +162,7 @@ def _of_subgroups(comparison: Comparison, task: IntervalTask, estimates: Estimat
     robust = classical = np.nan
     if gaps and estimates.by_method:
         robust, classical = joint_p_values(task, np.array(directions), np.array(gaps))
-    first_level = min(step.start for step in by_step)
-    against_reference = (own for step, own in by_step.items() if step.start == first_level)
-    told = max(against_reference, key=lambda own: np.ptp([claim.target.estimate for claim in own]))
+    told = max(by_step.values(), key=lambda own: np.ptp([claim.target.estimate for claim in own]))
     return Statement(tuple(told), robust, classical, len(told), comparison=comparison)
 
 

@@ -84,7 +84,7 @@ class Dependence(ABC):
         return by_row
 
     def spectra(self, geometry: "Geometry") -> RowSpectra | ClusterSpectra:
-        return RowSpectra(geometry.leverage, geometry.split_basis, geometry.counts)
+        return RowSpectra(geometry.q, geometry.leverage, geometry.split_basis, geometry.counts)
 
     @abstractmethod
     def squared_scores(self, geometry: "Geometry", residuals: Array) -> Array:

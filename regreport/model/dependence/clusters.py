@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
+import pandas as pd
 from numpy.random import Generator
 from scipy.special import fdtrc
 
@@ -54,14 +55,16 @@ class Clusters(Dependence):
         return squared_totals(self.units, geometry.leave_out.weights, residuals)
 
     def joint_correction(self, geometry: "Geometry", weights: Array) -> tuple[Array, float]:
-        q, count, size = geometry.q, self.units.count, weights.shape[1]
+        basis, count, size = geometry.split_basis, self.units.count, weights.shape[1]
+        q, groups = basis.q, basis.groups
         if count * q.shape[1] * size > MOST_JOINT_CELLS:
             return weights, np.nan
-        spectra = geometry.spectra
-        assert isinstance(spectra, ClusterSpectra)
-        own = np.stack(
-            [self.totals(weights * u[:, None]) for u in spectra.without_groups(weights).T], axis=2
-        )
+        beyond = weights
+        if groups:  # what each cluster's rows leave once their part in the groups is taken out
+            cells = pd.factorize(self.codes * groups.count + groups.codes)[0]
+            shared = Units.of_clusters(cells).totals(weights * groups.heights[:, None])
+            beyond = weights - groups.heights[:, None] * shared[cells]
+        own = np.stack([self.totals(weights * u[:, None]) for u in beyond.T], axis=2)
         s = np.stack([self.totals(q * u[:, None]) for u in weights.T], axis=2)
         absorbed = s.transpose(0, 2, 1) @ s
         root = inverse_root((own - absorbed).sum(axis=0))
@@ -70,7 +73,8 @@ class Clusters(Dependence):
         def paired(one: Array, other: Array) -> float:
             return np.sum(one * other) + np.einsum("gii->g", one) @ np.einsum("gii->g", other)
 
-        if not spectra.across and is_small(count, q.shape[1] * size):
+        is_crossed = geometry.many_levels and not geometry.many_levels.lie_within(self.codes)
+        if not is_crossed and is_small(count, q.shape[1] * size):
             total = paired(own, own - 2 * absorbed) + crossed_moments(s)
         else:
             total = paired(own, own - absorbed)

@@ -31,6 +31,15 @@ def cosine_scores(scores: Array) -> Array:
     return _slow_components(whitened) * np.sqrt(len(scores)) / (1 - slope)
 
 
+def smooth_to_rough(a: Array) -> Array:
+    """A rotation of orthonormal contrasts to axes that only their span decides.
+
+    Each axis is prewhitened apart, so any other choice would let the coding move a joint test.
+    """
+    neighbours, drift = a[1:].T @ a[:-1], (a.T * np.linspace(0, 1, len(a)) ** 2) @ a
+    return np.linalg.eigh(neighbours + neighbours.T + drift / 100)[1]  # the drift breaks ties
+
+
 def design_correction(q: Array, a: Array) -> tuple[Array, Array]:
     """Per contrast, the scale that unbiases the variance for independent errors, and its df.
 

@@ -55,7 +55,7 @@ class Independent(Dependence):
         q, leverage, size = geometry.q, geometry.leverage, weights.shape[1]
         weights = weights @ inverse_root((weights.T * (1 - leverage)) @ weights)
         fourth = geometry.per_case(row_squares(weights) ** 2)
-        if not geometry.absorbed and is_small(self.rows, q.shape[1] * size):
+        if not geometry.many_levels and is_small(self.rows, q.shape[1] * size):
             crossed = crossed_moments(geometry.per_case(q, 0.5)[:, :, None] * weights[:, None, :])
             total = 2 * (1 - 2 * leverage) @ fourth + crossed
         else:  # an upper bound, tight where leverages are small
@@ -108,6 +108,29 @@ class Counted(Independent):
 
     def test_inflation(self, basis: Any, constant: Array, left: Array) -> tuple[float, int]:
         return 1.0, self.units.draws
+
+
+class Tallied(Independent):
+    """The few rows of a table of counts. Its events are independent, so the spread is Poisson's."""
+
+    recommended = "classical"
+    methods, usual_methods = ("classical", "profile", "parametric"), ("profile",)
+    unsuited_methods = (
+        "pairs_normal", "pairs_pivotal", "pairs_percentile", "pairs_bca", "pairs_studentized",
+        "wild",
+    )  # fmt: skip
+
+    def variance(self, geometry: "Geometry", residuals: Array) -> Array:
+        return np.outer(row_squares(geometry.directions), np.ones(residuals.shape[1]))
+
+    def correction(self, geometry: "Geometry") -> tuple[Array, Array]:
+        return np.ones(len(geometry.directions)), np.full(len(geometry.directions), np.inf)
+
+    def joint_correction(self, geometry: "Geometry", weights: Array) -> tuple[Array, float]:
+        return weights, 1e9
+
+    def joint_variance(self, geometry: "Geometry", weights: Array, residuals: Array) -> Array:
+        return np.tile(np.eye(weights.shape[1]), (residuals.shape[1], 1, 1))
 
 
 def uneven_inflation(basis: Any, constant: Array, left: Array) -> float:

@@ -41,6 +41,7 @@ def inverse_power(slack: Array, power: float) -> Array:
 class RowSpectra:
     """Each row's own entry of I − H."""
 
+    q: Array
     leverage: Array
     basis: SplitBasis
     counts: Array | float
@@ -51,6 +52,10 @@ class RowSpectra:
         if len(alone):
             rests_on = np.append(alone, -1)[_resting(a[alone] ** 2, a)]
         return a * inverse_power(1 - self.leverage, power)[:, None], rests_on
+
+    def lone_directions(self) -> Array:
+        """Rows of coordinates, each of which only one row measures."""
+        return self.q[1 - self.leverage < ZERO_EIGENVALUE]
 
     def adjust(self, a: Array, power: float) -> Adjusted:
         u, rests_on = self.weights(a, power)
@@ -145,10 +150,6 @@ class ClusterSpectra:
         factors, cells = inverse_power(1 - self.cell_shares, power) - 1, self.cells.columns
         return values + cells @ (factors[:, None] * (cells.T @ values))
 
-    def without_groups(self, u: Array) -> Array:
-        """That block itself, times u."""
-        return self._scaled(u, -1)
-
     def weights(self, a: Array, power: float) -> tuple[Array, Array]:
         a = self._scaled(a, 0.5)
         u, lost = np.empty_like(a), np.zeros((self.units.count, a.shape[1]))
@@ -157,6 +158,14 @@ class ClusterSpectra:
             u[rows] = a[rows] + vectors @ (along * (inverse_power(slack, power) - 1)[..., None])
             lost[clusters] = np.einsum("gr,grk->gk", slack < ZERO_EIGENVALUE, along**2)
         return self._scaled(u, 0.5), _resting(lost, a)
+
+    def lone_directions(self) -> Array:
+        """Rows of coordinates, each of which only one cluster measures."""
+        z, found = self._scaled(self.z, 0.5), [np.zeros((0, self.z.shape[1]))]
+        for _, rows, vectors, slack in self.batches:
+            clusters, axes = np.nonzero(slack < ZERO_EIGENVALUE)
+            found += [vectors[g, :, k] @ z[rows[g]] for g, k in zip(clusters, axes, strict=True)]
+        return np.vstack(found)
 
     def adjust(self, a: Array, power: float) -> Adjusted:
         u, rests_on = self.weights(a, power)

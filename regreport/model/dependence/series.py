@@ -11,7 +11,7 @@ from numpy.random import Generator
 from ...core.arrays import Array, ratio, standardised
 from ...resampling.units import Units, block_length
 from .base import STRONGEST, Dependence, Simulator, latent_correlation, resampled
-from .cosines import cosine_scores, design_correction
+from .cosines import cosine_scores, design_correction, smooth_to_rough
 
 if TYPE_CHECKING:
     from ..geometry import Geometry
@@ -54,12 +54,14 @@ class Series(Dependence):
         return design_correction(geometry.q, geometry.a)
 
     def joint_correction(self, geometry: "Geometry", weights: Array) -> tuple[Array, float]:
-        return geometry.a, float(np.mean(geometry.correction[1]))
+        df = design_correction(geometry.q, geometry.a @ smooth_to_rough(geometry.a))[1]
+        return geometry.a, float(np.mean(df))
 
     def joint_variance(self, geometry: "Geometry", weights: Array, residuals: Array) -> Array:
+        weights = weights @ (axes := smooth_to_rough(weights))
         scores = np.array([cosine_scores(weights * e[:, None]) for e in residuals.T])
-        scores *= np.sqrt(geometry.correction[0] / scores.shape[1])
-        return scores.transpose(0, 2, 1) @ scores
+        scores *= np.sqrt(design_correction(geometry.q, weights)[0] / scores.shape[1])
+        return axes @ scores.mT @ scores @ axes.T
 
     def variance_ratio(self, a: Array, correlation: float) -> Array:
         product = correlation * _lag_one(a)

@@ -85,6 +85,10 @@ class Family(ABC):
         """Minus twice the log likelihood, by which shapes are ranked. `sigma` is common to all."""
         return self.summarise(fit).aic - 2 * fit.rank
 
+    def is_short_table(self, design: "Design", parameters: int) -> bool:
+        """Whether the counts within the rows can measure the uncertainty, as the rows cannot."""
+        return False
+
     def refitting(self, fit: "Fit") -> "Refitting | None":
         """None where a refit has a closed form."""
         return None

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 from numpy.random import Generator
 
 from ...core.arrays import Array
@@ -103,8 +104,14 @@ class LikelihoodFamily(Family):
         from statsmodels.genmod.generalized_linear_model import GLM
 
         design = fit.design
-        model = GLM(y, x, self.distribution(), design.offset + 0 * y, freq_weights=design.weights)
-        return model.fit(fit.estimates)
+        offset, weights = design.offset + 0 * y, design.weights
+        if design.rows.weight_kind == "trials":
+            counts = np.column_stack([y * weights, (1 - y) * weights]).round()
+            return GLM(pd.DataFrame(counts, y.index), x, self.distribution(), offset).fit(
+                fit.estimates
+            )
+        given = {"freq_weights" if design.rows.is_split else "var_weights": weights}
+        return GLM(y, x, self.distribution(), offset, **given).fit(fit.estimates)
 
     def _by_statsmodels(self, y: Array, z: Array, weights: Array, offset: Array) -> Array | None:
         """None where its full steps miss the maximum, or where there is none."""

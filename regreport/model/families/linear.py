@@ -1,5 +1,6 @@
 """A numeric response, fitted by least squares."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -7,7 +8,7 @@ from statsmodels.regression.linear_model import OLS, WLS
 
 from ...core.arrays import Array
 from ...core.column import Column
-from ...core.errors import InputError, listed
+from ...core.errors import InputError, listed, literal
 from ...core.findings import Finding, ResponseCoded, TwoValuedResponse
 from ...formula.nodes import Node
 from ...formula.operators import numeric
@@ -16,6 +17,8 @@ from ..factorise import Basis
 from ..fit import Fit
 from ..sample import Sample
 from .base import COSTLY, VERY_COSTLY, Family, Summary
+
+MOST_REPEATED_CELLS = 20_000_000  # of a table of frequencies, written out case by case
 
 
 class Linear(Family):
@@ -37,7 +40,7 @@ class Linear(Family):
     def response(self, node: Node, value: Column, rows: Sample) -> tuple[Array, str, list[Finding]]:
         if value.kind == "factor" and (not value.numbers or node.kind != "name"):
             levels = value.present_levels()
-            advice = "Give --family logistic." if len(levels) == 2 else "It must be a number."
+            advice = "Give --family logistic." if len(levels) == 2 else _for_ratings(node, levels)
             raise InputError(
                 f"The response {node} holds categories ({listed(levels, 4)}). {advice}"
             )
@@ -97,15 +100,38 @@ class Linear(Family):
         )
 
     def results(self, fit: Fit, x: Any, y: Any) -> Any:
-        weights, y = fit.design.rows.weights, y - fit.design.offset
-        model = OLS(y, x) if weights is None else WLS(y, x, weights)
-        model.df_resid = fit.df  # a row may count several cases
-        return model.fit()
+        rows, y = fit.design.rows, y - fit.design.offset
+        # Left to itself, statsmodels finds a constant among dummies, and centres R² as R does not.
+        settings = {"hasconst": fit.design.formula.intercept}
+        if rows.counts is None:
+            return (
+                WLS(y, x, rows.weights, **settings).fit()
+                if rows.weights is not None
+                else OLS(y, x, **settings).fit()
+            )
+        _, first, of_row = np.unique(rows.kept, return_index=True, return_inverse=True)
+        counts = np.bincount(of_row, rows.counts).round().astype(int)
+        if rows.cases * fit.rank > MOST_REPEATED_CELLS:  # only a GLM takes frequencies as they are
+            from statsmodels.genmod.generalized_linear_model import GLM
+
+            return GLM(y.iloc[first], x.iloc[first], freq_weights=counts, **settings).fit()
+        cases = np.repeat(first, counts)
+        return OLS(y.iloc[cases], x.iloc[cases], **settings).fit()
 
     def findings(self, fit: Fit) -> list[Finding]:
         y, response = fit.design.y, fit.design.formula.response
         is_two_valued = not fit.is_perfect and np.isin(y, [y.min(), y.max()]).all()
         return [TwoValuedResponse(column=str(response))] if is_two_valued else []
+
+
+def _for_ratings(node: Node, levels: Sequence[str]) -> str:
+    """The order is left to the user: the alphabet's would give a wrong score."""
+    return (
+        "Ordinal and multinomial models are not fitted. To score ratings 1, 2, 3 and so on, write "
+        f"as.numeric(factor({node}, levels = c('LOWEST', 'NEXT', 'HIGHEST'))) with every level in "
+        f"its order. For the chance of one level, write I({node} == {literal(levels[0])}) and give "
+        "--family logistic."
+    )
 
 
 def _by_statsmodels(weighted: Array, q: Array, weights: Array | None) -> Array:

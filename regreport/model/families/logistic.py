@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import entr, expit, gammaln, ndtri
+from scipy.special import entr, expit, gammaln, logit, ndtri
 from statsmodels.genmod.families import Binomial
 
 from ...core.arrays import Array
@@ -36,6 +36,11 @@ class Logistic(LikelihoodFamily):
 
     def exact_variance(self, predictor: Array) -> Array:
         return expit(predictor) * expit(-predictor)
+
+    def level(self, design: Design) -> float:
+        """A large offset would start every chance at a bound, from which the steps swing wildly."""
+        offset = design.shares @ (design.offset + np.zeros(len(design.y)))
+        return float(logit(np.clip(design.shares @ design.y, 1e-6, 1 - 1e-6)) - offset)
 
     def overshoot(self, predictor: Array, move: Array) -> Array:
         """A row may come all the way back to zero, but not fly far past it."""

@@ -1,10 +1,11 @@
 """A count, a rate or another amount that is never negative, whose logarithm's mean is linear."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import gammaincinv, gammaln, xlogy
+from scipy.special import chdtrc, gammaincinv, gammaln, xlogy
 from statsmodels.genmod import families
 
 from ...core.arrays import Array
@@ -14,13 +15,16 @@ from ...core.findings import Finding
 from ...formula.nodes import Node
 from ..dependence.base import Dependence
 from ..design import Design
+from ..factorise import Basis
 from ..fit import Fit
 from ..sample import Sample
+from ..weights import FEWEST_GROUPS
 from .likelihood import LikelihoodFamily, by_ranks, levels_without, way_out
 from .linear import FAMILY as LINEAR
 
 LONGEST_RISE = 2.0  # in logs: from below, a full Newton step can overshoot without bound
 WIDEST_OFFSET = 50
+ANY_SIGN_OF_SPREAD = 0.2  # a p-value; a stricter test would let too much extra spread through
 POWERS = np.linspace(1, 2, 5)
 
 
@@ -34,6 +38,8 @@ class CountSpread:
 
     @classmethod
     def of(cls, fit: Fit) -> "CountSpread":
+        if fit.design.rows.is_tallied:
+            return cls(1.0, 1.0, True)
         mean, shares = fit.fitted.clip(1e-300), fit.design.rows.stands_for * np.ones(fit.rows)
         squares = fit.own_residuals**2 * fit.cases / fit.df
         factors = [np.average(squares / mean ** (power - 1), weights=shares) for power in POWERS]
@@ -44,22 +50,22 @@ class CountSpread:
         return self.factor * mean**self.power / weights
 
     def draw(self, mean: Array, variance: Array, rng: Generator, runs: int) -> Array:
-        """Negative binomial where the values are counts that allow it, and else gamma."""
-        is_count = self._is_count(mean, variance)
+        """Runs × rows. The shape is that of `quantile`, except that narrow counts are gamma."""
+        is_count = self.is_whole & (variance > 0.75 * mean)
         extra = np.where(is_count, variance - mean, variance).clip(1e-9 * mean + 1e-300)
         values = rng.gamma(mean**2 / extra, extra / mean.clip(1e-300), (runs, len(mean)))
         return np.where(is_count, rng.poisson(values.clip(0, 1e15)), values)
 
     def quantile(self, share: float, mean: Array, variance: Array) -> Array:
-        from scipy.stats import nbinom
+        """Gamma for amounts. Counts are negative binomial, or binomial if narrower than Poisson."""
+        from scipy.stats import binom, nbinom
 
-        extra = (variance - mean).clip(1e-9 * mean)
-        counts = nbinom.ppf(share, mean**2 / extra, mean / (mean + extra))
-        amounts = gammaincinv(mean**2 / variance, share) * variance / mean
-        return np.where(self._is_count(mean, variance), counts, amounts)
-
-    def _is_count(self, mean: Array, variance: Array) -> Array:
-        return self.is_whole & (variance > 0.75 * mean)
+        if not self.is_whole:
+            return gammaincinv(mean**2 / variance, share) * variance / mean
+        gap = np.abs(variance - mean).clip(1e-9 * mean)
+        trials = np.ceil(np.maximum(mean**2 / gap, mean))
+        wide = nbinom.ppf(share, mean**2 / gap, mean / (mean + gap))
+        return np.where(variance > mean, wide, binom.ppf(share, trials, mean / trials))
 
 
 class Poisson(LikelihoodFamily):
@@ -77,6 +83,36 @@ class Poisson(LikelihoodFamily):
                 f"{y[row]:g} in row {rows.numbers[row]}{f' (and {more:,} more)' * bool(more)}."
             )
         return y, event, findings
+
+    def is_short_table(self, design: Design, parameters: int) -> bool:
+        """Whole counts, one to each cell of a few groupings, and too few to show their scatter."""
+        rows, evaluate = design.rows, design.evaluator()
+        is_plain = rows.dependence.is_independent and rows.weights is None
+        if not is_plain or len(rows) - parameters >= FEWEST_GROUPS or (design.y % 1).any():
+            return False
+        nodes = (*design.formula.variables, *chain(*design.formula.absorbed))
+        columns = [design.columns[name] for node in nodes for name in node.names]
+        cells = np.unique([column.values for column in columns], axis=-1)
+        groupings = (
+            column.is_categorical
+            or len(np.unique(column.values, axis=-1).T) <= max(len(rows) / 2, 2)
+            for column in map(evaluate, nodes)
+        )
+        return bool(columns) and cells.shape[-1] == len(rows) and all(groupings)
+
+    def fit(self, design: Design, basis: Basis, is_refit: bool) -> Fit:
+        """A short table's events are taken as independent, unless its rows hint otherwise."""
+        fit = super().fit(design, basis, is_refit)
+        if is_refit:
+            return fit
+        is_tallied = self.is_short_table(design, fit.parameters) and (
+            fit.df == 0 or chdtrc(fit.df, fit.residuals @ fit.residuals) > ANY_SIGN_OF_SPREAD
+        )
+        if is_tallied == design.rows.is_tallied:
+            return fit
+        return replace(
+            fit, design=replace(design, rows=replace(design.rows, is_tallied=is_tallied))
+        )
 
     def mean(self, predictor: Array) -> Array:
         return np.exp(np.minimum(predictor, 300))

@@ -44,7 +44,7 @@ def appendix_section(v: FitView, group: str) -> list[Block]:
     blocks += repeat_blocks(
         v.words, "fit", design.formula.text, analysis.options, design.rows.source
     )
-    return blocks + r_blocks(design, analysis.options, v.words, group)
+    return blocks + r_blocks(analysis.fit, analysis.options, v.words, group)
 
 
 def _tests(v: FitView, evidence: Evidence) -> Table:

@@ -62,13 +62,13 @@ def _coverage(v: FitView, claim: Claim) -> list[Text]:
     """Of the recommended and the classical interval, if there was an audit."""
     if not (v.analysis.evidence and v.analysis.evidence.audit):
         return []
-    own, usual = (v.analysis.estimates.of(claim.target, m).coverage for m in ("", "classical"))
-    return [f"{digits.percent(own)} ({digits.percent(usual)})"]
+    of = v.analysis.estimates.of
+    return [digits.percent(of(claim.target, method).coverage) for method in ("", "classical")]
 
 
 def _table(v: FitView, caption: Text, header: list[Text], rows: list[Row], note: Text) -> Table:
     is_audited = bool(v.analysis.evidence and v.analysis.evidence.audit)
-    header = header + v.labels("coverages") * is_audited
+    header = header + v.labels("coverage", "classical_coverage") * is_audited
     return Table(caption, header, rows, "l" + "r" * (len(header) - 1), note)
 
 

@@ -101,7 +101,8 @@ def _coefficient_rows(v: FitView, width: int) -> Iterator[Row]:
             if position.get(column) in listed:
                 rows.append(Row([label, *_numbers(v, coefficient_target(v, position[column]))]))
             elif column not in position and len(columns) <= MOST_IN_A_TERM:
-                rows.append(remark(label, "not_estimable"))
+                is_reference = column in v.design.reference_columns
+                rows.append(remark(label, "reference" if is_reference else "not_estimable"))
             else:
                 hidden += 1
         is_factor = len(parts) == 1 and parts[0].categorical and len(parts[0].levels) == len(rows)
