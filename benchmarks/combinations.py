@@ -9,7 +9,7 @@ from scipy.special import expit
 
 import regreport
 
-RUNS = 1000
+RUNS = 600
 
 
 def short_table(segments, dispersion):

@@ -93,7 +93,7 @@ def test_a_confounder_that_separates_the_outcomes_is_still_found():
 
 
 @pytest.mark.parametrize(
-    ("formula", "known"), [("linear ~ x", 0.5), ("linear ~ x - 1", 1)], ids=["gaps", "no intercept"]
+    ("formula", "known"), [("linear ~ x", 0.3), ("linear ~ x - 1", 1)], ids=["gaps", "no intercept"]
 )
 def test_a_column_that_cannot_be_tried_is_no_pass(formula, known):
     frame = confounded()[["x", "linear", "team"]]
@@ -102,6 +102,13 @@ def test_a_column_that_cannot_be_tried_is_no_pass(formula, known):
     assert "allowing for team would change the answer could not" in page_one(
         frame, formula, resamples=0
     )
+
+
+def test_a_confounder_with_many_gaps_is_found_but_the_gaps_alone_are_no_confounder():
+    frame = confounded()[["x", "linear", "team"]]
+    assert "omitted_category" in keys(fit(frame.assign(team=frame.team[:400]), "linear ~ x"))
+    reason = pd.Series(list("uvw") * 200).where(frame.linear > -0.3)
+    assert fit(frame.assign(team=reason), "linear ~ x")["trust"]["omitted"] == "pass"
 
 
 def test_one_missing_date_hides_no_weekend():
@@ -151,17 +158,15 @@ def test_a_lasting_change_works_through_the_lagged_response():
     frame = series(0.6)
     model = smf.ols("y ~ x + x1 + y1", frame).fit()
     _, now, later, carried = model.params
-    result = fit(
-        frame,
-        "y ~ x + lag(x) + lag(y)",
-        time="t",
-        contrast="(x + lag(x)) / (1 - lag(y))",
-        focus="x",
-    )
-    said, by_hand = about(result, "x"), result["contrasts"][0]
+    report = regreport.analyze(frame, "y ~ x + lag(x) + lag(y)", time="t", resamples=0)
+    said = about(report.to_dict(), "x")
     assert said["estimate"] == approx((now + later) / (1 - carried))
     assert said["immediate"]["estimate"] == approx(now) and said["horizon"] == "lasting"
-    assert width(said) == approx(width(by_hand), rel=1e-4)
+    # Fieller's ends are the values that a linear test just rejects.
+    analysis = report._presentation.analysis
+    ends = analysis.estimates.of(analysis.effects[0].stated, "classical")
+    for end in (ends.lower, ends.upper):
+        assert model.t_test(([0, 1, 1, end], end)).pvalue == approx(0.05)
 
 
 @pytest.mark.parametrize(
@@ -176,6 +181,20 @@ def test_no_lasting_effect_is_given_where_the_series_may_not_settle(carried, for
     result = fit(series(carried), formula, time="t")
     assert about(result, "x")["estimate"] == approx(estimates(result)[1])
     assert "immediate part alone" in about(result, "x")["text"]
+
+
+def test_a_response_that_was_lagged_by_hand_gives_no_lasting_effect():
+    result = fit(series(0.6), "y ~ x + lag(x) + y1", time="t")
+    assert about(result, "x")["estimate"] == approx(estimates(result)[1])
+
+
+def test_a_lasting_effect_is_set_against_no_other_kind():
+    frame = pd.concat([series(0.6).assign(shop="A"), series(1).assign(shop="B")])
+    options = {"time": "t", "panel": "shop", "focus": "x"}
+    assert "runs from" not in page_one(frame, "y ~ x + lag(y)", by="shop", resamples=0, **options)
+    assert "djust" not in str(
+        fit(frame, "y ~ x + lag(y)", beside="y ~ x", where="shop == 'A'", **options)["answer"]
+    )
 
 
 def test_a_change_is_not_worded_as_the_level():
@@ -290,6 +309,14 @@ def test_a_short_table_takes_its_events_as_independent(right, rows):
     own = arm["intervals"][arm["recommended"]]
     assert width(own) == approx(2 * norm.ppf(0.975) * expected.bse["arm[T.B]"], rel=1e-4)
     assert about(result, "arm")["clear"] and "dispersion_assumed" in keys(result)
+
+
+def test_a_table_with_a_rate_for_each_row():
+    table = pd.DataFrame({"g": list("abc"), "n": 1e4, "k": [100, 1, 300]})
+    result = fit(table, "k ~ g + offset(log(n))", family="poisson", predict=table)
+    said = about(result, "g")
+    assert said["clear"] and result["model"]["cv_rmse"] is None
+    assert width(result["effects"][1]) == approx(2 * norm.ppf(0.975) * 400**0.5)
 
 
 def test_a_short_table_that_scatters_more_keeps_the_jackknife():

@@ -63,6 +63,7 @@ DATA = DATA.assign(
         ("y ~ spaced + poly(gappy, 2)", {}, {}),
         ("y ~ scale(w) + ns(gappy, 2)", {"weights": "k", "weight_kind": "frequency"}, {}),
         ("y ~ lag(w) + diff(k)", {"time": "t", "where": "t > 20 & w > 0.6"}, {}),
+        ("y ~ w", {"time": "period", "panel": "firm", "beside": "y ~ lag(w)"}, {}),
         ("y ~ lag(w)", {"time": "period", "panel": "firm", "cluster": "g:h"}, {}),
         ("y ~ won:factor(k) + won + factor(k)", {"reference": {"k": 3}}, {}),
         (
@@ -148,7 +149,7 @@ def has_fixest():
         ("y ~ lag(w) + diff(k) | firm", {"cluster": "firm", "time": "period"}),
         ("y ~ I(w > 2) | firm + period", {"weights": "w"}),
         ("k ~ w | firm", {"family": "poisson"}),
-        ("y ~ scale(w) | firm", {"weights": "k", "weight_kind": "frequency"}),
+        ("y ~ scale(w) + poly(gappy, 2) | firm", {"weights": "k", "weight_kind": "frequency"}),
         ("y ~ even:factor(period) | firm + period", {"reference": {"period": 2}}),
     ],
 )

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..core.arrays import Array, ratio
 from ..formula.evaluator import Evaluator
+from ..inference.estimates import Divisor
 from ..model.encoder import offset_of
 from ..model.fit import Fit
 
@@ -66,6 +67,18 @@ def once_settled(fit: Fit, feedback: Sequence[int], average: Average) -> Average
     gradient = gradient.copy()
     gradient[columns] = settled
     return settled, ratio(gradient, 1 - carried.sum())
+
+
+def divisor_of(fit: Fit, feedback: Sequence[int], direction: Array | None) -> Divisor | None:
+    """For a settled effect along this direction: 1 less the earlier responses' coefficients."""
+    if not feedback or direction is None:
+        return None
+    contrast = 1.0 * np.isin(np.arange(fit.design.x.shape[1]), feedback)
+    if (carried := fit.direction(contrast)) is None:
+        return None
+    own, other = np.linalg.norm([direction, carried], axis=1)
+    left = 1 - all_estimates(fit) @ contrast
+    return Divisor(float(other / left / own), float(direction @ carried / own / other))
 
 
 def difference(upper: Average, lower: Average, as_ratio: bool) -> Average:

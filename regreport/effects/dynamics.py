@@ -6,34 +6,39 @@ import numpy as np
 
 from ..formula.nodes import Node, Shifted
 from ..inference.recommended import bounds_around_zero
-from ..inference.task import task_of
+from ..inference.task import IntervalTask, task_of
 from ..model.design import Design
 from ..model.fit import Fit
 from .averages import all_estimates
 from .covariates import Covariate
+from .steps import interval_for, steps_for
 
 # Standard errors by which the earlier responses' sum must fall short of 1. A series that wanders
 # for ever reaches 3.4 once in twenty samples (Dickey and Fuller, with a trend).
 SURELY_SETTLES = 3.4
 
 
-def with_horizons(fit: Fit, covariates: list[Covariate]) -> list[Covariate]:
+def with_horizons(fit: Fit, covariates: list[Covariate], level: float) -> list[Covariate]:
     design, earlier = fit.design, {*fit.design.earlier_responses}
     feedback = _plain_feedback(design)
-    settles = bool(feedback) and _settles(fit, feedback)
-    differenced = [n.source for n in design.columns if isinstance(n, Shifted) and not n.is_lag]
+    task = task_of(fit, fit.basis.back, fit.estimates, level, 0, 0)
+    settles = bool(feedback) and _settles(fit, task, feedback)
+    names = (name for variable in design.formula.variables for name in variable.names)
+    differenced = [name.source for name in names if isinstance(name, Shifted) and not name.is_lag]
 
     def timed(one: Covariate) -> Covariate:
-        if earlier & {*one.node.names} or not (earlier or one.lags):
+        is_differenced = any(one.node in source.walk() for source in differenced)
+        if earlier & {*one.node.names} or not (earlier or one.lags or is_differenced):
             return one
         # A season cannot last, and nor can a change in what is itself held still.
         is_passing = len(one.column.levels) > 2 or _is_change_in_another(one, covariates)
         if earlier and (is_passing or not settles):
             return one.at_once()
-        is_differenced = any(one.node in source.walk() for source in differenced)
-        return replace(
+        lasting = replace(
             one, horizon="lasting", feedback=tuple(feedback), is_also_differenced=is_differenced
         )
+        is_unbounded = feedback and not interval_for(fit, task, lasting, steps_for(one)[0]).exists
+        return one.at_once() if is_unbounded else lasting
 
     return list(map(timed, covariates))
 
@@ -55,8 +60,9 @@ def _plain_feedback(design: Design) -> dict[int, int]:
         names = [n for variable in term for n in variable.names if n in design.earlier_responses]
         if not names:
             continue
-        lag = names[0]
-        assert isinstance(lag, Shifted)
+        # Beside a column that was lagged by hand, others may be too, and would go uncounted.
+        if not isinstance(lag := names[0], Shifted):
+            return {}
         present = term[0].with_nodes({Node("name", lag): lag.source}).bare
         is_plain = len(term) == terms.count(index) == 1 and present == formula.response.bare
         if not (is_plain and lag.is_lag and design.family.has_identity_link):
@@ -65,7 +71,7 @@ def _plain_feedback(design: Design) -> dict[int, int]:
     return found
 
 
-def _settles(fit: Fit, feedback: dict[int, int]) -> bool:
+def _settles(fit: Fit, task: IntervalTask, feedback: dict[int, int]) -> bool:
     """Whether a disturbance dies away, beyond doubt."""
     carried, contrast = np.zeros(max(feedback.values())), np.zeros(fit.design.x.shape[1])
     for column, periods in feedback.items():
@@ -73,7 +79,6 @@ def _settles(fit: Fit, feedback: dict[int, int]) -> bool:
     direction = fit.direction(contrast)
     if direction is None or np.abs(np.roots([1, *-carried])).max(initial=0) >= 1:
         return False
-    task = task_of(fit, fit.basis.back, fit.estimates, 0.95, 0, 0)
     robust = np.ravel(bounds_around_zero(task, direction[None]).std_error)[0]  # type: ignore[arg-type]
     error = np.fmax(robust, fit.sigma * np.linalg.norm(direction))
     return bool(1 - carried.sum() > SURELY_SETTLES * error)

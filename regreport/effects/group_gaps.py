@@ -68,4 +68,6 @@ def _measurable_levels(fit: Fit, effect: Effect) -> Array:
     codes, count = column.codes, len(column.levels)
     if clusters:
         codes = np.unique(clusters.codes * count + codes) % count
-    return np.bincount(codes, minlength=count) > (0 if fit.is_perfect else 1)
+    return np.bincount(codes, minlength=count) > (
+        0 if fit.is_perfect or fit.design.rows.is_tallied else 1
+    )

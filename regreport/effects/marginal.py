@@ -9,7 +9,7 @@ from ..core.arrays import Array
 from ..core.findings import EffectLost, Finding
 from ..inference.estimates import Contrasts, Target
 from ..model.fit import Fit
-from .averages import Average
+from .averages import Average, divisor_of
 from .covariates import Covariate, moderators
 from .steps import Step, at_cutoff, average_slope, change_for, prediction_at, steps_for
 
@@ -88,7 +88,12 @@ def effect_of(
     change, gradient = change_for(fit, covariate, step, among=among)
     if covariate.is_absorbed or (direction := fit.direction(gradient)) is None:
         return None
-    stated = target = contrasts.add(direction, change)
+
+    def added(along: Array, estimate: float) -> Target:
+        divisor = divisor_of(fit, covariate.feedback, along)
+        return replace(contrasts.add(along, estimate), divisor=divisor)
+
+    stated = target = added(direction, change)
     if fit.family.is_multiplicative:
         change, gradient = change_for(fit, covariate, step, among=among, absolute=True)
         if (in_counts := fit.direction(gradient)) is None:
@@ -102,7 +107,7 @@ def effect_of(
             slope, gradient = average_slope(fit, covariate, among)
             # A square root has no slope at zero, and then the step's average stands in for it.
             if (along := fit.direction(gradient)) is not None:
-                target = contrasts.add(along, slope)
+                target = added(along, slope)
     immediate = None
     if covariate.horizon == "lasting" and not (within or covariate.is_also_differenced):
         change, gradient = change_for(fit, covariate.at_once(), step)

@@ -76,12 +76,16 @@ def _held_out_error(fit: Fit, task: IntervalTask) -> float:
     geometry, groups = task.geometry, task.geometry.dependence.group_of_row
     if geometry.dependence.is_ordered:
         geometry = replace(geometry, dependence=Clusters.of(groups))
+    if fit.design.rows.is_tallied:  # a whole row goes, and not one event
+        geometry = geometry.on_basis(geometry.q, geometry.directions)
+    if not (is_predictable := geometry.leverage < 1 - 1e-8).any():
+        return np.nan
     held_out = geometry.spectra.weights(task.residuals, 1)[0][:, 0]
     predictor = fit.predictor - (held_out - fit.residuals) / fit.root_weights
     squares = (fit.design.y - fit.family.mean(predictor)) ** 2
     if fit.family.takes_trials:  # a share's own trials differ from it
         squares += fit.design.y * (1 - fit.design.y)
-    return float(np.sqrt(np.average(squares, weights=fit.design.weights * fit.informative)))
+    return float(np.sqrt(np.average(squares, weights=fit.design.weights * is_predictable)))
 
 
 def _ranges(

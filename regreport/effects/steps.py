@@ -6,8 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Array, ratio
+from ..inference.estimates import Interval
+from ..inference.recommended import interval_around
+from ..inference.task import IntervalTask
 from ..model.fit import Fit
-from .averages import Average, average_change, average_prediction, difference, once_settled
+from .averages import (
+    Average,
+    average_change,
+    average_prediction,
+    difference,
+    divisor_of,
+    once_settled,
+)
 from .covariates import Covariate, Held, scenario
 
 NUDGE = 1e-4  # of the spread: its error, of about 1e-8, is near that of rounding
@@ -136,6 +146,13 @@ def change_for(
     above, under = (scenario(design, covariate, covariate.setting(x), held) for x in ends)
     change = average_change(fit, covariate.terms, above, under, _factors(fit, among), as_ratio)
     return once_settled(fit, covariate.feedback, change)
+
+
+def interval_for(fit: Fit, task: IntervalTask, covariate: Covariate, step: Step) -> Interval:
+    """The recommended one, for a step that was not part of the first analysis."""
+    change, gradient = change_for(fit, covariate, step)
+    direction = fit.direction(gradient)
+    return interval_around(task, change, direction, divisor_of(fit, covariate.feedback, direction))
 
 
 def _factors(fit: Fit, among: Array | None) -> Array | float:

@@ -19,7 +19,7 @@ _LOOK_ALIKES = str.maketrans(
 _QUOTED = re.compile(r"""(`[^`]*`|["“„][^"”“]*["”“]|['‘’][^'’]*['’])""")
 _OPERATOR = re.compile(r"%in%|%/?%|\*\*|[=!<>]=|&&?|\|\|?|[-+*/:^~<>!(),=]")
 _NUMBER = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?L?")
-_PACKAGE = re.compile(r"(stats|splines|base)::|(np|numpy|math)\.(?=\w+\s*\()")
+_PACKAGE = re.compile(r"(stats|splines|base|survival)::|(np|numpy|math)\.(?=\w+\s*\()")
 _OWN_SLOPES = re.compile(r"([\w.]+)\[+\s*([^\W\d][\w.]*)\s*\]+")  # as fixest writes them
 _SYNONYMS = {"**": "^", "&&": "&", "||": "|"}
 _CONSTANTS = {"TRUE": "TRUE", "True": "TRUE", "FALSE": "FALSE", "False": "FALSE", "NA": "NA"}

@@ -1,7 +1,7 @@
 """The quantities that a report estimates, and every method's interval for each."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import stdtr
@@ -13,15 +13,37 @@ from .task import Bounds
 
 
 @dataclass(frozen=True)
+class Divisor:
+    """An estimate that a quantity is divided by, which makes its interval lopsided (Fieller)."""
+
+    reach: float  # its relative error, for each unit of the quantity's error
+    correlation: float  # of its fall with the quantity's error
+
+    def error_at(self, move: float) -> float:
+        """The quantity's error if it were that much larger, over its error at the estimate."""
+        reach = move * self.reach
+        return float(np.sqrt(1 + 2 * self.correlation * reach + reach**2))
+
+    def bent(self, ends: Array) -> Array:
+        """From the delta method's ends, relative to the estimate. NaN where it may be zero."""
+        reach = ends * self.reach
+        slack = np.where(reach**2 < 1, 1 - reach**2, np.nan)
+        lean = reach * self.correlation
+        return ends * (lean + np.sqrt(slack + lean**2)) / slack
+
+
+@dataclass(frozen=True)
 class Target:
     """A quantity whose error is `scale` times that of one of the task's contrasts."""
 
     estimate: float
     index: int
     scale: float = 1.0
+    divisor: Divisor | None = None
 
     def times(self, factor: float) -> "Target":
-        return Target(self.estimate * factor, self.index, self.scale * factor)
+        divisor = self.divisor and replace(self.divisor, reach=self.divisor.reach / factor)
+        return Target(self.estimate * factor, self.index, self.scale * factor, divisor)
 
 
 @dataclass(frozen=True)
@@ -41,6 +63,12 @@ class Interval:
     @property
     def width(self) -> float:
         return self.upper - self.lower
+
+    def widened(self, factor: float) -> "Interval":
+        lower, upper = (
+            self.estimate + factor * (x - self.estimate) for x in (self.lower, self.upper)
+        )
+        return Interval(self.estimate, lower, upper)
 
     @property
     def sign(self) -> int:
@@ -81,6 +109,7 @@ def interval_of(target: Target, bounds: Bounds | None, centres: Array) -> Interv
         return Interval(target.estimate, np.nan, np.nan)
     at = (target.index, 0)
     ends = target.scale * (np.array([bounds.lower[at], bounds.upper[at]]) - centres[at])
+    ends = target.divisor.bent(ends) if target.divisor else ends
     lower, upper = target.estimate + ends[:: 1 if target.scale > 0 else -1]
     return Interval(target.estimate, float(lower), float(upper))
 
@@ -132,5 +161,6 @@ class Estimates:
     def p_value(self, target: Target, method: str = "") -> float:
         """Of the target itself, which with an offset is not a multiple of its contrast."""
         one = self.of(target, method)
-        distance = ratio(abs(target.estimate), one.std_error)
+        at_zero = target.divisor.error_at(-target.estimate) if target.divisor else 1
+        distance = ratio(abs(target.estimate), one.std_error * at_zero)
         return float(2 * stdtr(np.inf if np.isnan(one.df) else one.df, -distance))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import Array
-from .estimates import Interval, Target
+from .estimates import Divisor, Interval, Target, interval_of
 from .sandwiches import robust
 from .task import Bounds, IntervalTask
 
@@ -15,11 +15,13 @@ def bounds_around_zero(task: IntervalTask, directions: Array) -> Bounds:
     return robust(replace(task, geometry=geometry, estimates=zeros))
 
 
-def interval_around(task: IntervalTask, estimate: float, direction: Array | None) -> Interval:
+def interval_around(
+    task: IntervalTask, estimate: float, direction: Array | None, divisor: Divisor | None = None
+) -> Interval:
     if direction is None:
         return Interval(np.nan, np.nan, np.nan)
-    half = float(bounds_around_zero(task, direction[None]).upper[0, 0])
-    return Interval(estimate, estimate - half, estimate + half)
+    bounds = bounds_around_zero(task, direction[None])
+    return interval_of(Target(estimate, 0, divisor=divisor), bounds, np.zeros((1, 1)))
 
 
 def narrowed(task: IntervalTask, targets: list[Target]) -> IntervalTask:

@@ -52,7 +52,8 @@ class Baselines:
         fit = self.fit
         if not len(weights := gradient[fit.design.x.shape[1] :]):
             return 1.0, 1.0
-        slack = np.where(fit.informative, 1 - fit.leverage, 1)
-        squares = np.where(fit.informative, fit.residuals**2 / slack / fit.counts, fit.sigma**2)
+        shows_spread = fit.informative & (not fit.design.rows.is_tallied)
+        slack = np.where(shows_spread, 1 - fit.leverage, 1)
+        squares = np.where(shows_spread, fit.residuals**2 / slack / fit.counts, fit.sigma**2)
         own = fit.q @ direction
         return float(own**2 @ squares), float((own + self._part(weights)) ** 2 @ squares)

@@ -16,7 +16,7 @@ from ..formula.terms import Formula
 from .encoder import Encoder
 from .lags import Timeline
 from .naming import Naming, column_of
-from .sample import Sample, choose_sample
+from .sample import Record, Sample, choose_sample
 
 
 class ColumnLog:
@@ -70,10 +70,14 @@ class ColumnLog:
         return column.as_factor().with_levels(tuple(dict.fromkeys((first, *column.levels))))
 
     def sample(self, gaps: Iterable[Mapping[str, Array]]) -> Sample:
-        rows = choose_sample(self.data, self.roles, gaps, list(self.asked))
+        return choose_sample(self.data, self.roles, gaps, list(self.asked))
+
+    def record_of(self, rows: Sample) -> Record:
+        """With how its lags were taken."""
         period = self._timeline.step if self._timeline else None
-        periods = self.data.periods if self._past else None
-        return replace(rows, record=replace(rows.record, period=period, periods=periods))
+        return replace(
+            rows.record, period=period, periods=self.data.periods if self._past else None
+        )
 
     def naming(self) -> Naming:
         units = {name: self.data.reading(name, how).unit for name, how in self.asked}

@@ -32,7 +32,7 @@ from .column_log import ColumnLog, refuse_unused_references
 from .date_constants import with_date_constants
 from .encoder import Coefficient, Encoder, offset_of
 from .families.base import Family
-from .lags import with_shifted_columns
+from .lags import holder_of_earlier, with_shifted_columns
 from .memory import refuse_beyond_memory
 from .missing_codes import likely_codes
 from .naming import Naming, column_of
@@ -127,10 +127,25 @@ class Design:
 
     @cached_property
     def earlier_responses(self) -> list[str]:
-        """The columns that are a lag or a difference of the response."""
+        """The columns that are a lag or a difference of the response, by name or by value."""
         response = self.formula.response
         shifted = (n for n in self.columns if isinstance(n, Shifted) and n not in response.names)
-        return [name for name in shifted if response.sources[0] in name.source.sources]
+        named = [name for name in shifted if response.sources[0] in name.source.sources]
+        return list(dict.fromkeys([*named, *filter(None, [self.lagged_response])]))
+
+    @cached_property
+    def lagged_response(self) -> str | None:
+        """The first column that holds the response of a row shortly before."""
+        if self.rows.is_split:
+            return None
+        (_, response), *predictors = self.columns.items()
+        numbers = {name: column.values for name, column in predictors if not column.is_categorical}
+        terms = (self.formula.terms[one.term] if one.term >= 0 else () for one in self.coefficients)
+        coded = {t[0].names[0]: x for t, x in zip(terms, self.x.T, strict=True) if len(t) == 1}
+        units = self.rows.series_codes
+        return holder_of_earlier(response.values, numbers, units) or holder_of_earlier(
+            self.y, coded, units
+        )
 
     @cached_property
     def exposure(self) -> Node | None:
@@ -173,6 +188,8 @@ def build_designs(specs: Sequence[ModelSpec], data: Dataset) -> list[Design]:
         drafts.append(_Draft(spec, formula, findings, log, values))
     drafts[0].log.asked |= asked  # how each column was read bears on the rows of all
     rows, size = drafts[0].log.sample(gaps), 0
+    lagging = (draft.log.record_of(rows) for draft in drafts)
+    rows = replace(rows, record=next((one for one in lagging if one.period), rows.record))
     while len(rows) != size:  # what one model loses can empty a level of another
         size = len(rows)
         for draft in drafts:

@@ -102,7 +102,8 @@ class Fit:
     @cached_property
     def leverage(self) -> Array:
         """Of one case."""
-        cases = np.maximum(self.fitted, 1) if self.design.rows.is_tallied else self.counts
+        # A tally's events are its cases, and none of them is ever alone.
+        cases = np.maximum(self.fitted, 2) if self.design.rows.is_tallied else self.counts
         return leverage_of(self.q, self.basis.absorbed) / cases
 
     @cached_property

@@ -19,6 +19,7 @@ from ..formula.operators import numeric
 from .roles import role_column
 
 MOST_PERIODS = 1000
+MOST_SOUGHT, PROBE = 4, 20_000  # periods, enough for last year's quarter; and rows
 FEWEST_SINGLE = 0.1  # of the steps; if fewer are one period long, the shortest is a slip
 SHORTEST_MONTH = 28
 ROUNDED = 0.1  # of a period: what writing a month as 1960.083 leaves
@@ -45,6 +46,20 @@ def with_shifted_columns(node: Node) -> Node:
 
 def _refuse_varying(node: Node) -> Column:
     raise InputError(f"In {node}, the number of periods must be a whole number.")
+
+
+def holder_of_earlier(response: Array, columns: Mapping[str, Array], units: Array) -> str | None:
+    """The first column whose values are the response's, from a few rows before in the same unit."""
+    for lag in range(1, min(MOST_SOUGHT, len(response) // 4) + 1):
+        rows = np.flatnonzero(units[lag:PROBE] == units[:PROBE][:-lag])[:500] + lag
+        earlier = response[rows - lag]
+        if len(rows) < 10 or np.mean(earlier == response[rows]) > 0.5:
+            continue
+        for name, values in columns.items():
+            # Some may differ where rows are missing, or one series ends and the next begins.
+            if np.mean(np.abs(values[rows] - earlier) <= 1e-12 * np.abs(earlier)) >= 0.8:
+                return name
+    return None
 
 
 def series_column(roles: Mapping[str, str]) -> str | None:

@@ -76,6 +76,12 @@ class Sample:
         return [name for role, name in self.roles.items() if role not in ("id", "panel")]
 
     @property
+    def series_codes(self) -> Array:
+        """The series that each row belongs to."""
+        units = self.panel or self.clusters
+        return units.codes if units else np.zeros(len(self), int)
+
+    @property
     def used(self) -> int:
         """Rows of the file."""
         return len(np.unique(self.kept)) if self.is_split else len(self)
@@ -221,6 +227,14 @@ def choose_sample(
         keys = [structure[role].values[kept] for role in order if role in structure]
         kept = kept[np.lexsort(keys)]
     taken = {role: column.take(kept) for role, column in structure.items()}
+    if "panel" in taken and not data.options.cluster:  # the units are the clusters only by default
+        if (count := len(taken["panel"].present_levels())) == 1:
+            del taken["cluster"], roles["cluster"]
+        elif count < FEWEST_CLUSTERS:
+            raise InputError(
+                f"{quoted(roles['panel'])} gives {count} series, which are too few to cluster. "
+                "Fit each apart: give that column as --by too."
+            )
     if "cluster" in taken:
         taken |= {r: checked_clusters(roles[r], taken[r]) for r in taken if r.endswith("cluster")}
         if "second_cluster" in taken:

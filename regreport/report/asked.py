@@ -192,7 +192,7 @@ def prediction_sentences(v: FitView) -> Iterator[Said]:
             among=count * (count > MOST_SAID),
             is_first=place == 0,
         )  # fmt: skip
-    if v.analysis.verdict:
+    if v.analysis.verdict and np.isfinite(found.error):
         error = v.analysis.scale.change(found.error) if v.scale == "log" else found.error
         others = int(found.extrapolates.sum() - found.extrapolates[list(rows)].sum())
         text = v.say("prediction_error", error=error, flagged=others, baseline=_spread(v))
@@ -237,8 +237,7 @@ def across_models(v: FitView, claim: Claim) -> dict[str, Interval]:
             and _has_same_response(v, other)
             and (own := other.counterpart(claim.effect))
         ):
-            half = claim.widening * own.width / 2
-            found[name] = Interval(own.estimate, own.estimate - half, own.estimate + half)
+            found[name] = own.widened(claim.widening)
     return {name: v.worded(one) for name, one in found.items() if np.isfinite(one.estimate)}
 
 

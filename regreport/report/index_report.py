@@ -162,6 +162,6 @@ def _value(v: FitView, interval: Interval) -> Text:
 
 def _identity(effect: Effect) -> tuple[str, ...]:
     """A level can only be compared between groups that share its reference."""
-    step = effect.step
+    step, horizon = effect.step, effect.covariate.horizon
     exact = (str(step.start), str(step.size)) if step.kind == "between" else ()
-    return (effect.covariate.name, effect.level, effect.reference, step.kind, *exact)
+    return (effect.covariate.name, effect.level, effect.reference, step.kind, horizon, *exact)

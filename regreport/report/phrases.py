@@ -69,6 +69,7 @@ class EffectPhrase(Change):
     counts: tuple[float, float] | None  # expected before and after the step, per unit of exposure
     elasticity: Interval | None
     is_cause: bool  # the variable was assigned at random
+    moves_offset: bool
     lags: list[int]  # that the effect sums over
     horizon: str  # as the covariate's, or "settled" where it lasts through the earlier responses
     immediate: Change | None  # the first part of a lasting effect
@@ -133,6 +134,7 @@ def phrase_of(v: "FitView", claim: Claim, statement: Statement | None = None) ->
         counts=_counts(v, claim.effect) if statement and v.scale == "count" else None,
         elasticity=v.analysis.scale.elasticity(own, step),
         is_cause=v.analysis.questions.is_randomised(covariate),
+        moves_offset=any(use in v.design.formula.offsets for use in covariate.uses),
         lags=covariate.lags,
         horizon="settled" if covariate.feedback else covariate.horizon,
         immediate=Change(v.worded(v.analysis.estimates.of(immediate))) if immediate else None,

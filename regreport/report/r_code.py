@@ -8,6 +8,7 @@ from ..core.findings import AllZero, RowsLagged
 from ..core.options import Options
 from ..data.files.header import name_key
 from ..formula import calendar, summaries
+from ..formula.evaluator import is_stepwise
 from ..formula.functions import CATEGORICAL
 from ..formula.nodes import COMPARISONS, Node, Shifted, all_of, conjuncts
 from ..formula.operators import day_number
@@ -113,11 +114,18 @@ def _written(node: Node, design: Design) -> str:
 
 
 def _computed(design: Design) -> dict[Node, str]:
-    """The lags, where they need rows that then go, or fixest would use a lag() of its own."""
-    record, lagged = design.rows.record, _lagged(design)
-    names = (*design.columns, *lagged) if design.absorbed or record.periods else ()
-    names = tuple(name for name in names if isinstance(name, Shifted))
-    return {Node("name", name): re.sub(r"\W+", "_", name).strip("_") for name in names}
+    """What must be a column before any row goes: lags, and for fixest whatever takes constants.
+
+    fixest also has a lag() of its own.
+    """
+    names = (
+        (*design.columns, *_lagged(design)) if design.absorbed or design.rows.record.periods else ()
+    )
+    nodes = [Node("name", name) for name in names if isinstance(name, Shifted)]
+    if design.absorbed:
+        parts = (part for variable in design.formula.variables for part in variable.walk())
+        nodes += [part for part in parts if part in design.learned and not is_stepwise(part)]
+    return {node: re.sub(r"\W+", "_", str(node)).strip("_") for node in nodes}
 
 
 def _lagged(design: Design) -> list[str]:

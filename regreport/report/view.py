@@ -146,16 +146,13 @@ class FitView:
         return digits.beside(mean, column.values.std() / 3)
 
     @property
-    def carries_over(self) -> bool:
-        """Whether an earlier value of the response is a predictor."""
-        return bool(self.design.earlier_responses)
-
-    @property
     def stops_short(self) -> bool:
         """Whether a figure of page one leaves out what the earlier responses carry on."""
         stated = (d for claim in self.analysis.claims for d in self.analysis.variables_of(claim))
         is_contrast = any(claim.contrast for claim in self.analysis.claims)
-        return self.carries_over and (is_contrast or any(d.horizon == "immediate" for d in stated))
+        return bool(self.design.earlier_responses) and (
+            is_contrast or any(d.horizon == "immediate" for d in stated)
+        )
 
     @property
     def explained(self) -> str:

@@ -34,7 +34,7 @@ from ..effects.marginal import Effect, estimate_effects
 from ..effects.predictions import Predictions, predict, scenario_targets
 from ..effects.questions import Contrast, Questions, ask, only_adjusted_for, variables_in
 from ..effects.scales import Scale, scale_of
-from ..effects.steps import Step, change_for
+from ..effects.steps import Step, interval_for
 from ..formula.nodes import Node
 from ..inference.coverage.audit import planned_runs, run_audit
 from ..inference.estimates import Contrasts, Estimates, Interval
@@ -98,9 +98,9 @@ class Analysis:
         theirs = effect.covariate
         for own in self.covariates:
             is_same = (own.node, own.column.levels) == (theirs.node, theirs.column.levels)
+            is_same &= bool(own.feedback) == bool(theirs.feedback)
             if is_same and {own.horizon, theirs.horizon} != {"immediate", "lasting"}:
-                change, gradient = change_for(self.fit, own, effect.step)
-                return interval_around(self.task, change, self.fit.direction(gradient))
+                return interval_for(self.fit, self.task, own, effect.step)
         return None
 
     def contrast(self, contrast: Contrast) -> Interval | None:
@@ -164,7 +164,7 @@ def examine(job: Job, in_full: bool = False) -> Analysis:
     """The answer and its verdict. Unless `in_full`, by the classical and recommended methods."""
     design, options = job.design, job.options
     fit = fit_model(design)
-    covariates = with_horizons(fit, find_covariates(design))
+    covariates = with_horizons(fit, find_covariates(design), options.level)
     summarised = only_adjusted_for(fit, covariates, options)
     quiet = {term for covariate in summarised for term in covariate.terms}
     contrasts = Contrasts(fit, quiet)

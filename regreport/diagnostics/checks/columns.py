@@ -34,7 +34,12 @@ class Grouping:
     kind: Literal["label", "period", "category"]
     codes: Array
     is_text: bool
-    is_sparse: bool  # so whether a row has a value may well follow from its outcome
+    is_missing: Array  # such rows have a code of their own
+
+    @property
+    def is_sparse(self) -> bool:
+        """So whether a row has a value may well follow from its outcome."""
+        return bool(self.is_missing.mean() > MOST_MISSING)
 
     @property
     def count(self) -> int:
@@ -130,7 +135,7 @@ def groupings_of(
             # Each cluster has each value once, as in the waves of a panel.
             kind = "period" if cells == len(codes) > 0.6 * count * len(clusters.levels) else kind
         kind = "period" if name in times else kind
-        yield Grouping(name, kind, codes, column.is_categorical, is_sparse(column))
+        yield Grouping(name, kind, codes, column.is_categorical, column.missing)
 
 
 def is_sparse(column: Column) -> bool:

@@ -14,7 +14,6 @@ from .additions import Addition, Outcome
 
 LARGE_PILE = 0.05  # of the rows; capping them shrinks a slope by about that share
 MANY_COPIES = 0.1  # narrows an interval by about 10%
-MOST_LAGS = 4  # enough for the same quarter of the year before
 PROBE = 20_000  # rows
 
 
@@ -74,19 +73,8 @@ class Lagged:
 
 
 def find_lagged_response(fit: Fit, task: IntervalTask) -> Lagged | None:
-    if (design := fit.design).rows.is_split:
+    if not (column := fit.design.lagged_response):
         return None
-    (_, response), *predictors = design.columns.items()
-    units = design.rows.panel or design.rows.clusters
-    clusters = units.codes if units else np.zeros(fit.rows, int)
-    for lag in range(1, min(MOST_LAGS, fit.rows // 4) + 1):
-        rows = np.flatnonzero(clusters[lag:PROBE] == clusters[:PROBE][:-lag])[:500] + lag
-        earlier = response.values[rows - lag]
-        if len(rows) < 10 or np.mean(earlier == response.values[rows]) > 0.5:
-            continue
-        for name, column in predictors:
-            # Some may differ where rows are missing, or one series ends and the next begins.
-            if not column.is_categorical and np.mean(column.values[rows] == earlier) >= 0.8:
-                before = np.r_[0, fit.residuals[:-1] * (np.diff(clusters) == 0)] / fit.root_weights
-                return Lagged(name, Addition.of_columns(task, before[:, None]).outcome)
-    return None
+    is_same_series = np.diff(fit.design.rows.series_codes) == 0
+    before = np.r_[0, fit.residuals[:-1] * is_same_series] / fit.root_weights
+    return Lagged(column, Addition.of_columns(task, before[:, None]).outcome)

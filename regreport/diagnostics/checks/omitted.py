@@ -93,11 +93,11 @@ def search_omissions(
     times: Mapping[str, Column],
     unused: Mapping[str, Column],
 ) -> Search:
-    candidates = [Candidate(g.column, _as_term(g), g) for g in groupings if not g.is_sparse]
+    candidates = [Candidate(g.column, _as_term(g), g) for g in groupings if _can_be_tried(g)]
     candidates += [Candidate(name, t) for name in times for t in time_terms(name, times[name])]
     candidates = [one for one in candidates if one.term not in fit.design.formula.variables]
     tried = dict.fromkeys(one.column for one in candidates)
-    sparse = [g.column for g in groupings if g.is_sparse]
+    sparse = [g.column for g in groupings if not _can_be_tried(g)]
     untried = dict.fromkeys(sparse + [name for name in times if is_sparse(times[name])])
     # Without an intercept, any addition would stand in for one.
     if fit.df < FEWEST_DF or not fit.spans_constant:
@@ -118,6 +118,11 @@ def search_omissions(
     return Search(found, [name for name in tried if name not in untried], list(untried))
 
 
+def _can_be_tried(grouping: Grouping) -> bool:
+    is_mostly_known = grouping.kind != "period" and grouping.is_missing.mean() <= 0.5
+    return bool(is_mostly_known or not grouping.is_sparse)
+
+
 def _screen(
     fit: Fit, watched: Watched, candidates: list[Candidate], times: Mapping[str, Column]
 ) -> Iterator[_Screened]:
@@ -132,7 +137,11 @@ def _screen(
             continue
         if one.grouping and one.kind == "category" and _is_excused(fit, one.grouping, addition):
             continue
-        yield _Screened(one, addition.outcome, is_exposed)
+        outcome = addition.outcome
+        if one.grouping and one.grouping.is_sparse:  # its values count, and not having one does not
+            gaps = Addition.of_groups(watched.task, 1 * one.grouping.is_missing).outcome
+            outcome = replace(outcome, shifts=outcome.shifts - gaps.shifts)
+        yield _Screened(one, outcome, is_exposed)
 
 
 def _refitted(
@@ -140,7 +149,8 @@ def _refitted(
 ) -> _Screened:
     """The first step stands where a refit fails, as when a level has only one outcome."""
     outcome, cells = screened.outcome, fit.rows * (fit.q.shape[1] + screened.outcome.df)
-    if fit.family.is_least_squares or cells > MOST_REFITTED_CELLS:
+    is_sparse = screened.candidate.grouping and screened.candidate.grouping.is_sparse
+    if fit.family.is_least_squares or is_sparse or cells > MOST_REFITTED_CELLS:
         return screened
     with suppress(InputError):
         refits = with_term(fit, watched.quantities, screened.candidate.term, columns, None)

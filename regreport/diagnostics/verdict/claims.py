@@ -26,9 +26,7 @@ class Claim:
         return self.effect or self.contrast
 
     def interval(self, estimates: Estimates) -> Interval:
-        own = estimates.of(self.target)
-        half = self.widening * own.width / 2
-        return Interval(own.estimate, own.estimate - half, own.estimate + half)
+        return estimates.of(self.target).widened(self.widening)
 
 
 def together(

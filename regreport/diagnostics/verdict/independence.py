@@ -50,7 +50,7 @@ def independence(evidence: Evidence) -> Ruling:
 def _short_panel(evidence: Evidence) -> Ruling | None:
     """Beside unit baselines, a lagged response is off by about −(1 + ρ)/(T − 1) (Nickell)."""
     fit, design = evidence.fit, evidence.fit.design
-    column = next(iter(design.earlier_responses), evidence.lagged and evidence.lagged.column)
+    column = next(iter(design.earlier_responses), None)
     holders = [column in node.names for node, *_ in design.formula.terms]
     if not (places := np.flatnonzero(np.isin(fit.term_of, np.flatnonzero(holders)))).size:
         return None
