@@ -47,13 +47,43 @@ def crossed(rows):
     return linear_data(rows, 1).assign(a=a, b=b)
 
 
+def workers(count, firms):
+    """Five rows each, a fifth of them at another firm."""
+    rng, frame = np.random.default_rng(3), linear_data(5 * count, 1)
+    worker = np.repeat(np.arange(count), 5)
+    elsewhere = rng.integers(firms, size=len(frame))
+    firm = np.where(
+        rng.random(len(frame)) < 0.2, elsewhere, rng.integers(firms, size=count)[worker]
+    )
+    return frame.assign(y=frame.y + np.sin(worker) + np.cos(firm), worker=worker, firm=firm)
+
+
+def as_counts(frame):
+    return frame.assign(y=np.random.default_rng(4).poisson(np.exp(1 + frame.y / 3)))
+
+
 def yes_or_no(frame):
     return frame.assign(y=frame.y > 0)
 
 
 BY_FIRM, LOGISTIC = ("--cluster", "firm"), ("--family", "logistic")
 ABSORBED = "y ~ x0 + x1 | firm + year"
+MATCHED = "y ~ x0 | worker + firm"
 RUNS = {
+    "200,000 rows with frequency weights of 1 to 5": lambda: [
+        linear_data(200_000, 1).assign(n=np.random.default_rng(5).integers(1, 6, 200_000)),
+        "y ~ x0",
+        "--weights=n",
+        "--weight-kind=frequency",
+    ],
+    "2,000 workers, 200 firms": lambda: [workers(2000, 200), MATCHED, *BY_FIRM],
+    "10,000 workers, 1,000 firms": lambda: [workers(10_000, 1000), MATCHED, *BY_FIRM],
+    "10,000 workers, 1,000 firms, Poisson": lambda: [
+        as_counts(workers(10_000, 1000)),
+        MATCHED,
+        *BY_FIRM,
+        "--family=poisson",
+    ],
     "3,000 × 100": lambda: [linear_data(3000, 100)],
     "3,000 × 500": lambda: [linear_data(3000, 500)],
     "4,000 × 1,500, `--resamples 0`": lambda: [linear_data(4000, 1500), "y ~ .", "--resamples=0"],

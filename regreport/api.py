@@ -155,7 +155,7 @@ def paths_for(patterns: Sequence[Output], name: str) -> list[Path]:
         if GROUP not in str(pattern):
             raise InputError(
                 f"With --by, the output {quoted(pattern, 200)} must contain {GROUP}, as in "
-                f"reports/{GROUP}.pdf."
+                f'-o "reports/{GROUP}.pdf". PowerShell needs the quotation marks.'
             )
     return [at_home(str(pattern).replace(GROUP, name)) for pattern in patterns]
 

@@ -31,6 +31,7 @@ class BootstrapKeywords(Keywords, total=False):
     where: str
     skip: Several
     header: bool
+    transpose: bool
     sheet: str | int
     encoding: str
     decimal: Literal["point", "comma"]
@@ -38,6 +39,7 @@ class BootstrapKeywords(Keywords, total=False):
     spellings: Literal["keep", "merge"]
     totals: Literal["keep", "drop"]
     missing: Several
+    replace: Pairs
     labels: Pairs
     units: Pairs
 

@@ -1,10 +1,12 @@
 """The PDF where WeasyPrint cannot load."""
 
 import builtins
+import contextlib
 import shutil
 import socket
 import sys
 
+import psutil
 import pypdf
 import pytest
 from helpers import line_data
@@ -57,17 +59,55 @@ def test_a_template_loads_nothing_and_runs_nothing(tmp_path):
             server.accept()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="uses a shell script")
-@pytest.mark.parametrize(("script", "words"), [("exec sleep 9", "did not finish"), ("", "no PDF")])
-def test_a_browser_that_fails_leaves_nothing(script, words, tmp_path, monkeypatch):
-    (program := tmp_path / "browser").write_text(f"#!/bin/sh\n{script}")
-    program.chmod(0o700)
-    monkeypatch.setenv(browser.SETTING, str(program))
-    monkeypatch.setattr(browser, "SECONDS", 0.5)
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+WRITES = """for a; do case $a in --print-to-pdf=*) out=${a#*=};; esac; done
+write() { printf '%%PDF-1.4' > "$out"; sleep 0.2; printf ' %%%%EOF' >> "$out"; }
+linger() { sleep 60 & echo $! > "$0.child"; wait; }
+"""
+
+
+@pytest.fixture
+def stand_in(tmp_path, monkeypatch):
+    if sys.platform == "win32":
+        pytest.skip("uses a shell script")
+
+    def install(script):
+        (program := tmp_path / "browser").write_text(f"#!/bin/sh\n{WRITES}{script}")
+        program.chmod(0o700)
+        monkeypatch.setenv(browser.SETTING, str(program))
+        monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+        return program
+
+    return install
+
+
+@pytest.mark.parametrize(
+    ("script", "words"), [("exec sleep 9", "did not finish"), ("", "no PDF"), ("exit 1", "no PDF")]
+)
+def test_a_browser_that_fails_leaves_nothing(script, words, stand_in, tmp_path, monkeypatch):
+    program = stand_in(script)
+    monkeypatch.setattr(browser, "SECONDS", 1.5)
+    monkeypatch.setattr(browser, "SECONDS_TO_RELAUNCH", 0.1)
     with pytest.raises(regreport.InputError, match=words):
         printed(tmp_path)
     assert list(tmp_path.iterdir()) == [program]
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["write & linger", "(sleep 0.5; write & linger) & exit 0"],
+    ids=["lingers", "relaunches"],
+)
+def test_the_file_ends_the_printing_and_the_browser(script, stand_in, tmp_path):
+    assert browser.print_page(str(stand_in(script)), "") == b"%PDF-1.4 %%EOF"
+    with contextlib.suppress(psutil.NoSuchProcess):
+        child = psutil.Process(int((tmp_path / "browser.child").read_text()))
+        assert child.status() == psutil.STATUS_ZOMBIE
+
+
+def test_a_letter_that_no_font_has_is_refused(stand_in, tmp_path):
+    stand_in("write")
+    with pytest.raises(regreport.InputError, match="No installed font"):
+        printed(tmp_path, title="\U00013001\U00016a40\U0001b170")
 
 
 def test_without_either_engine_the_message_names_both(tmp_path, monkeypatch):

@@ -83,7 +83,7 @@ def test_words_with_numbers_in_them_are_levels(cells, saved):
         (["ND"] * 15 + [f"0.{n}" for n in range(11, 20)], '"ND"'),
         (["pending", *range(23)], '"pending"'),
         ([*range(23), "10²"], "row 24"),
-        ([f"{n}.5{'kM'[n % 3 == 0]}" for n in range(24)], '"0.5M"'),
+        ([f"{n}.5{'hM'[n % 3 == 0]}" for n in range(24)], '"0.5M"'),
     ],
 )
 def test_strays_never_become_numbers_or_dummies(cells, words, saved):

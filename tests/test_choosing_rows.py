@@ -58,7 +58,7 @@ def test_where_removes_strays_before_a_column_is_typed(saved):
         ({"skip": "7-5"}, "1,5-6,41-"),
         ({"skip": "41"}, "the last is row 40"),
         ({"skip": "1-"}, "No row is left"),
-        ({"header": False}, "a DataFrame has names"),
+        ({"header": False}, "a DataFrame has named columns"),
     ],
 )
 def test_a_bad_choice_of_rows_is_refused(options, words):
@@ -69,7 +69,7 @@ def test_skipping_renumbers_nothing(saved):
     frame = DATA.astype({"y": object})
     frame.loc[[1, 9], "y"] = "late", "lost"
     path = saved(frame.to_csv(index=False))
-    assert "--skip 2,10" in refusal(path, "y ~ x")
+    assert 'row 2 has "late"' in refusal(path, "y ~ x")
     assert 'row 10 has "lost"' in refusal(path, "y ~ x", skip="2")
     result = fit(path, "y ~ x", skip=["2,10", "38-"])
     assert estimates(result) == line(DATA[:37].drop([1, 9])) and result["data"]["rows_read"] == 40

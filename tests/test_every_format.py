@@ -92,7 +92,8 @@ def workbook(path, values, shown="General", **cells):
 def test_a_workbook_gives_the_stored_number(shown, tmp_path):
     """12% is 0.12, and 36:00:00 is 1.5 days."""
     path = workbook(tmp_path / "d.xlsx", DATA.x / 4, shown)
-    assert estimates(fit(path, "y ~ x")) == approx(np.polyfit(DATA.x / 4, DATA.y, 1)[::-1])
+    result = fit(path, "y ~ x", units={"x": "days"})
+    assert estimates(result) == approx(np.polyfit(DATA.x / 4, DATA.y, 1)[::-1])
 
 
 def test_a_stray_cell_far_below_the_table(tmp_path):

@@ -42,7 +42,7 @@ def test_dot_leaves_out_the_structure_columns():
         ("y ~ x^2", "I(x^2)"), ("y ~ x + x²", "I(x^2)"), ("y ~ x*x", "I(x^2)"),
         ("y ~ 2*x", "I("), ("y ~ x + (1 | g)", "--cluster"), ("y ~ ln(x)", "log(x)"),
         ("y ~ gapy", '"gappy"'), ("y = x", "~"), ("y ~ x +", "ends too early"),
-        ("y ~ x z", "backticks"), ("y ~ log(z)", "above zero"), ("y ~ log(g)", "needs numbers"),
+        ("y ~ x z", "single quotes"), ("y ~ log(z)", "above zero"), ("y ~ log(g)", "needs numbers"),
         ("y ~ I(g == 'd')", 'no level "d"'), ("y ~ 0", "nothing to estimate"),
         ("y ~ poly(k, 4)", "distinct"), ("y ~ __import__('x')", "not a function"),
         ("y ~ x + eval(x)", "not a function"),

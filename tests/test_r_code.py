@@ -31,6 +31,8 @@ DATA = DATA.assign(
     won=DATA.h == "yes",
     coded=DATA.w.mask(DATA.index < 3, -999.0),
     spaced=DATA.h.map({"yes": "New  York", "no": " ﬁne\u00a0day"}),
+    wait=[f"0:{n % 7:02}:{n * 7 % 60:02}" for n in range(72)],
+    limited=DATA.w.astype(str).mask(DATA.w < 1, "<1"),
     period=DATA.groupby("firm").cumcount(),
     even=pd.factorize(DATA.firm)[0] % 2,
 )
@@ -60,6 +62,7 @@ DATA = DATA.assign(
         ("y ~ g + factor(k)", {"reference": {"g": "cherry", "k": 3}, "beside": "y ~ gappy"}, {}),
         ("y ~ lag(log(w), 2) + diff(`if`) + lag(g)", {"time": "month"}, {}),
         ("diff(y) ~ w", {"time": "t", "cluster": "g", "beside": "y ~ lag(w, 2)"}, {}),
+        ("y ~ wait + limited", {"replace": "<1=0.5"}, {}),
         ("y ~ spaced + poly(gappy, 2)", {}, {}),
         ("y ~ scale(w) + ns(gappy, 2)", {"weights": "k", "weight_kind": "frequency"}, {}),
         ("y ~ lag(w) + diff(k)", {"time": "t", "where": "t > 20 & w > 0.6"}, {}),

@@ -181,7 +181,7 @@ def test_common_spellings_need_the_option(saved):
         (table().replace("980.75", "98%"), ['"x"', "row 3"]),
         (table().replace("980.75", "inf"), ['"x"', "infinite"]),
         (table().replace("Zürich", '"Zürich', 1), ["Row 1", "quotation mark"]),
-        (table().replace("980.75", "1,980.75"), ["Row 3", "more cells", "--skip 3"]),
+        (table().replace("980.75", "1,980.75"), ["Row 3", "more cells", "quote a value"]),
         (table(" ").replace("980.75", "").replace("\nGen", "\n Gen"), ["Row 3", "Write NA"]),
         (table("  ", end="  ").replace("980.75", ""), ["Row 3", "Write NA"]),
         (table().replace("\nGenève", '\n"'), ["Row 2", "one cell of 3 rows"]),

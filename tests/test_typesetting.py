@@ -15,7 +15,6 @@ from regreport.render.numerals import lined_up
 from regreport.render.pdf import _weasyprint
 from regreport.report.charts.drawing import fitted_text
 from regreport.report.document import Row, Table
-from regreport.report.shells import for_cmd, for_posix
 
 
 def saved(path, frame=None, formula="y ~ x", **options):
@@ -96,7 +95,7 @@ def test_a_right_to_left_name_leaves_its_neighbours_in_order(tmp_path):
 
 
 def test_a_word_chart_is_refused_where_no_font_has_its_letters(tmp_path, monkeypatch):
-    monkeypatch.setattr("regreport.render.figures.font_with", lambda _: None)
+    monkeypatch.setattr("regreport.render.scripts.font_with", lambda _: None)
     with pytest.raises(regreport.InputError, match="No installed font"):
         saved(tmp_path / "r.docx", labels={"x": "ราคา"})
 
@@ -111,18 +110,3 @@ def test_redirected_output_keeps_its_minus_signs(monkeypatch):
     command = [sys.executable, "-m", "regreport", "fit", SIMULATED, "I(-y) ~ x", "--resamples=0"]
     text = subprocess.run(command, capture_output=True, check=True).stdout.decode("cp1252")
     assert "?" not in text and re.search(r"x +-\d", text)
-
-
-WORDS = ["y ~ x | g", 'g != "a & b"', "`Net $` > 1", "!x", "C:\\my data\\", "it's", "a^2", "나이"]
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
-def test_a_posix_shell_reads_the_words_back():
-    run = subprocess.run(["sh", "-c", f"printf '%s\\n' {for_posix(WORDS)}"], capture_output=True)
-    assert run.stdout.decode().splitlines() == WORDS
-
-
-def test_cmd_is_given_every_sign_within_quotes():
-    assert for_cmd(WORDS[:5]) == '"y ~ x | g" "g != ""a & b""" "`Net $` > 1" "!x" "C:\\my data\\\\"'
-    assert not re.search(r"[&|<>^]", "".join(for_cmd(WORDS).split('"')[::2]))
-    assert for_cmd(["y ~ x | g", "g != 1"]) == for_posix(["y ~ x | g", "g != 1"])

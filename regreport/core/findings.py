@@ -96,6 +96,7 @@ class NumbersConverted(AboutColumn):
     unit: str = ""
     grouped: bool = False
     signs: bool = False
+    magnitudes: bool = False
 
 
 class DateOrder(AboutColumn):
@@ -109,7 +110,16 @@ class DigitsAsDates(AboutColumn):
     example: str
 
 
-class DurationsAsDays(AboutColumn): ...
+class DurationsRead(AboutColumn):
+    unit: str  # empty for those of two parts, which count in their first
+
+
+class CellsReplaced(AboutColumn):
+    values: Mapping[str, str]
+
+
+class QuantitiesAsLevels(AboutColumn, severity="caution", priority="page_one"):
+    example: str
 
 
 class TextCodes(AboutColumn): ...

@@ -1,10 +1,11 @@
 """Every option, declared once for the command line, the library and project files."""
 
+import dataclasses
 import datetime
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import Field, dataclass, field, fields, replace
+from dataclasses import Field, dataclass, field, fields
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -75,7 +76,12 @@ class Options:
         None, "what the weights are", MODELS, choices=("precision", "sampling", "frequency")
     )
     id: str | None = option(None, "names the rows and scenarios", FIT, "COLUMN")
-    by: str | None = option(None, "one report per group; put {group} in each output", FIT, "COLUMN")
+    by: str | None = option(
+        None,
+        "one report per group; put {group} in each output, within quotation marks",
+        FIT,
+        "COLUMN",
+    )
     focus: tuple[str, ...] = option((), "what the client asked about", FIT, "NAME", shape="list")
     ignore: tuple[str, ...] = option(
         (), "this unused column is no grouping of the rows", FIT, "COLUMN", shape="list"
@@ -132,6 +138,9 @@ class Options:
     header: bool = option(
         True, "the columns are V1, V2 and so on", ON_DATA, kind=bool, flag="no-header"
     )
+    transpose: bool = option(
+        False, "the variables are in rows, named in the first column", ON_DATA, kind=bool
+    )
     sheet: str | None = option(None, "the workbook's sheet, by name or number", ON_DATA, "NAME")
     encoding: str | None = option(None, "the text encoding, such as cp949", ON_DATA, "NAME")
     decimal: str | None = option(None, "the decimal mark", ON_DATA, choices=("point", "comma"))
@@ -145,6 +154,9 @@ class Options:
         None, "rows that hold the sums of other rows", ON_DATA, choices=("keep", "drop")
     )
     missing: tuple[str, ...] = option((), "a further mark for no value", ON_DATA, shape="list")
+    replace: Mapping[str, str] = option(
+        {}, "read a cell that holds this text as that value", ON_DATA, "TEXT=VALUE", shape="table"
+    )
 
     title: str | None = option(None, "the report's title", ALL, opens="the document")
     client: str | None = option(None, "who the report is for", ALL)
@@ -189,7 +201,9 @@ class Options:
         return [*named, *(part for name in named if ":" in name for part in name.split(":"))]
 
     def without_questions(self) -> "Options":
-        return replace(self, compare=(), contrast={}, beside={}, importance=False, predict=None)
+        return dataclasses.replace(
+            self, compare=(), contrast={}, beside={}, importance=False, predict=None
+        )
 
 
 def at_home(path: str | os.PathLike[str]) -> Path:
@@ -247,7 +261,10 @@ def _checked(key: str, value: Any, spec: Spec) -> Any:
 def _pairs(key: str, value: Any, spec: Spec) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for item in value if isinstance(value, list | tuple) else [value]:
-        name, sign, text = str(item).partition("=")
+        # The text to replace may hold the sign itself, as <=1 does.
+        name, sign, text = (
+            str(item).rpartition("=") if key == "replace" else str(item).partition("=")
+        )
         if not spec.needs_name:
             # The sign in y ~ ns(x, df = 3) belongs to the formula.
             is_named = sign and "~" not in name and name.count("(") == name.count(")")

@@ -18,6 +18,7 @@ from ..core.column import Column, tidy
 from ..core.errors import InputError, listed, nearest, quoted
 from ..core.findings import Finding, RowsPassedOver, TotalKept, TotalsSkipped
 from ..core.options import Options
+from .cells.distinct import cleaned, is_among
 from .cells.reader import ColumnReader
 from .cells.stray_cells import StrayCell
 from .files.header import looks_numeric, name_key
@@ -110,7 +111,7 @@ class Dataset:
     def _sums(self) -> SuspectRows | None:
         """Sought in a few numeric columns, of which those in the formula come first."""
         keys = set(map(name_key, self.names)) if self.names and "." not in self.names else None
-        names = {name: keys is None or name_key(name) in keys for name in self.table.names[:100]}
+        names = {name: keys is None or name_key(name) in keys for name in self.table.names}
         amounts: list[Array] = []
         used = 0
         for name in sorted(names, key=lambda name: not names[name]):
@@ -194,7 +195,10 @@ class Dataset:
                     f"{', '.join(str(index + 1) for index in found)}. Rename one in the file."
                 )
         advice = ""
-        if self.source.kind == "text" and not (typed + "".join(names)).isascii():
+        first_column = self.table.cells[0][:5000] if not self.source.is_typed else None
+        if first_column is not None and is_among(cleaned(first_column), [typed]).any():
+            advice = " The first column has it: if the variables are in rows, give --transpose."
+        elif self.source.kind == "text" and not (typed + "".join(names)).isascii():
             advice = " If the names look garbled, give the file's --encoding."
         elif not self.source.is_typed and any(map(looks_numeric, names)):
             advice = " If the file has no header, give --no-header and write V1, V2 and so on."

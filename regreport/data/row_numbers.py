@@ -7,6 +7,8 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import InputError, quoted
+from .files.header import looks_numeric
+from .table import CellTable
 
 MOST_RUNS = 12
 
@@ -20,6 +22,15 @@ def skip_option(numbers: Array) -> str:
     """The option to paste, unless the rows are too scattered to list."""
     runs = [f"{first}-{last}" if last > first else str(first) for first, last in runs_of(numbers)]
     return f"--skip {','.join(runs)}" if len(runs) <= MOST_RUNS else "--where with a condition"
+
+
+def skip_if_no_data(table: CellTable, numbers: Array) -> str:
+    """Advised only for a few rows without a figure. Others may be the largest, or all there are."""
+    places = table.places[np.isin(table.numbers, numbers)]
+    if table.source.is_typed or len(places) > min(MOST_RUNS, len(table) / 5):
+        return ""
+    cells = (cell for column in table.cells for cell in column.take(places).to_pylist() if cell)
+    return "" if any(map(looks_numeric, cells)) else skip_option(numbers)
 
 
 def skipped(typed: Sequence[str], numbers: Array) -> Array:

@@ -84,6 +84,10 @@ class Reading:
     date_examples: dict[str, float] = field(default_factory=dict)  # written cells, with their days
     merged: dict[str, str] = field(default_factory=dict)  # rare spellings, with the usual ones
     respelled: dict[str, str] = field(default_factory=dict)  # cells, with their tidied levels
+    replaced: dict[str, str] = field(default_factory=dict)  # by --replace
+    duration: float = 0.0  # the numbers in one day or, for text, in the first part of 1:30:00
+    is_written: bool = False  # of a duration: as text, and not stored as one
+    has_magnitudes: bool = False  # such as K and M, which were multiplied out
     has_zero_dashes: bool = False
     is_from_digits: bool = False  # dates written as 20240131
 

@@ -56,7 +56,7 @@ def _digits(size: Array, gap: Array, half: Array, count: Array | int) -> Array:
 def find_labels(table: CellTable) -> Labels:
     """In the first columns, or in any column of the last rows."""
     found: Labels = {}
-    for index in reversed(range(min(len(table.names), 100))):
+    for index in reversed(range(len(table.names))):
         start = 0 if index < LABEL_COLUMNS else max(len(table) - LAST_ROWS, 0)
         cells = table.cells[index].take(table.places[start:]) if start else table.column(index)
         if len(rows := np.flatnonzero(worded(cells, LABEL))) <= min(len(table) / 2, MOST_LABELS):
@@ -72,7 +72,7 @@ def _by_position(table: CellTable, labels: Labels) -> dict[int, str]:
 
 def _amounts(table: CellTable) -> Array:
     """Rows × numeric columns."""
-    read = (rough_numbers(table.column(index)) for index in range(min(len(table.names), 30)))
+    read = (rough_numbers(table.column(index)) for index in range(len(table.names)))
     return np.column_stack([np.full(len(table), np.nan), *(x for x in read if x is not None)])
 
 
@@ -122,7 +122,7 @@ def _spread(values: Array) -> float:
 def _closing_block(table: CellTable, totals: Array) -> Iterator[SuspectRows]:
     """Under the data may stand SD and Max, or Budget under the total, or data that came late."""
     first = max(len(table) - 500, 0)
-    columns = (cells.take(table.places[first:]).fill_null("") for cells in table.cells[:30])
+    columns = (cells.take(table.places[first:]).fill_null("") for cells in table.cells)
     cells = dict(enumerate(zip(*(column.to_pylist() for column in columns), strict=True), first))
     words = {row: filterfalse(looks_numeric, cells[row][:LABEL_COLUMNS]) for row in cells}
     names = {row: next(filter(None, words[row]), cells[row][0]) for row in cells}

@@ -10,10 +10,11 @@ from ..core.errors import InputError
 from ..core.streams import stream
 from ..inference.estimates import Interval
 from ..inference.task import IntervalTask
+from ..model.design import Design
 from ..model.fit import Fit
 from ..resampling.groups import SplitBasis
 from ..resampling.kernel import over_resamples
-from .covariates import Covariate
+from .covariates import Covariate, find_covariates
 
 MOST_EXACT = 15  # variables, which need 6,435 orders
 MOST_COLUMNS = 100
@@ -37,12 +38,16 @@ class Importance:
     is_exact: bool
 
 
-def share_out(fit: Fit, task: IntervalTask, covariates: list[Covariate]) -> Importance:
-    if len(covariates) < 2 or not fit.design.formula.intercept or fit.rank > MOST_COLUMNS:
+def refuse_unsuited(design: Design) -> None:
+    is_large = len(design.coefficients) > MOST_COLUMNS
+    if is_large or not design.formula.intercept or len(find_covariates(design)) < 2:
         raise InputError(
             "--importance needs a model with an intercept, at least two variables and at most "
             f"{MOST_COLUMNS} coefficients."
         )
+
+
+def share_out(fit: Fit, task: IntervalTask, covariates: list[Covariate]) -> Importance:
     count, rng = len(covariates), stream(task.seed, "importance")
     columns, needs = _columns(fit, covariates)
     orders = _every_subset(count) if count <= MOST_EXACT else _sampled(count, SAMPLED_ORDERS, rng)

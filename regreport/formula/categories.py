@@ -34,14 +34,14 @@ def make_factor(call: Call) -> Column:
         factor = replace(factor.with_levels(names), levels=labels, numbers=())
     if contrast := call.arguments.get("contrast"):
         if not contrast.is_call("Treatment"):
-            raise call.refusal('only Treatment("level") is known; or write relevel(g, "level")')
+            raise call.refusal("only Treatment('level') is known; or write relevel(g, 'level')")
         return _with_reference(call, factor, contrast.parts[0])
     return factor
 
 
 def relevel(call: Call) -> Column:
     if not call.given("ref"):
-        raise call.refusal('name the reference level: relevel(g, ref = "level")')
+        raise call.refusal("name the reference level: relevel(g, ref = 'level')")
     return _with_reference(call, _categories(call), call.arguments["ref"])
 
 
@@ -53,7 +53,7 @@ def _with_reference(call: Call, factor: Column, choice: Node) -> Column:
         if is_position and call.node.text == "relevel":
             by_position = factor.levels[int(reference[0]) - 1 :][:1]
             if reference[0] in factor.levels and by_position != reference:
-                raise call.refusal(f'put the level in quotation marks: ref = "{reference[0]}"')
+                raise call.refusal(f"put the level in quotation marks: ref = '{reference[0]}'")
             reference = by_position or reference
         _require_levels(call, factor, reference)
         return tuple(dict.fromkeys(reference + factor.levels))

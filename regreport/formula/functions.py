@@ -43,7 +43,7 @@ def _as_numeric(call: Call) -> Column:
     is_text = column.kind == "factor" and not column.numbers
     is_made = column.kind == "factor" and call.node.parts[0].bare.is_call(*CATEGORICAL, "cut")
     if is_text and not is_made:
-        raise call.refusal('the order of the levels is not known; write factor(x, levels = c("a"))')
+        raise call.refusal("the order of the levels is not known; write factor(x, levels = c('a'))")
     return _number(column.values + 1 if is_made else numeric(column, call.node))
 
 
@@ -233,7 +233,7 @@ INSTEAD = {
     "s": "For a smooth curve write ns(x, df = 4).",
     "cr": "For a natural spline write ns(x, df = 4).",
     "standardize": "Write scale(x).",
-    "ordered": 'Write factor(x, levels = c("low", "high")).',
+    "ordered": "Write factor(x, levels = c('low', 'high')).",
     "interaction": "Write a:b.",
     **dict.fromkeys(("lag", "diff"), "It works only in the formula of a model, with --time."),
     "cluster": "Give --cluster COLUMN.",

@@ -99,12 +99,12 @@ def _unquoted_tokens(piece: str) -> list[Token]:
             raise InputError(
                 f"Slopes cannot be absorbed, as {slopes[0]} asks. For each {unit}'s own slope, add "
                 f"the term factor({unit}):{along} before the |, and absorb {unit} after it. If "
-                "that is a column's name, put it in backticks."
+                "that is a column's name, put it in single quotes."
             )
         elif not piece[at].isspace():
             raise InputError(
                 f"The formula has a stray {quoted(piece[at])}. Close every quotation mark, and put "
-                "a column name with unusual characters in backticks, such as `growth %`."
+                "a column name with unusual characters in single quotes, such as 'growth %'."
             )
         at = max(end, at + 1)
     return tokens
@@ -193,7 +193,7 @@ class _Parser:
             "~": "A formula has one response, then one ~, then the predictors.",
         }.get(
             self.sign(),
-            "Join terms with +, and put a name with spaces or brackets in backticks, such as "
-            "`Body Mass (g)`.",
+            "Join terms with +, and put a name with spaces or brackets in single quotes, such as "
+            "'Body Mass (g)'.",
         )
         raise InputError(f"{start} {quoted(token.text)} is unexpected {where}. {advice}")

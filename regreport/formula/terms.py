@@ -199,7 +199,7 @@ class _Algebra:
         if not node.names or "." in node.names:
             raise InputError(
                 f"{quoted(node)} cannot be a term. Arithmetic goes inside I(), such as I(2 * x), "
-                "and names its columns. A column whose name is a number goes in backticks."
+                "and names its columns. A column whose name is a number goes in single quotes."
             )
         return [self.variable(node)]
 

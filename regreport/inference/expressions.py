@@ -142,7 +142,7 @@ def _bound(node: Node, names: Sequence[str]) -> Node:
     if not (is_arithmetic or is_signed or node.kind == "group" or node.is_call(*SMOOTH)):
         raise InputError(
             f"{quoted(typed)} is neither a coefficient nor arithmetic. {nearest(typed, names)} A "
-            "name with unusual characters goes in backticks, and a reference level has no "
+            "name with unusual characters goes in single quotes, and a reference level has no "
             "coefficient, so leave it out."
         )
     return replace(node, parts=tuple(_bound(part, names) for part in node.parts))

@@ -9,9 +9,10 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.column import Column, tidy
 from ..core.errors import InputError, nearest, quoted
+from ..core.shells import portable
 from ..data.dataset import Dataset
 from ..formula.evaluator import Evaluator
-from ..formula.nodes import Node, Shifted
+from ..formula.nodes import Node, Shifted, backticked
 from ..formula.terms import Formula
 from .encoder import Encoder
 from .lags import Timeline
@@ -102,7 +103,7 @@ def refuse_unused_references(data: Dataset, encoders: Sequence[Encoder]) -> None
         if not own:
             raise InputError(
                 f"--reference {quoted(name)} is not a factor among the predictors. If it holds "
-                f"codes, write factor({Node('name', name)}) in the formula."
+                f"codes, write factor({portable(backticked(name))}) in the formula."
             )
         for part in (part for part in own if part.levels[0] != level):
             cause = "sets another" if level in part.levels else "has it in none of the rows used"

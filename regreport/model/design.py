@@ -368,7 +368,8 @@ def _about(node: Node, before: Column, after: Column) -> list[Finding]:
         return []
     present = set(after.present_levels())
     vanished = [level for level in before.present_levels() if level not in present]
-    return [LevelsVanished(column=str(node), levels=vanished)] if vanished else []
+    found: list[Finding] = [LevelsVanished(str(node), vanished)] if vanished else []
+    return found + (validity.amounts_as_levels(node, after) if node.kind == "name" else [])
 
 
 def _likely_codes(columns: Mapping[str, Column], formula: Formula) -> dict[str, tuple[float, ...]]:

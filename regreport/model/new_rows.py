@@ -11,7 +11,9 @@ from ..core.column import Column, number_text
 from ..core.errors import InputError, nearest, quoted
 from ..core.options import Options
 from ..data.cells.dates import from_digits
+from ..data.cells.numbers import split_magnitude
 from ..data.dataset import Dataset
+from ..data.table import Reading
 from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node, Shifted
 from ..formula.operators import numeric
@@ -38,7 +40,7 @@ def read_new_rows(design: Design, data: Any, options: Options, role: str) -> New
     except InputError as error:
         # --skip and --where apply to the data alone.
         message = re.sub(
-            r"--skip [\d,-]*\d-?|--where with a condition", "a file without them", str(error)
+            r"--skip [\d,-]*\d-?|--where with a condition", "a file without those rows", str(error)
         )
         raise InputError(f"In the --{role} file: {message}") from None
 
@@ -50,9 +52,10 @@ def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRow
     orders = (reading.date_order for reading in design.rows.record.readings.values())
     dates = next(filter(None, orders), options.dates)
     totals = options.totals if scored else "keep"  # a scenario may be the sum of the others
-    own = replace(
-        options, sheet=None, skip=(), header=True, spellings="keep", dates=dates, totals=totals
-    )
+    readings = design.rows.record.readings
+    units = {name: one.unit for name, one in readings.items() if one.duration}
+    plain: dict[str, Any] = {"sheet": None, "skip": (), "header": True, "transpose": False}
+    own = replace(options, **plain, spellings="keep", dates=dates, totals=totals, units=units)
     (data := Dataset(source, own, names)).refuse_suspect_rows()
     columns = {name: _column(design, name, data) for name in names}
     gaps = [design.evaluator(columns)(node).missing for node in nodes]
@@ -86,12 +89,21 @@ def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRow
 
 def _column(design: Design, name: str, data: Dataset) -> Column:
     if not isinstance(name, Shifted) or data.has(name):
-        return _like(name, design.columns[name], data)
+        column = _like(name, design.columns[name], data)
+        if column.kind == "number" and (fitted := design.rows.record.readings.get(name)):
+            column = column.with_values(column.values * _magnitude_gap(data.reading(name), fitted))
+        return column
     if not (name.is_lag and all(n in design.columns and data.has(n) for n in name.source.names)):
         raise InputError(f"Add a column with the header {quoted(name)}.")
     # A scenario that gives no earlier value has lasted for that long.
     present = {n: _column(design, n, data) for n in name.source.names}
     return design.evaluator(present)(name.source)
+
+
+def _magnitude_gap(own: Reading, fitted: Reading) -> float:
+    """A file that has only 2M keeps M as its unit, where one that mixes K and M has none."""
+    (_, size), (_, fitted_size) = map(split_magnitude, (own.unit, fitted.unit))
+    return size / fitted_size if size > 1 or own.has_magnitudes else 1.0
 
 
 def _like(name: str, fitted: Column, data: Dataset) -> Column:

@@ -8,12 +8,20 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.column import Column
 from ..core.errors import InputError, listed, quoted
+from ..core.findings import Finding, QuantitiesAsLevels
+from ..core.shells import where_option
 from ..formula.functions import LOGARITHMS
 from ..formula.nodes import Node, Shifted
 
 IDENTIFIER_SHARE = 0.9  # levels per row: four rows in five are then alone in their level
 LARGEST_VALUE = 1e100  # squares and their sums must stay finite
 SMALLEST_SPREAD = 1e-100
+FEW_AMOUNTS = 6  # such as doses, which are often meant as groups
+_AMOUNT, _BAND = (
+    re.compile(r"(PT|\W{0,3})\d+(\W|[A-Za-z ]{1,9}\d| ?[A-Za-z]{1,9}$|$)"),
+    re.compile(r"\d ?([-–]|to) ?\W?\d"),
+)
+_CLOCK_OR_DECIMAL = re.compile(r"\d+:\d\d|\d*\.\d+$")
 
 
 def refuse_undefined(
@@ -49,7 +57,7 @@ def refuse_undefined(
                 "response": ". For an amount that can be zero, leave out the logarithm and give "
                 "--family poisson, which states percentages too.",
                 "offset": ", and a row without exposure tells nothing of a rate. Correct those "
-                f'rows, or leave them out with --where "{logarithm.parts[0]} > 0".',
+                f"rows, or leave them out with {where_option(f'{logarithm.parts[0]} > 0')}.",
             }[role]
         )
     raise InputError(
@@ -102,6 +110,20 @@ def refuse_unusable_predictor(node: Node, value: Column) -> None:
             f"so it names rows and does not group them. Give it as --id, or write - {node}."
             + advice
         )
+
+
+def amounts_as_levels(node: Node, value: Column) -> list[Finding]:
+    """Text such as 5'11" or 8:30 AM that no rule could read. Bands such as 18-24 are levels."""
+    amounts = [
+        one for one in value.present_levels() if _AMOUNT.match(one) and not _BAND.search(one)
+    ]
+    is_most = len(amounts) > len(value.present_levels()) / 2
+    is_telling = len(amounts) > FEW_AMOUNTS or any(_CLOCK_OR_DECIMAL.match(one) for one in amounts)
+    return (
+        [QuantitiesAsLevels(str(node), amounts[0])]
+        if is_most and is_telling and not value.numbers
+        else []
+    )
 
 
 def refuse_unusable_response(node: Node, value: Column) -> None:

@@ -12,8 +12,7 @@ from ..core.errors import InputError
 from ..report.charts.canvas import Canvas
 from ..report.charts.colours import INK, MUTED, RULE
 from ..report.document import Panel
-from ..report.wording import BUILT_IN
-from .scripts import font_with, lacking, left_to_right
+from .scripts import OWN_FONT, fonts_for, left_to_right
 
 TEXT_WIDTH = 6.7  # inches
 FONT = "Regreport Sans"
@@ -21,7 +20,6 @@ NO_FONT = (
     "No installed font has all of the report's letters, so it would show empty boxes. Install a "
     "font for the script (on Debian or Ubuntu: fonts-noto-cjk or fonts-noto), or write HTML."
 )
-_OWN_FONT = str(BUILT_IN / "fonts" / "sans-regular.otf")
 _ONE_AT_A_TIME = Lock()  # matplotlib's settings belong to the process
 _STYLE = {
     "font.size": 7.5, "text.color": INK, "text.parse_math": False, "axes.labelcolor": INK,
@@ -52,14 +50,11 @@ def _register(path: str) -> str:
 
 def _choose_fonts(texts: Sequence[Any]) -> bool:
     """Gives the texts installed fonts for the letters that ours lacks. False if none has some."""
-    letters = frozenset(c for text in texts for c in text.get_text() if c > "~" and c.isprintable())
-    letters, families = lacking(_OWN_FONT, letters), [FONT]
-    while letters and (path := font_with(letters)):
-        letters = lacking(path, letters)
-        families.append(_register(path))
+    paths, is_whole = fonts_for("".join(text.get_text() for text in texts))
+    families = [FONT, *map(_register, paths)]
     for text in texts if families[1:] else []:
         text.set(text=left_to_right(text.get_text()), fontfamily=families)
-    return not letters
+    return is_whole
 
 
 def _drawn(panel: Panel, accent: str, **saving: Any) -> bytes:
@@ -68,7 +63,7 @@ def _drawn(panel: Panel, accent: str, **saving: Any) -> bytes:
     from matplotlib.text import Text
 
     with _ONE_AT_A_TIME:
-        style = _STYLE | {"font.family": [_register(_OWN_FONT)]}
+        style = _STYLE | {"font.family": [_register(OWN_FONT)]}
         with matplotlib.style.context(style, after_reset=True), warnings.catch_warnings():
             # In an SVG the viewer's own fonts supply the missing letters.
             warnings.filterwarnings("ignore", "Glyph .* missing")

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import tempfile
 import uuid
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -55,7 +54,9 @@ def check_outputs(paths: Sequence[Path], inputs: Iterable[Any]) -> None:
             if path.exists():
                 path.open("r+b").close()  # a report that is open in Word is locked
             folder = next(parent for parent in path.resolve().parents if parent.exists())
-            tempfile.TemporaryFile(dir=folder).close()
+            # tempfile would try two billion names on Windows before it gave up.
+            (probe := _temporary(folder / path.name)).touch(exist_ok=False)
+            probe.unlink()
         except (OSError, ValueError) as error:
             if isinstance(error, InputError):
                 raise
@@ -91,7 +92,7 @@ def write_all(contents: Mapping[Path, bytes]) -> None:
             for path, content in contents.items():
                 path = path.resolve()
                 for folder in (folder for folder in reversed(path.parents) if not folder.exists()):
-                    folder.mkdir()
+                    folder.mkdir(exist_ok=True)  # another thread may have come first
                     undo.callback(_quietly, folder.rmdir)
                 draft = drafts.setdefault(path, _temporary(path))
                 undo.callback(_quietly, draft.unlink)

@@ -14,6 +14,7 @@ from ..report.wording import Words
 from .browser import SETTING, find_browser, print_page
 from .figures import NO_FONT
 from .html import page
+from .scripts import fonts_for
 
 NEEDS_AN_ENGINE = f"""PDF output needs Edge, Chrome or Chromium, or the Pango library.
 Install one of the browsers, and name it in {SETTING} if it is in an unusual place. Or:
@@ -59,7 +60,9 @@ class _MissingLetters(logging.Handler):
 def render_pdf(document: Document, words: Words) -> bytes:
     try:
         if browser := needed_browser():
-            return print_page(browser, page(document, words, on_screen=True))
+            if not fonts_for(html := page(document, words, on_screen=True))[1]:
+                raise InputError(NO_FONT)
+            return print_page(browser, html)
         with _ONE_AT_A_TIME:
             return _by_weasyprint(page(document, words, on_screen=False))
     except OSError as error:  # both work in a temporary folder

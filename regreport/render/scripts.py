@@ -3,6 +3,9 @@
 import re
 from functools import cache
 
+from ..report.wording import BUILT_IN
+
+OWN_FONT = str(BUILT_IN / "fonts" / "sans-regular.otf")
 KEEP_DIRECTION = "\u200e"
 _LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 _RIGHT_TO_LEFT = re.compile(f"{_LETTER}+(?:[ _]+{_LETTER}+)*")
@@ -30,6 +33,16 @@ def font_with(letters: frozenset[str]) -> str | None:
         if most == len(letters):
             break
     return best
+
+
+def fonts_for(text: str) -> tuple[list[str], bool]:
+    """Installed fonts for the letters that ours lacks, and whether they have them all."""
+    letters = lacking(OWN_FONT, frozenset(c for c in text if c > "~" and c.isprintable()))
+    paths = []
+    while letters and (path := font_with(letters)):
+        letters = lacking(path, letters)
+        paths.append(path)
+    return paths, not letters
 
 
 def lacking(path: str, letters: frozenset[str]) -> frozenset[str]:

@@ -76,18 +76,18 @@ def needs_tidying(design: Design) -> bool:
     computed += [v for v in formula.variables if v.kind != "name" and not v.is_call(*CATEGORICAL)]
     computed += [record.condition] if record.condition else []
     readings = record.readings.values()
-    has_dates = any(reading.column.kind == "date" or reading.unit == "days" for reading in readings)
+    has_dates = any(reading.column.kind == "date" for reading in readings)
     return bool(
         len(_runs(design)) > MOST_RUNS
         or not source.is_regular
         or (
             source.kind == "workbook"
-            and ((record.gone and has_dates) or any(r.unit == "days" for r in readings))
+            and ((record.gone and has_dates) or any(r.duration for r in readings))
         )
         or (source.member and source.kind != "text")
         or any(len(_beyond_spaces(one)) + len(one.merged) > MOST_RUNS for one in readings)
         or (record.periods and _learns_within_a_lag(design))
-        or any(reading.has_zero_dashes for reading in readings)
+        or any(reading.has_zero_dashes or reading.has_magnitudes for reading in readings)
         or any(r.date_examples and _date_layout(r.date_examples) is None for r in readings)
         or any(
             _is_labelled(one.column)
@@ -158,18 +158,25 @@ def conversions(design: Design, condition: str) -> Iterator[str]:
     factors: list[str] = []
     for name, one in reversed(list(record.readings.items())):
         column, values = f"d${r_name(name)}", design.columns.get(name, one.column)
-        if one.decimal:
+        for text, value in one.replaced.items():
+            cells = f"trimws({column}) %in% {r_text(text)}"
+            yield f"{column} <- replace(as.character({column}), {cells}, {r_text(value)})"
+        if one.duration and one.is_written:
+            parts = "function(p) sum(abs(as.numeric(p)) / 60^(seq_along(p) - 1))"
+            sizes = f'sapply(strsplit({column}, ":"), {parts})'
+            yield f'{column} <- {one.duration:.15g} * (1 - 2 * grepl("^-", {column})) * {sizes}'
+        elif one.duration:
+            yield f'{column} <- {one.duration:.15g} * as.numeric({column}, units = "days")'
+        elif one.decimal:
             signed = f'sub("^[^0-9]*[(−-]|^(.*[0-9])-$", "-\\\\1", {column})'
             kept = f"[^0-9{MARKS[one.decimal][0]}-]"
             yield f'{column} <- as.numeric(chartr(",", ".", gsub("{kept}", "", {signed})))'
         elif (
             values.kind == "number"
-            and not is_typed
-            and (record.gone or condition or design.rows.source.has_wrapped_names)
+            and (one.replaced or not is_typed)
+            and (one.replaced or record.gone or condition or design.rows.source.has_wrapped_names)
         ):
             yield f"{column} <- as.numeric({column})"
-        elif values.kind == "number" and one.unit == "days":
-            yield f'{column} <- as.numeric({column}, units = "days")'
         codes = pd.to_numeric(pd.Series(one.marks), errors="coerce").dropna()
         if len(codes):
             yield f"{column}[{column} %in% c({', '.join(map(number_text, codes))})] <- NA"

@@ -1,17 +1,18 @@
 """How to repeat a run: its command, seed, versions and the data's fingerprint."""
 
-import os
 import platform
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from ..core.options import Options, fields_for, flag_of, spec_of
+from ..core.shells import OWN_SHELL, SHELLS, option_words, portable, typed
+from ..data.cells.durations import unit_named
 from ..data.table import Source
 from ..version import VERSION
 from .document import Block, Code, Heading, Paragraph
-from .shells import for_cmd, for_posix
 from .wording import Words
 
 # These change the look of a report, or where it is computed, and never a number.
@@ -42,7 +43,9 @@ def changed_options(command: str, options: Options, folders: bool = False) -> di
             value = _Variable(entry.name) if not is_file else value if folders else Path(value).name
         if entry.name not in _COSMETIC and value != getattr(Options(), entry.name):
             changed[entry.name] = value[0] if entry.name == "cluster" and len(value) == 1 else value
-    return changed
+    # The unit of a duration is no mere label.
+    units = {name: unit for name, unit in options.units.items() if unit_named(unit)}
+    return changed | ({"units": units} if units else {})
 
 
 def command_line(
@@ -51,7 +54,7 @@ def command_line(
     options: Options,
     source: Source | None,
     folders: bool = False,
-    in_cmd: bool = os.name == "nt",
+    shell: str = OWN_SHELL,
 ) -> str:
     """Only the terminal, which no client sees, gives files with their `folders`."""
     changed = changed_options(command, options, folders)
@@ -63,9 +66,9 @@ def command_line(
         return (
             f"regreport.{'analyze' if command == 'fit' else command}({data}, {subject!r}{keywords})"
         )
-    words = ["regreport", command, *([source.name] if source else []), subject]
+    words = ["regreport", command, *([source.name] if source else []), portable(subject)]
     for entry in (entry for entry in fields_for(command) if entry.name in changed):
-        value = changed[entry.name]
+        value = _portable(entry.name, changed[entry.name])
         if isinstance(value, dict):
             is_bare = not spec_of(entry).needs_name
             value = tuple(
@@ -76,8 +79,16 @@ def command_line(
             if isinstance(item, bool):
                 words.append(flag)
             else:
-                words += [f"{flag}={item}"] if str(item).startswith("-") else [flag, str(item)]
-    return for_cmd(words) if in_cmd else for_posix(words)
+                words += option_words(flag, str(item))
+    return typed(words, shell)
+
+
+def _portable(option: str, value: Any) -> Any:
+    """The options that hold expressions. In a contrast, quoted text names a coefficient."""
+    if option in ("beside", "contrast"):
+        respelled = partial(portable, as_name="'{}'") if option == "contrast" else portable
+        return {respelled(x) if name == x else name: respelled(x) for name, x in value.items()}
+    return portable(value) if option == "where" else value
 
 
 def repeat_blocks(
@@ -85,11 +96,11 @@ def repeat_blocks(
 ) -> list[Block]:
     used = [f"{name} {number}" for name, number in versions().items()]
     sha = source.sha256 if source else ""
-    posix, cmd = (command_line(command, subject, options, source, in_cmd=x) for x in (False, True))
-    other: list[Block] = [Paragraph(words.say("in_cmd"), "note"), Code(cmd)]
+    posix, *others = (command_line(command, subject, options, source, shell=x) for x in SHELLS)
+    blocks: list[Block] = [Heading(words.label("heading.repeat")), Code(posix)]
+    for shell, line in zip(SHELLS[1:], others, strict=True):
+        blocks += [Paragraph(words.say(f"in_{shell}"), "note"), Code(line)] if line != posix else []
     return [
-        Heading(words.label("heading.repeat")),
-        Code(posix),
-        *other * (cmd != posix),
+        *blocks,
         Paragraph(words.say("provenance", seed=options.seed, versions=used, sha=sha), "note"),
     ]

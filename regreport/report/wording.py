@@ -1,6 +1,7 @@
 """Loads the templates, in which every sentence is a macro."""
 
 import re
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -15,6 +16,7 @@ from markupsafe import Markup
 
 from ..core.errors import InputError, nearest, quoted, shortened
 from ..core.findings import Finding
+from ..core.shells import typed_option
 from ..version import VERSION
 from . import digits
 from .document import plain
@@ -55,7 +57,7 @@ class Words:
         self.labels: dict[str, str] = {}
         for place in reversed(self.folders):
             environment = _environment([place], finalize=_on_one_line)
-            environment.globals.update(label=self.label, say=self.say)
+            environment.globals.update(label=self.label, say=self.say, typed_option=typed_option)
             for name in (f"{stem}.j2" for stem in WORDING if (place / f"{stem}.j2").exists()):
                 exported = vars(self.guarded(lambda: environment.get_template(name).module))  # noqa: B023
                 self.labels |= exported.get("labels", {})
@@ -100,8 +102,16 @@ class _Compiled(FileSystemBytecodeCache):
     """In the user's own folder among the temporary files. A report is made without it too."""
 
     def dump_bytecode(self, bucket: Any) -> None:
-        with suppress(OSError):
-            super().dump_bytecode(bucket)
+        with suppress(OSError):  # packed for its checksum, which shows any damage
+            Path(self._get_cache_filename(bucket)).write_bytes(
+                zlib.compress(bucket.bytecode_to_string(), 1)
+            )
+
+    def load_bytecode(self, bucket: Any) -> None:
+        with suppress(OSError, zlib.error):
+            bucket.bytecode_from_string(
+                zlib.decompress(Path(self._get_cache_filename(bucket)).read_bytes())
+            )
 
 
 def _environment(folders: list[Path], **settings: Any) -> SandboxedEnvironment:

@@ -8,6 +8,7 @@ from ..core.errors import InputError, concerning, quoted
 from ..core.findings import Ignored
 from ..core.options import Options
 from ..data.dataset import Dataset
+from ..effects import importance
 from ..effects.predictions import refuse_too_many
 from ..formula.syntax import parse
 from ..model.design import Design, build_designs
@@ -39,6 +40,8 @@ def prepare(spec: ModelSpec, data: Dataset, options: Options) -> Job:
             "--predict and --importance need each level's own estimate. Write the absorbed factors "
             "as ordinary terms, with + for |."
         )
+    if options.importance:
+        importance.refuse_unsuited(main.design)
     if options.predict is not None:
         scenarios = read_new_rows(main.design, options.predict, options, "predict")
         refuse_too_many(scenarios)

@@ -11,7 +11,7 @@ from .distinct import Distinct, matches
 
 _TIME_OF_DAY = (
     r"^[T ,:]*(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
-    r" ?(?P<half>[AaPp][Mm])? ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)?$"
+    r" ?(?P<half>[AaPp][Mm])? ?\(?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)?\)?$"
 )
 _CLOCK = r"(?:[T ,:]+\d\d?:\d\d.*)?"
 DIGIT_LAYOUTS = {6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}

@@ -1,11 +1,13 @@
-"""The marks that people and programs write where there is no value."""
+"""The marks that people and programs write where there is no value, or in place of one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ...core.column import Column, number_text, tidy
+from .distinct import Distinct, is_among
 
 _SPREADSHEET_ERRORS = {
     "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!",
@@ -41,3 +43,17 @@ def marked_values(column: Column, marks: Sequence[str]) -> dict[float, str]:
         return dict(zip(days, marks, strict=True))
     singles = np.clip(codes, -1e38, 1e38).astype(np.float32).tolist()  # as Stata stores -99.9
     return dict(zip([*singles, *codes], [*map(number_text, codes)] * 2, strict=True))
+
+
+def with_replacements(
+    cells: pa.Array, values: Mapping[str, str]
+) -> tuple[pa.Array, dict[str, str]]:
+    """Cells match as the marks for no value do: in any case, or by their number."""
+    distinct = Distinct.of(cells, np.zeros(0))
+    texts = np.array(distinct.texts.to_pylist(), object)
+    numbers, found = pd.to_numeric(texts, "coerce"), dict[str, str]()
+    for text, value in values.items():
+        is_same = is_among(distinct.texts, [text]) | (numbers == pd.to_numeric(text, "coerce"))
+        found |= dict.fromkeys(texts[is_same], value)
+    replaced = pa.array([found.get(text, text) for text in texts], pa.string())
+    return (replaced.take(distinct.of_row) if found else cells), found

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,8 @@ from .distinct import Distinct, cleaned, matches, whole
 FEW_VALUES = 12
 _USUAL_GAPS = pa.array(["#N/A", "N/A", "n/a", "NULL", "null", ".", "-", "?", "#DIV/0!", "\\N"])
 MARKS = {"point": (".", ","), "comma": (",", ".")}  # the decimal mark, then the grouping mark
+MAGNITUDES = {"k": 1e3, "K": 1e3, "m": 1e6, "M": 1e6, "B": 1e9, "bn": 1e9}
+LIMIT = r"^(?:[<>]=?|[≤≥~≈]) ?"  # before a number that is only a bound
 MONEY_SIGN = "[$€£¥₩₹]"
 _CURRENCY = (
     r"[A-Z]{0,2}\p{Sc}|(?:USD|EUR|GBP|CHF|KRW|JPY|CAD|AUD|NZD|INR|CNY|SEK|NOK|DKK|PLN|BRL|ZAR) ?"
@@ -21,7 +23,7 @@ _CURRENCY = (
 )
 _LETTER = r"A-Za-zÀ-ÖØ-öø-\x{1fff}\x{3040}-\x{d7ff}"  # \pL takes 25 times as long to compile
 _UNIT = (
-    r"%|\p{Sc}|°[CF]?|원|円|[kmμ]?g|[kcm]m|m[lL]|kWh|lbs?|min|ms|[kKmMhs]|bn|kr|zł"
+    r"%|\p{Sc}|°[CF]?|원|円|[kmμ]?g|[kcm]m|m[lL]|kWh|lbs?|min|ms|[kKmMBhs]|bn|kr|zł"
     rf"| [{_LETTER}°][{_LETTER}\d/.]{{0,11}}"
 )
 
@@ -34,6 +36,18 @@ class Numbers:
     grouped: bool
     has_brackets: bool  # (5) or 5- for −5
 
+    def multiplied_out(self) -> "Numbers | None":
+        """Where K, M and B are mixed. Alone beside plain numbers, m or B may be another unit."""
+        parts = [split_magnitude(unit) for unit in self.units]
+        sizes = [size for _, size in parts]
+        is_telling = len({*sizes} - {1}) > 1 or any(u.endswith(tuple("kKM")) for u in self.units)
+        if len({*sizes}) < 2 or not is_telling:
+            return None
+        units, places = np.unique([stem for stem, _ in parts], return_inverse=True)
+        values = self.values * np.take(sizes, self.unit_of)
+        unit_of = np.append(places, -1)[self.unit_of]
+        return replace(self, values=values, units=tuple(units.tolist()), unit_of=unit_of)
+
     def has_odd_unit(self, rows: Array) -> Array:
         """Other than the commonest. A currency sign may be left off; a % or a kg may not."""
         is_number = self.unit_of >= 0
@@ -42,6 +56,12 @@ class Numbers:
         pair = {self.units[index] for index in ranked[:2]}
         is_money = "" in pair and any(re.search(MONEY_SIGN, unit) for unit in pair)
         return is_number & ~np.isin(self.unit_of, ranked[: 2 if is_money else 1])
+
+
+def split_magnitude(unit: str) -> tuple[str, float]:
+    """$M is a million times $."""
+    found = re.fullmatch(rf"(\W*?) ?({'|'.join(MAGNITUDES)})", unit)
+    return (found[1], MAGNITUDES[found[2]]) if found else (unit, 1.0)
 
 
 def _digits(mark: str) -> str:
@@ -145,6 +165,8 @@ def looks_grouped(cells: pa.Array, mark: str) -> bool:
 
 def are_mostly_numbers(cells: pa.Array) -> bool:
     """Mixed currencies are still numbers, to be refused; 1 week, 6 months, never are levels."""
+    if could_be_numbers(cells).any():  # beside plain numbers, <1 is a number's bound and no level
+        cells = pc.replace_substring_regex(cells, LIMIT + r"([\d.,]+)$", r"\1")
     for mark in MARKS if matches(cells, r"\d").any() else ():
         read = read_numbers(cells, mark)
         is_number = ~np.isnan(read.values)

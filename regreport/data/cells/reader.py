@@ -8,30 +8,36 @@ import pandas as pd
 import pyarrow as pa
 
 from ...core.arrays import Array
-from ...core.column import Column, number_text
+from ...core.column import SECONDS_PER_DAY, Column, number_text
 from ...core.errors import quoted
 from ...core.findings import (
+    CellsReplaced,
     DashesAsZero,
     DateOrder,
     DigitsAsDates,
-    DurationsAsDays,
+    DurationsRead,
     MissingMarks,
     NumbersConverted,
     TextCodes,
 )
 from ...core.options import Options
+from ..files.header import name_key
 from ..table import CellTable, Reading
-from . import dates, numbers
+from . import dates, durations, numbers
 from .conventions import Conventions
 from .distinct import Distinct, is_among, matches
 from .doubtful_dates import PLACEHOLDER_ADVICE, doubtful_cell, placeholders
 from .levels import read_levels, same_number_twice, spelling_refusal
-from .missing_marks import MISSING_NUMBER, marked_values
+from .missing_marks import MISSING_NUMBER, marked_values, with_replacements
 from .stored import as_arrow, as_text, stored_column, with_labels
 from .stray_cells import StrayCell, located, stray_refusal
 
 SAMPLE_CELLS = 2000
 EXACT_INTEGERS = 2**53
+
+
+def _sample(values: Distinct) -> pa.Array:
+    return values.without(is_among(values.texts, MISSING_NUMBER)).sample(SAMPLE_CELLS)
 
 
 class ColumnReader:
@@ -44,11 +50,14 @@ class ColumnReader:
 
     @cached_property
     def texts(self) -> pa.Array:
-        return as_text(self.cells, self.labels) if self.table.source.is_typed else self.cells
+        texts = as_text(self.cells, self.labels) if self.table.source.is_typed else self.cells
+        if self.options.replace:
+            texts, self.reading.replaced = with_replacements(texts, self.options.replace)
+        return texts
 
     def read(self, as_names: bool = False) -> Reading:
         stored = as_arrow(self.cells) if self.table.source.is_typed else None
-        if stored is None:
+        if stored is None or (self.options.replace and self.texts and self.reading.replaced):
             return self._finished(self._from_text())
         if (column := stored_column(stored)) is None:
             return self._finished(self._from_stored_text())
@@ -56,8 +65,7 @@ class ColumnReader:
             pairs = zip(map(str, stored.dictionary.to_pylist()), column.levels, strict=True)
             self.reading.respelled = {text: level for text, level in pairs if text != level}
         if pa.types.is_duration(stored.type) or pa.types.is_time(stored.type):
-            self.reading.unit = "days"
-            self._note(DurationsAsDays(self.name))
+            column = self._in_fitting_unit(column.values, SECONDS_PER_DAY)
         column = self._without_own_marks(column)
         if column.kind == "date":
             self._refuse_placeholders(column)
@@ -71,7 +79,8 @@ class ColumnReader:
         if self.labels:
             return self.read(as_names=True)
         # Long identifiers lose their last digits as floats.
-        if usual and not (np.abs(usual.column.values) >= EXACT_INTEGERS).any():
+        is_clock = usual and usual.duration and not self.table.source.is_typed
+        if usual and not is_clock and not (np.abs(usual.column.values) >= EXACT_INTEGERS).any():
             is_written = usual.column.kind == "number" and not self.table.source.is_typed
             twins = is_written and same_number_twice(self._distinct(), usual.column.values)
             if twins and not self.options.spellings:  # as codes, 1.1 and 1.10 may differ
@@ -85,6 +94,8 @@ class ColumnReader:
         self.reading.marks = list(dict.fromkeys(filter(None, self.reading.marks)))
         if self.reading.marks:
             self._note(MissingMarks(self.name, self.reading.marks))
+        if self.reading.replaced:
+            self._note(CellsReplaced(self.name, self.reading.replaced))
         return self.reading
 
     def _without(self, values: Distinct, marks: frozenset[str] | tuple[str, ...]) -> Distinct:
@@ -118,9 +129,8 @@ class ColumnReader:
     def _from_stored_text(self) -> Column:
         """Text stays text, unless it holds dates. Its numbers still serve in arithmetic."""
         values = self._distinct()
-        sample = values.without(is_among(values.texts, MISSING_NUMBER)).sample(SAMPLE_CELLS)
-        if len(sample) and dates.date_like(sample).mean() > 0.5:
-            return self._as_dates(self._without(values, MISSING_NUMBER))
+        if times := self._as_times(values, _sample(values)):
+            return times
         column = self._as_levels(values)
         read = pd.to_numeric(np.array(column.levels, object), "coerce").astype(float)
         if column.kind != "factor" or not len(read) or not np.isfinite(read).all():
@@ -136,13 +146,41 @@ class ColumnReader:
             self._note(DashesAsZero(self.name))
         if (read := self._bare_numbers(cells)) is None:
             values = self._distinct(cells)
-            sample = values.without(is_among(values.texts, MISSING_NUMBER)).sample(SAMPLE_CELLS)
-            if len(sample) and dates.date_like(sample).mean() > 0.5:
-                return self._as_dates(self._without(values, MISSING_NUMBER))
+            if times := self._as_times(values, sample := _sample(values)):
+                return times
             if not numbers.are_mostly_numbers(sample):
                 return self._as_levels(values)
             read = self._as_numbers(values, sample)
         return self._unless_dates(self._without_own_marks(Column("number", read)))
+
+    def _as_times(self, values: Distinct, sample: pa.Array) -> Column | None:
+        """Dates or durations, where most of the cells are."""
+        if len(sample) and dates.date_like(sample).mean() > 0.5:
+            return self._as_dates(self._without(values, MISSING_NUMBER))
+        if not durations.are_durations(sample):
+            return None
+        values = self._without(values, MISSING_NUMBER)
+        has_hours = bool(matches(values.texts, ":.*:").any())
+        hours = durations.in_hours(values.texts, has_hours)
+        if (strays := values.filled & np.isnan(hours)).any():
+            raise self._refusal(values, strays, "durations" + " in three parts" * has_hours)
+        self.reading.is_written = True
+        if has_hours:
+            return self._in_fitting_unit(hours[values.of_row], 3600)
+        self.reading.duration = 1.0
+        self._note(DurationsRead(self.name, ""))
+        return Column("number", hours[values.of_row])
+
+    def _in_fitting_unit(self, lengths: Array, seconds_in_one: int) -> Column:
+        given = {name_key(name): unit for name, unit in self.options.units.items()}
+        seconds = (lengths * seconds_in_one).round(9)
+        unit = durations.unit_for(seconds, given.get(name_key(self.name), ""))
+        self.reading.unit, self.reading.duration = unit, seconds_in_one / durations.SECONDS_IN[unit]
+        self._note(DurationsRead(self.name, unit))
+        return Column("number", seconds / durations.SECONDS_IN[unit])
+
+    def _refusal(self, values: Distinct, strays: Array, kind: str, mixed: str = "") -> StrayCell:
+        return stray_refusal(self.table, self.name, values, strays, kind, mixed)
 
     def _bare_numbers(self, cells: pa.Array) -> Array | None:
         """What a program wrote needs no search for units or marks, and is mostly distinct."""
@@ -175,24 +213,24 @@ class ColumnReader:
         if (strays := values.filled & np.isnan(read.values)).any():
             are_numbers = numbers.could_be_numbers(values.texts.filter(strays)).all()
             is_mixed = are_numbers and not np.isnan(read.values).all()
-            raise stray_refusal(
-                self.name, values, strays, "numbers", "ways of writing numbers" * bool(is_mixed)
-            )
+            mixed = "ways of writing numbers" if is_mixed else ""
+            raise self._refusal(values, strays, "numbers", mixed)
+        if expanded := read.multiplied_out():
+            read, self.reading.has_magnitudes = expanded, True
         if (strays := read.has_odd_unit(values.counts)).any():
             is_flag = "" in read.units and all(
                 len(unit) <= 2 and unit.islower() for unit in read.units if unit
             )
             mixed = "plain numbers and numbers with a flag or a unit" if is_flag else "units"
-            raise stray_refusal(self.name, values, strays, "numbers", mixed)
+            raise self._refusal(values, strays, "numbers", mixed)
         known, nones = read.values[np.isfinite(read.values)], is_among(written.texts, ["none"])
         # In a count without a single 0, None is likely to be how zero was spelled.
         if nones.any() and len(known) and (known % 1 == 0).all() and known.min() == 1:
-            raise stray_refusal(self.name, written, nones, "numbers")
+            raise self._refusal(written, nones, "numbers")
         unit = self.reading.unit = next((unit for unit in read.units if unit), "")
         comma = mark == "comma" and bool(matches(values.texts, ",").any())
-        self._note_conversion(
-            mark, NumbersConverted(self.name, comma, unit, read.grouped, read.has_brackets)
-        )
+        how = (read.grouped, read.has_brackets, self.reading.has_magnitudes)
+        self._note_conversion(mark, NumbersConverted(self.name, comma, unit, *how))
         return read.values[values.of_row]
 
     def _unless_dates(self, column: Column) -> Column:
@@ -208,7 +246,7 @@ class ColumnReader:
                 digits.max() // 1e7 in range(1, 10)
                 or (np.abs(digits[strays] - np.median(digits)) > 0.1 * np.median(digits)).all()
             ):
-                raise stray_refusal(self.name, values, np.append(strays, False), "dates")
+                raise self._refusal(values, np.append(strays, False), "dates")
             if np.isnan(days).any():
                 return column
         if digits.max() < 1e6 and not dates.are_months(digits):
@@ -232,7 +270,7 @@ class ColumnReader:
         moments, read = dates.at_time(days[written.of_row], clocks), np.zeros(len(values.texts))
         read[values.of_row] = moments
         if (strays := values.filled & np.isnan(read)).any():
-            raise stray_refusal(self.name, values, strays, kind)
+            raise self._refusal(values, strays, kind)
         shown = np.flatnonzero(values.filled)[:100]
         self.reading.date_examples = dict(
             zip(values.texts.take(shown).to_pylist(), read[shown], strict=True)

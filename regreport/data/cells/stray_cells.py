@@ -1,12 +1,14 @@
 """Refusals that name the cells which do not fit their column, and the ways out."""
 
 import re
-import shlex
 
 from ...core.arrays import Array
 from ...core.errors import InputError, quoted
-from ..row_numbers import skip_option
+from ...core.shells import typed_option
+from ..row_numbers import skip_if_no_data
+from ..table import CellTable
 from .distinct import Distinct
+from .numbers import LIMIT
 
 
 class StrayCell(InputError):
@@ -24,20 +26,30 @@ def located(name: str, values: Distinct, chosen: Array) -> str:
 
 
 def stray_refusal(
-    name: str, values: Distinct, strays: Array, kind: str, mixed: str = ""
+    table: CellTable, name: str, values: Distinct, strays: Array, kind: str, mixed: str = ""
 ) -> StrayCell:
     """`mixed` names what the column mixes, if the strays are of its kind too."""
     cell, rows = _first(values, strays)
     found = f"row {rows[0]} has {quoted(cell)}" + f" (and {len(rows) - 1:,} more)" * (len(rows) > 1)
-    ways = f"give {skip_option(rows)}, or put the column in factor() if it holds categories."
+    as_levels = "put the column in factor() if it holds categories."
     if mixed and not re.fullmatch(r"-?99+", cell):
         usual, others = _first(values, values.filled & ~strays)
         return StrayCell(
             f"Column {quoted(name)} mixes {mixed}: row {others[0]} has {quoted(usual)}, but "
-            f"{found}. Write them all one way, {ways}"
+            f"{found}. Write them all one way, give --replace for each, or {as_levels}"
         )
-    typed = shlex.quote(quoted(cell)[1:-1]) if re.search(r'["$`!\\]', cell) else quoted(cell)
+    valued = f"give {typed_option('--replace', f'{cell}=VALUE')} if it stands for a value"
+    ways = [
+        "Correct the cell",
+        f"give {typed_option('--missing', cell)} if it stands for none",
+        valued,
+    ]
+    if re.match(LIMIT, cell):
+        ways = [
+            f"That is a limit, and leaving such rows out would bias the answer. Instead {valued}"
+        ]
+    elif skip := skip_if_no_data(table, rows):
+        ways.append(f"give {skip} if such rows are no data")
     return StrayCell(
-        f"Column {quoted(name)} holds {kind}, but {found}. Correct the cell, give "
-        f"--missing{'=' if cell.startswith('-') else ' '}{typed} if it stands for no value, {ways}"
+        f"Column {quoted(name)} holds {kind}, but {found}. {', '.join(ways)}, or {as_levels}"
     )

@@ -16,7 +16,7 @@ from ...core.findings import ReadAsText
 from ...core.options import Options
 from ..table import CellTable, Source
 from .header import HEAD_ROWS, Line, find_header, looks_numeric, name_matches
-from .layout import tabulate
+from .layout import tabulate, transposed
 from .parsing import parse, refuse_split_numbers, without_padding
 
 # Left unrestricted, the detector takes a few accented names for Big5 or a Baltic code page.
@@ -25,6 +25,7 @@ ENCODINGS += ["cp1252", "cp949", "cp932"]
 DETECTED_BYTES = 10_000_000
 SEPARATORS = "\t;|, "  # in a tie, a comma or a space is likelier to be part of a value
 HEAD_LETTERS = 500_000
+_SPACES_AND_TAB = re.compile(r"(?m)^ *[\d.-]+  +[\d.-]+ .*\t")  # figures lined up, and then a tab
 _DECLARATION = re.compile(r'"?sep=(.)[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
 
 
@@ -44,6 +45,8 @@ def read_delimited(
     content: bytes, source: Source, options: Options, wanted: Collection[str]
 ) -> CellTable:
     text, encoding = _decoded(content, options.encoding)
+    if len(_SPACES_AND_TAB.findall(text[:10_000])) > text[:10_000].count("\n") / 2:
+        text = text.replace("\t", " ")
     start, separators = text[:HEAD_LETTERS], SEPARATORS
     if declared := _DECLARATION.match(start):
         separators, start = declared[1], start[declared.end() :]
@@ -61,9 +64,14 @@ def read_delimited(
         refuse_split_numbers(head.body, len(header))
     text = without_padding(text, head.separator, start, skipped, len(header))
     columns, faults = parse(text, head.separator, skipped, len(header), head.body)
+    if options.transpose:
+        if faults:
+            raise InputError(f"Row {min(faults) + 1} {faults[min(faults)]}.")
+        header, columns = transposed(header, columns)
     separator = head.separator if len(header) > 1 else ","
     is_framed = "\r\r" in start or (separator == "|" and not header[0].strip())
-    is_regular = not is_framed and all(len(row) <= len(header) for row in head.body[:5])
+    is_ragged = any(len(row) > len(header) for row in head.body[:5])
+    is_regular = not (is_framed or is_ragged or options.transpose)
     source = replace(
         source, separator=separator, encoding=encoding, lines_above=above, is_regular=is_regular
     )

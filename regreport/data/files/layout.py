@@ -16,12 +16,14 @@ from ...core.errors import InputError, quoted
 from ...core.findings import Finding, RowsSkipped
 from ..cells.distinct import matches, worded
 from ..cells.missing_marks import is_missing_number
-from ..row_numbers import skip_option
+from ..row_numbers import skip_if_no_data, skip_option
 from ..table import CellTable, Source, SuspectRows
+from ..totals import SUM
 from .header import Line, looks_numeric
 
 SAMPLE_ROWS, MOST_ODD_ROWS = 50, 5000
 SAMPLE_CELLS = 50_000  # a very wide file is judged on fewer rows
+MOST_TRANSPOSED = 20_000
 LONGEST_UNIT = 20  # letters; a longer cell is text
 KINDS = ("data", "blank", "rule", "comment", "header", "units")
 DATA, BLANK, RULE, COMMENT, HEADER, UNITS = range(len(KINDS))
@@ -67,12 +69,8 @@ def tabulate(
         *_further_tables(columns, places, headers, filled),
         *_lone_first_row(columns, places),
     ]
-    if len(rows := np.flatnonzero(np.isin(places, list(faults))) + 1):
-        fault = faults[places[rows[0] - 1]]
-        way_out = "" if "quotation mark" in fault else f", or give {skip_option(rows)}"
-        suspects.append(SuspectRows(rows, f"Row {rows[0]} {fault}{way_out}."))
     numbers = np.arange(1, len(places) + 1)
-    return CellTable(
+    table = CellTable(
         tuple(names),
         tuple(columns),
         replace(source, has_wrapped_names=any(re.search(r"\s\s|[^\S ]", x) for x in header)),
@@ -83,6 +81,20 @@ def tabulate(
         tuple(gone.tolist()),
         units=units,
     )
+    if not len(rows := numbers[np.isin(places, list(faults))]):
+        return table
+    fault, skip = faults[places[rows[0] - 1]], skip_if_no_data(table, rows)
+    way_out = f", or give {skip}" if skip and "quotation mark" not in fault else ""
+    suspects.append(SuspectRows(rows, f"Row {rows[0]} {fault}{way_out}."))
+    return replace(table, suspects=tuple(suspects))
+
+
+def transposed(header: Line, columns: list[pa.Array]) -> tuple[Line, list[pa.Array]]:
+    """The header becomes the first column, and the first column the header."""
+    if len(columns[0]) > MOST_TRANSPOSED:
+        raise InputError(f"--transpose takes at most {MOST_TRANSPOSED:,} rows of variables.")
+    lines = [header, *zip(*(column.to_pylist() for column in columns), strict=True)]
+    return [line[0] or "" for line in lines], [pa.array(line[1:], pa.string()) for line in lines]
 
 
 def _filled_cells(columns: list[pa.Array]) -> Array:
@@ -186,10 +198,13 @@ def _mark_notes(kinds: Array, columns: list[pa.Array], filled: Array) -> None:
     places = np.flatnonzero(kinds == DATA)
     if len(columns) < 2 or not len(places):
         return
-    holds_no_names = matches(columns[0].take(places[:SAMPLE_ROWS]), r"^\W*\d[\d\W]*$").mean() > 0.5
-    for place in places[:-SAMPLE_ROWS:-1]:
+    names = columns[0].take(places[:SAMPLE_ROWS]).fill_null("")
+    holds_no_names = matches(names, r"^\W*\d[\d\W]*$|^$").mean() > 0.5
+    for place in places[:-MOST_ODD_ROWS:-1]:
         first, *others = _cells(columns, place)
         if any(map(looks_numeric, others)) or (filled[place] > 1 and not _NOTE.match(first)):
+            if re.match(SUM, first) and filled[place + 1 :].max(initial=0) < 2:
+                kinds[places[places > place]] = COMMENT  # words under a total
             break
         if _NOTE.match(first) or (holds_no_names and re.search(r"[^\W\d]\S* \S*[^\W\d]", first)):
             kinds[places[places >= place]] = COMMENT
@@ -199,7 +214,10 @@ def _further_tables(
     columns: list[pa.Array], places: Array, headers: list[int], filled: Array
 ) -> Iterator[SuspectRows]:
     rows = np.flatnonzero(np.isin(places, headers))
-    if len(rows := rows[rows > 0]):
+    if (top := int(np.sum(rows == np.arange(len(rows))))) > 1:
+        message = f"Rows 1 to {top} look like further headers. Give --skip 1-{top} to drop them."
+        yield SuspectRows(np.arange(top) + 1, message)
+    if len(rows := rows[rows >= max(top, 1)]):
         rows = np.union1d(rows, rows[filled[places[rows - 1]] == 1] - 1) + 1  # with their titles
         text = next(filter(None, _cells(columns, places[rows[0] - 1])))
         yield SuspectRows(

@@ -70,13 +70,19 @@ def parse(
             joined = [*getattr(column, "chunks", [column]), pa.array(cells, pa.string())]
             columns[index] = pa.chunked_array(joined).take(order)
     faults: dict[int, str] = {}
-    too_long = f"has more cells than the header's {width}. Quote a value that holds {separator!r}"
+
+    def too_long(cell: str) -> str:
+        return (
+            f"has more cells than the header's {width}, such as {quoted(cell)}. Name that column "
+            f"in the header, or quote a value that holds {separator!r}"
+        )
+
     for column in columns[width:]:
         filled = pc.greater(pc.binary_length(pc.utf8_trim_whitespace(column)), 0).fill_null(False)
-        faults |= dict.fromkeys(np.flatnonzero(filled).tolist(), too_long)
+        faults |= {at: too_long(column[at].as_py()) for at in np.flatnonzero(filled).tolist()}
     for place, row in rows.items():
         if row is None or any(cell.strip() for cell in row[width:]):
-            faults[place] = _UNCLOSED if row is None else too_long
+            faults[place] = _UNCLOSED if row is None else too_long(max(row[width:], key=len))
         elif separator == " " and any(map(looks_numeric, row)):
             faults[place] = "lacks a cell, and spaces do not show which. Write NA in its place"
     spans_lines = '"' in text and text.count("\n") >= skipped + text.endswith("\n") + len(

@@ -3,11 +3,13 @@
 import gzip
 import hashlib
 import io
+import lzma
 import os
 import sys
 import zipfile
 import zlib
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -32,6 +34,7 @@ UNREAD |= dict.fromkeys(
     (".rds", ".rdata", ".rda", ".json", ".numbers"), "Save it as CSV or Parquet."
 )
 MOST_UNPACKED = 2**30
+_DAMAGE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
 
 def open_table(data: Any, options: Options, wanted: Collection[str]) -> CellTable:
@@ -53,15 +56,30 @@ def open_table(data: Any, options: Options, wanted: Collection[str]) -> CellTabl
         raise InputError(f"{quoted(path.name)} is empty. It needs a header and rows of data.")
     source = _checked(replace(source, kind=KINDS.get(path.suffix.lower(), "text")), options)
     readers = {"text": read_delimited, "workbook": read_workbook, "parquet": read_parquet}
+    if source.kind == "workbook":
+        _refuse_large_workbook(path, content)
+    wanted = () if options.transpose else wanted  # they then stand in no header
     return readers.get(source.kind, read_labelled)(content, source, options, wanted)
+
+
+def _refuse_large_workbook(path: Path, content: bytes) -> None:
+    """All but .xls are zip archives."""
+    with suppress(zipfile.BadZipFile):
+        members = zipfile.ZipFile(io.BytesIO(content)).infolist()
+        if sum(member.file_size for member in members) > MOST_UNPACKED:
+            raise InputError(
+                f"{quoted(path.name)} unpacks to over {MOST_UNPACKED >> 20:,} MiB. Save the sheet "
+                "as CSV."
+            )
 
 
 def _checked(source: Source, options: Options) -> Source:
     name = quoted(source.name) if source.name else "a DataFrame"
     if options.sheet and source.kind != "workbook":
         raise InputError(f"--sheet applies to workbooks, and {name} is not one.")
-    if not options.header and source.is_typed:
-        raise InputError(f"--no-header applies to text and workbooks, and {name} has names.")
+    if (options.transpose or not options.header) and source.is_typed:
+        flag = "--transpose" if options.transpose else "--no-header"
+        raise InputError(f"{flag} applies to text and workbooks, and {name} has named columns.")
     return source
 
 
@@ -87,7 +105,7 @@ def _unpacked(path: Path, packed: bytes) -> tuple[str, bytes]:
                 raise InputError(f"{name} must hold one table, and holds {held}.")
             member, size = names[0], archive.getinfo(names[0]).file_size
             content = archive.open(member).read(size) if size <= MOST_UNPACKED else b""
-    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+    except _DAMAGE as error:
         raise InputError(f"{name} cannot be unpacked: {error}.") from None
     if max(size, len(content)) > MOST_UNPACKED:
         raise InputError(f"{name} unpacks to over {MOST_UNPACKED >> 20:,} MiB. Unpack it first.")

@@ -24,7 +24,8 @@ def typed_table(
 
 def from_frame(frame: Any, source: Source, wanted: Collection[str]) -> CellTable:
     try:
-        frame = frame if isinstance(frame, pd.DataFrame) else _as_pandas(pa.table(frame))
+        if not isinstance(frame, pd.DataFrame):
+            frame = _with_levels(pa.table(frame)).to_pandas()
     except pa.ArrowException as error:
         raise InputError(f"The data are not a table that can be read: {error}") from None
     levels = [name for name in frame.index.names if name in wanted and name not in frame.columns]
@@ -32,13 +33,19 @@ def from_frame(frame: Any, source: Source, wanted: Collection[str]) -> CellTable
     return typed_table([*frame.items(), *index], source)
 
 
-def _as_pandas(table: pa.Table) -> pd.DataFrame:
-    """Polars lists a categorical's values as it met them, which is no order of levels."""
-    frame = table.to_pandas()
-    for name, column in frame.select_dtypes("category").items():
-        if not (column.cat.ordered or table.schema.pandas_metadata):
-            frame[name] = column.astype(object)
-    return frame
+def _with_levels(table: pa.Table) -> pa.Table:
+    """Polars lists categories as it met them, in no order. Parquet unpacks those of numbers."""
+    written = (table.schema.pandas_metadata or {}).get("columns", [])
+    categories = {one["field_name"] for one in written if one["pandas_type"] == "categorical"}
+    is_from_r = b"r" in (table.schema.metadata or {})
+    for index, (field, column) in enumerate(zip(table.schema, table.columns, strict=True)):
+        is_coded = pa.types.is_dictionary(field.type)
+        if is_coded and not (field.type.ordered or written or is_from_r):
+            table = table.set_column(index, field.name, pa.array(column.to_pandas().astype(object)))
+        elif field.name in categories and not is_coded:
+            levels = pd.Categorical(column.to_pandas(integer_object_nulls=True))
+            table = table.set_column(index, field.name, pa.array(levels))
+    return table
 
 
 def read_parquet(
@@ -47,7 +54,7 @@ def read_parquet(
     import pyarrow.parquet
 
     try:
-        table = pyarrow.parquet.read_table(pa.BufferReader(content))
+        table = _with_levels(pyarrow.parquet.read_table(pa.BufferReader(content)))
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"The file is not Parquet that can be read: {error}") from None
     index = (table.schema.pandas_metadata or {}).get("index_columns", [])

@@ -11,15 +11,12 @@ import numpy as np
 import pyarrow as pa
 import python_calamine as calamine
 
-from ...core.column import SECONDS_PER_DAY
 from ...core.errors import InputError, nearest, quoted
 from ...core.findings import ReadAsSheet
 from ...core.options import Options
 from ..table import CellTable, Source
 from .header import HEAD_ROWS, Line, find_header, looks_numeric, name_matches
-from .layout import tabulate
-
-DURATION = " days"  # written after the number, so that it becomes the column's unit
+from .layout import tabulate, transposed
 
 
 def read_workbook(
@@ -35,6 +32,11 @@ def read_workbook(
         )
         rows = _rows(book, name, None, "," if options.decimal == "comma" else ".")
     except (calamine.CalamineError, OSError) as error:
+        if "Cell limit" in str(error):
+            raise InputError(
+                "A sheet has a cell far beyond its table, which makes it too large to open. Delete "
+                "that cell (Ctrl+End finds it), or name another sheet with --sheet."
+            ) from None
         raise InputError(
             f"The file is not a workbook that can be opened: {error}. Some programs save text or "
             "a web page under this extension. Open it in a spreadsheet and save it as .xlsx."
@@ -56,7 +58,11 @@ def read_workbook(
         for column in body
     ]
     how = ReadAsSheet(sheet=name, sheets=len(book.sheet_names))
-    source = replace(source, sheet=name, lines_above=int(lines[top]))
+    source = replace(
+        source, sheet=name, lines_above=int(lines[top]), is_regular=not options.transpose
+    )
+    if options.transpose:
+        header, columns = transposed(header, columns)
     return tabulate(header, columns, cells[:top], source, how, {}, options.header)
 
 
@@ -74,8 +80,11 @@ def _named(sheets: list[Any], book: calamine.CalamineWorkbook, typed: str) -> st
 def _likeliest(sheets: list[Any], book: calamine.CalamineWorkbook, wanted: Collection[str]) -> str:
     """The first sheet whose header has the most of the wanted names."""
 
-    def merit(sheet: Any) -> tuple[int, bool, bool]:
-        rows = list(_rows(book, sheet.name, HEAD_ROWS).values())
+    def merit(sheet: Any) -> tuple[float, bool, bool]:
+        try:
+            rows = list(_rows(book, sheet.name, HEAD_ROWS).values())
+        except calamine.CalamineError:  # it is refused only if no other sheet has the names
+            return 0.5, False, False
         matches = name_matches(rows[find_header(rows, wanted)], wanted) if rows else 0
         return matches, len(rows) > 2, sheet.visible == calamine.SheetVisibleEnum.Visible
 
@@ -109,7 +118,9 @@ def _text(value: Any, mark: str) -> str:
     if isinstance(value, datetime.time):
         value = datetime.datetime.combine(datetime.date.min, value) - datetime.datetime.min
     if isinstance(value, datetime.timedelta):
-        return _text(value.total_seconds() / SECONDS_PER_DAY, mark) + DURATION
+        minutes, seconds = divmod(abs(value.total_seconds()), 60)
+        clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}".rstrip("0").rstrip(".")
+        return "-" * (value.days < 0) + clock
     if isinstance(value, float):
         return repr(value).removesuffix(".0").replace(".", mark)
     return str(value)

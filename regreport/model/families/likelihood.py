@@ -1,6 +1,5 @@
 """What the families that are fitted by maximum likelihood have in common."""
 
-import shlex
 from abc import abstractmethod
 from contextlib import suppress
 from typing import Any, ClassVar
@@ -10,7 +9,8 @@ import pandas as pd
 from numpy.random import Generator
 
 from ...core.arrays import Array
-from ...core.errors import InputError, quoted
+from ...core.errors import InputError, literal
+from ...core.shells import where_option
 from ...formula.nodes import Node
 from ..design import Design
 from ..factorise import Basis, factorise
@@ -192,8 +192,9 @@ def levels_without(design: Design, counts: Array) -> tuple[Node, list[str]] | No
 
 
 def way_out(node: Node, level: str) -> str:
-    condition = shlex.quote(f"{node} != {quoted(level, 200)}")
-    return f"Merge small levels, or leave them out with --where {condition}."
+    return (
+        f"Merge small levels, or leave them out with {where_option(f'{node} != {literal(level)}')}."
+    )
 
 
 def _stop_running_off(coordinates: Array) -> None:

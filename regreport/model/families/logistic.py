@@ -7,7 +7,7 @@ from statsmodels.genmod.families import Binomial
 
 from ...core.arrays import Array
 from ...core.column import Column, number_text
-from ...core.errors import InputError, listed, quoted
+from ...core.errors import InputError, listed, literal, quoted
 from ...core.findings import Event, Finding
 from ...formula.nodes import Node
 from ..dependence.base import Dependence
@@ -87,7 +87,9 @@ class Logistic(LikelihoodFamily):
                     f"{node} has the levels {listed(levels, 4)}, and --family logistic needs two. "
                     f"Give --missing {quoted(no_values[0])} if it stands for no answer."
                 )
-            last = number_text(value.values.max()) if value.kind == "number" else quoted(levels[-1])
+            last = (
+                number_text(value.values.max()) if value.kind == "number" else literal(levels[-1])
+            )
             raise InputError(
                 f"--family logistic needs a response that is 0 or 1, TRUE or FALSE, or has two "
                 f"levels, and {node} has {listed(levels, 4)}. Name the event, as in "
