@@ -1,4 +1,7 @@
-"""The yardstick for a whole run: a statsmodels loop of 2,000 refits, and six scatter plots."""
+"""The yardstick for a whole run: a statsmodels loop of 2,000 refits, and six scatter plots.
+
+With a third argument, it also prints the summary and the plots as a PDF of that name.
+"""
 
 import sys
 
@@ -21,3 +24,9 @@ for number, values in enumerate([y, fit.resid, abs(fit.resid), x[:, 1], np.sort(
     axes.scatter(fit.fittedvalues, values)
     figure.savefig(f"{sys.argv[2]}/plot{number}.png")
     plt.close(figure)
+if sys.argv[3:]:
+    import weasyprint
+
+    plots = "".join(f'<img src="plot{number}.png" width="500">' for number in range(6))
+    page = weasyprint.HTML(string=fit.summary().as_html() + plots, base_url=f"{sys.argv[2]}/")
+    page.write_pdf(sys.argv[3])

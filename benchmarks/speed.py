@@ -42,15 +42,16 @@ def command_seconds(*arguments, repeats=5):
 
 
 def whole_run_rows(folder):
-    plain = command_seconds(HERE / "plain_script.py", ADVERTISING, folder)
-    yield "plain script", f"{plain:.2f}", "1"
-    for formula in ("sales ~ facebook", "sales ~ youtube + facebook + newspaper"):
-        for kind in ("html", "pdf"):
-            output = folder / f"report.{kind}"
+    for kind in ("html", "pdf"):
+        output = folder / f"report.{kind}"
+        plain = command_seconds(
+            HERE / "plain_script.py", ADVERTISING, folder, *[output] * (kind == "pdf")
+        )
+        yield "plain script" + " with a PDF" * (kind == "pdf"), f"{plain:.2f}", "1"
+        for formula in ("sales ~ facebook", "sales ~ youtube + facebook + newspaper"):
             own = command_seconds("-m", "regreport", "fit", ADVERTISING, formula, "-o", output)
             yield f"`{formula}` to {kind.upper()}", f"{own:.2f}", f"{own / plain:.2f}"
-    own = command_seconds("-m", "regreport", "--help")
-    yield "`--help`", f"{own:.2f}", f"{own / plain:.2f}"
+    yield "`--help`", f"{command_seconds('-m', 'regreport', '--help'):.2f}", ""
 
 
 def other_rows(folder):

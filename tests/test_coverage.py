@@ -58,7 +58,7 @@ def test_audit_can_be_switched_off(options):
 
 
 def test_large_data_skip_the_audit_and_say_so():
-    result = fit(line_data(140_000), "y ~ x + z", resamples=100)
+    result = fit(line_data(160_000), "y ~ x + z", resamples=100)
     assert result["audit"] is None and "audit_skipped" in keys(result)
     assert {"classical", "jackknife", "pairs_pivotal"} <= set(
         result["coefficients"][1]["intervals"]

@@ -53,6 +53,23 @@ def test_slopes_and_intervals_equal_those_with_dummies(factors, response, family
     )
 
 
+@pytest.mark.parametrize(("response", "family"), [("y", "linear"), ("n", "poisson")])
+def test_factors_that_barely_connect(response, family):
+    """Two chains of firms, each link one worker. A region adds nothing to its firms."""
+    rng, worker = np.random.default_rng(0), np.repeat(np.arange(120), 4)
+    firm = (worker + np.tile([0, 0, 0, 1], 120)) // 3 + (worker >= 60)
+    x, noise = rng.normal(size=(2, 480)) + np.sin(firm)
+    frame = pd.DataFrame({"worker": worker, "firm": firm, "region": firm // 7, "x": x})
+    frame = frame.assign(y=x + noise, n=1 + rng.poisson(np.exp(x)), w=np.exp(rng.normal(0, 2, 480)))
+    options = {"family": family, "weights": "w", "weight_kind": "sampling"}
+    own = fit(frame, f"{response} ~ x | worker + firm + region", **options)
+    dummies = fit(frame, f"{response} ~ x + factor(worker) + factor(firm)", **options)
+    assert own["model"]["df_residual"] == 480 - 1 - (120 + 42 - 2)
+    assert of_method(own, "jackknife", "upper")[0] == approx(
+        of_method(dummies, "jackknife", "upper")[1]
+    )
+
+
 @pytest.mark.parametrize("cluster", [None, "firm", "team"])
 def test_resamples_equal_those_with_dummies(cluster):
     options = {"cluster": cluster, "resamples": 100, "methods": ["pairs_percentile", "wild"]}
@@ -215,3 +232,16 @@ def test_a_model_that_would_not_fit_in_memory_is_refused_at_once(monkeypatch):
 )
 def test_refusals_name_the_cause(formula, options, words):
     assert words in refusal(PANEL, formula, **options)
+
+
+def test_a_bootstrap_beyond_the_budget_is_named_and_can_be_asked_for():
+    rng = np.random.default_rng(0)
+    frame = line_data(10_000).assign(
+        worker=np.arange(10_000) // 5, firm=rng.integers(200, size=10_000)
+    )
+    options = {"cluster": "firm", "resamples": 100, "audit": False}
+    usual = fit(frame, "y ~ x | worker + firm", **options)
+    assert "pairs_normal" not in usual["coefficients"][0]["intervals"]
+    assert "the data are large" in said(usual)
+    asked = fit(frame, "y ~ x | worker + firm", methods=["pairs_normal"], **options)
+    assert "pairs_normal" in asked["coefficients"][0]["intervals"]

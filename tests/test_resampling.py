@@ -39,6 +39,7 @@ def by_kernel(x, y, units):
         (9000, 3, Units.of_clusters(np.arange(9000) % 4500)),
         (3000, 30, Units.of_clusters(np.arange(3000) % 70)),
         (5000, 3, Units.of_series(5000, 9)),
+        (5000, 3, Units.of_tallies(np.arange(5000) % 5 + 1.0)),
     ],
 )
 def test_kernel_equals_a_loop_of_refits(rows, columns, units):
@@ -111,3 +112,13 @@ def test_result_depends_on_the_seed_and_not_on_threads_or_other_methods(monkeypa
     monkeypatch.setattr("regreport.core.threads.MOST_THREADS", 1)
     assert lower(methods="pairs_percentile") == first
     assert lower(methods="pairs_percentile", seed=2) != first
+
+
+@pytest.mark.parametrize("each", [1, 40], ids=["case by case", "row by row"])
+def test_cases_are_drawn_as_a_multinomial(each):
+    sizes = each * (np.arange(5000) % 5 + 1.0)
+    drawn = Units.of_tallies(sizes).counts(stream(1, "pairs", 0), 200) * sizes
+    assert drawn.sum(axis=1) == approx(sizes.sum()) and drawn == approx(drawn.round(), abs=1e-4)
+    for size in np.unique(sizes):
+        own = drawn[:, sizes == size]
+        assert (own.mean(), own.var()) == approx((size, size), rel=0.02)

@@ -43,6 +43,12 @@ def orthonormal_span(columns: Array, tolerance: float = 1e-8) -> Array:
     return left[:, sizes > tolerance]
 
 
+def span_of_rows(q: Array, rows: Array) -> Array:
+    """An orthonormal basis for some rows of one. Normal equations do, as its columns are even."""
+    squares, axes = np.linalg.eigh((part := q[rows]).T @ part)
+    return part @ (axes[:, squares > 1e-10] / np.sqrt(squares[squares > 1e-10]))
+
+
 def unit_columns(columns: Array) -> Array:
     lengths = np.linalg.norm(columns, axis=0)
     return columns / np.where(lengths > 0, lengths, 1)

@@ -10,13 +10,14 @@ from ..core.errors import InputError
 from ..inference.estimates import Interval
 from ..inference.recommended import narrowed
 from ..inference.task import IntervalTask
+from ..model import budget
 from ..model.fit import Fit, fit_model
 from .marginal import Effect
 from .refit import without_rows
 from .steps import change_for
 
 LARGEST_SHARE = 0.25  # a result that needs more removed is not fragile
-SEARCH_CELLS = 100_000  # rows × coefficients
+SEARCH_FITS = 40  # for the few effects of a report together
 MOST_OTHER_TERMS = 60
 
 
@@ -57,7 +58,9 @@ def assess_fragility(fit: Fit, task: IntervalTask, effect: Effect, interval: Int
     direction = task.geometry.directions[0]
     t_statistic = effect.stated.estimate / (np.linalg.norm(direction) * fit.sigma)
     is_table = np.ndim(fit.counts) or fit.design.rows.is_tallied  # whose rows are no units
-    searchable = interval.sign and fit.q.size <= SEARCH_CELLS and not is_table
+    searchable = (
+        interval.sign and budget.fits_allowed(task.geometry) >= SEARCH_FITS and not is_table
+    )
     return Fragility(
         effect,
         _smallest_removal(fit, task, effect, interval) if searchable else None,
@@ -111,7 +114,7 @@ def _alternatives(fit: Fit, effect: Effect, direction: Array) -> list[Alternativ
     terms = fit.design.formula.terms
     others = [index for index in range(len(terms)) if index not in effect.covariate.terms]
     needs_refits = not fit.family.is_least_squares or bool(effect.covariate.feedback)
-    if needs_refits and fit.q.size * len(others) > 10 * SEARCH_CELLS:
+    if needs_refits and 2 * len(others) > budget.fits_allowed(fit.geometry):
         return []
     alternatives = []
     strongest = sorted(others, key=lambda index: -fit.term_strengths[index])[:MOST_OTHER_TERMS]

@@ -2,19 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import inf
 
 import numpy as np
 
 from ..core.findings import Finding, MethodsSkipped
+from ..model import budget
 from ..model.dependence.base import Dependence
 from ..model.dependence.independent import Independent
 from ..model.geometry import Geometry
-from ..resampling.moments import WIDE
 from . import fixed_design, likelihood, pairs_bootstrap, sandwiches
 from .task import Bounds, IntervalTask
 
-MOST_FOR_A_RESAMPLE = 2e9  # about 30 seconds for them all, on two cores
 PAIRS = ("pairs_normal", "pairs_pivotal", "pairs_percentile")
 
 
@@ -64,17 +62,25 @@ def _needs_dummies(method: str, geometry: Geometry) -> bool:
     return is_refitted or (method == "pairs_studentized" and not geometry.absorbs_within_units)
 
 
-def _bootstrap_cost(geometry: Geometry) -> float:
-    """Multiplications in one resample. Those for groups are sparse, and far slower."""
-    rows, rank = geometry.split_basis.q.shape
-    has_groups = geometry.split_basis.groups and not geometry.absorbs_within_units
-    units = rows if rank > WIDE else geometry.dependence.units.count
-    return units * rank**2 + rank**3 + (200 * rows * (rank + 10) if has_groups else 0)
+def _is_affordable(method: str, task: IntervalTask) -> bool:
+    geometry = task.geometry
+    if method in (*PAIRS, "pairs_bca"):
+        cost = budget.RESAMPLES * pairs_bootstrap.cost_of_resample(task)
+        return cost <= budget.allowed(geometry, budget.WHOLE)
+    responses = {
+        "profile": 25 * len(geometry.directions),
+        "pairs_studentized": 4 * budget.RESAMPLES,
+        "residual": budget.RESAMPLES / 2,
+        "wild": budget.RESAMPLES,
+        "parametric": budget.RESAMPLES if task.fit else 0,
+    }
+    cost = responses.get(method, 0) * budget.cost_of_response(geometry, len(geometry.directions))
+    return cost <= budget.allowed(geometry)
 
 
 def choose_methods(task: IntervalTask, asked: Sequence[str]) -> tuple[list[str], list[Finding]]:
     """The methods to run, and why others were skipped."""
-    geometry, limits = task.geometry, task.geometry.family.methods
+    geometry = task.geometry
     always = ("classical", geometry.dependence.recommended)
     chosen: list[str] = []
     skipped: dict[str, list[str]] = {}
@@ -83,7 +89,7 @@ def choose_methods(task: IntervalTask, asked: Sequence[str]) -> tuple[list[str],
             reason = ""
         elif asked and name not in asked:
             continue
-        elif not (method.suits_any_family or name in limits):
+        elif not (method.suits_any_family or name in geometry.family.methods):
             reason = "family"
         elif not suits(name, geometry.dependence):
             is_weighted = geometry.dependence.is_independent and suits(name, Independent(0))
@@ -94,9 +100,7 @@ def choose_methods(task: IntervalTask, asked: Sequence[str]) -> tuple[list[str],
         elif method.is_random and not task.resamples:
             reason = "no_resamples"
         else:
-            is_large = geometry.q.size > limits.get(name, inf)
-            is_large |= name.startswith("pairs") and _bootstrap_cost(geometry) > MOST_FOR_A_RESAMPLE
-            reason = "size" if is_large and not asked else ""
+            reason = "" if asked or _is_affordable(name, task) else "size"
         if not reason:
             chosen.append(name)
         # An unsuited method is mentioned only if it was asked for.

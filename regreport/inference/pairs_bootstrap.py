@@ -7,10 +7,11 @@ import numpy as np
 from ..core.arrays import Array, ratio
 from ..core.streams import stream
 from ..core.threads import in_threads, slices
-from ..model.families.base import COSTLY
+from ..model import budget
 from ..resampling import rules
 from ..resampling.groups import SplitBasis
 from ..resampling.kernel import refit_resamples, solved
+from ..resampling.moments import WIDE
 from ..resampling.rules import Draws, Ends
 from .likelihood import refit_outcomes
 from .task import Bounds, IntervalTask
@@ -38,7 +39,19 @@ def pairs_draws(task: IntervalTask) -> Draws:
 
 def takes_one_step(task: IntervalTask) -> bool:
     """On large data one Newton step from the fit, which is least squares, is nearly the refit."""
-    return bool(task.fit and (task.geometry.q.size > COSTLY or task.geometry.absorbed))
+    geometry = task.geometry
+    cost = budget.RESAMPLES * budget.cost_of_response(geometry)
+    return bool(task.fit and (geometry.absorbed or cost > budget.allowed(geometry, budget.HALF)))
+
+
+def cost_of_resample(task: IntervalTask) -> float:
+    """By least squares. The sums of groups that reach across units are sparse, and far slower."""
+    geometry = task.geometry
+    (rows, rank), units = geometry.split_basis.q.shape, geometry.dependence.units
+    has_groups = geometry.split_basis.groups and not geometry.absorbs_within_units
+    products = (rows if rank > WIDE else units.count) * rank**2 + 4 * rank**3
+    passes = units.numbers_drawn + (rows * (rank + 10) if has_groups else 0)
+    return passes * budget.PASS + products * budget.MULTIPLICATION
 
 
 def _pairs_moves(task: IntervalTask) -> Array:

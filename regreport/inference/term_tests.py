@@ -9,13 +9,12 @@ from scipy.special import chdtrc, fdtrc
 from ..core.arrays import Array, orthonormal_span
 from ..core.findings import Finding, PermutationSkipped
 from ..formula.terms import term_name
+from ..model import budget
 from ..model.fit import Fit
 from .joint import JointTest
 from .pairs_bootstrap import in_chunks
 from .sandwiches import robust
 from .task import IntervalTask
-
-PERMUTATION_CELLS = 30_000  # rows × coefficients
 
 
 @dataclass(frozen=True)
@@ -75,13 +74,15 @@ def test_terms(
         )
         of_single = dict(zip(singles, np.ravel(robust(own).p_value), strict=True))  # type: ignore[arg-type]
     joint_tests: dict[int, JointTest] = {}
+    cost = sum(budget.cost_of_response(task.geometry, len(one)) for one in of_term)
+    is_small = budget.RESAMPLES * cost <= budget.allowed(task.geometry)
     for index, (term, directions) in enumerate(zip(terms, of_term, strict=True)):
         if not len(directions):  # the term is a combination of the others
             tests.append(TermTest(index, term_name(term), 0, np.nan, np.nan, np.nan))
             continue
         estimates, df = directions @ fit.coordinates, len(directions)
         f_statistic = float(estimates @ estimates / df / task.dispersion[0])
-        p_robust, is_small = of_single.get(index, np.nan), fit.q.size <= PERMUTATION_CELLS
+        p_robust = of_single.get(index, np.nan)
         if (df > 1 or is_small) and index not in without:
             joint = JointTest(task.geometry.towards(directions))
             p_robust = joint.p_values(estimates[:, None], task.residuals)[0] if df > 1 else p_robust
@@ -92,7 +93,7 @@ def test_terms(
         return tests, []
     if task.geometry.dependence.is_ordered:
         return tests, [PermutationSkipped(reason="series")]
-    if fit.q.size > PERMUTATION_CELLS or np.ndim(fit.counts):
+    if not is_small or np.ndim(fit.counts):
         return tests, [PermutationSkipped(reason="size")]
     p_values = {index: _permuted(fit, task, joint) for index, joint in joint_tests.items()}
     return [replace(test, p_permutation=p_values.get(test.index, np.nan)) for test in tests], []

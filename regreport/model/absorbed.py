@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from ..core.arrays import Array
 from ..core.column import Column
@@ -14,6 +15,7 @@ from ..formula.nodes import Node
 from ..formula.terms import Formula, Term
 from ..resampling.groups import MANY_LEVELS, Groups
 from .encoder import MOST_COEFFICIENTS
+from .factors import Factors
 from .naming import Naming
 
 
@@ -54,17 +56,13 @@ class Absorbed:
         codes = tuple(pd.factorize(own[rows], sort=True)[0] for own in self.codes)
         return Absorbed(self.terms, codes, self.is_exact)
 
-    def groups(self, root_weights: Array) -> Groups | None:
-        return Groups.of(self.codes[0], root_weights) if self.is_exact else None
-
-    def fill(self, hidden: Array) -> None:
-        """Writes the hidden columns: any constant, then indicators for all levels but the first."""
-        hidden[:] = 0
-        hidden[:, : (start := int(not self.is_exact))] = 1
-        for codes in self.codes[self.is_exact :]:
-            rows = np.flatnonzero(codes)
-            hidden[rows, start + codes[rows] - 1] = 1
-            start += int(codes.max())
+    def weighted(self, root_weights: Array) -> Factors:
+        """Each factor but the largest leaves out its first level."""
+        first, *others = (Groups.of(codes, root_weights) for codes in self.codes)
+        hidden = [one.columns[:, 1:] for one in others]
+        if self.is_exact:
+            return Factors(first, sparse.hstack([first.columns[:, :0], *hidden], "csr"))
+        return Factors(None, sparse.hstack([first.columns, *hidden], "csr"))
 
     def finding(self, naming: Naming, counts: Array | None) -> AbsorbedFinding:
         sizes = [np.bincount(codes, counts) for codes in self.codes]

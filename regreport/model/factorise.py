@@ -8,6 +8,7 @@ import scipy.linalg
 
 from ..core.arrays import Array
 from ..core.column import Column
+from ..core.threads import slices
 from ..resampling.groups import Groups
 from .design import Design
 
@@ -52,44 +53,40 @@ def factorise(design: Design, weights: Array | None) -> Basis:
     if absorbed or design.formula.intercept:
         means = x.mean(axis=0) if weights is None else weights @ x / weights.sum()
         centres[design.formula.intercept :] = means[design.formula.intercept :]
-    hidden = absorbed.width if absorbed else 0
-    work = np.empty((len(x), hidden + width), order="F")
-    np.subtract(x, centres, out=work[:, hidden:])
-    if absorbed:
-        absorbed.fill(work[:, :hidden])
+    work = np.subtract(x, centres, order="F")
     work *= root
     lengths = np.sqrt(np.einsum("ij,ij->j", work, work))
     total = len(x) if weights is None else weights.sum()
-    uncentred = np.sqrt(lengths**2 + np.r_[np.zeros(hidden), centres] ** 2 * total)
+    uncentred = np.sqrt(lengths**2 + centres**2 * total)
     # What is left of a constant column after centring is rounding noise.
     work[:, lengths <= ROUNDING * uncentred] = 0
     lengths[lengths == 0] = 1
     work /= lengths
-    if groups := absorbed and absorbed.groups(np.ravel(root) * np.ones(len(x))):
-        for column in work.T:
-            column[:] = groups.removed_from(column)
+    if factors := absorbed and absorbed.weighted(np.ravel(root) * np.ones(len(x))):
+        for some in slices(width, 16):
+            work[:, some] = factors.removed_from(work[:, some])
     q, r = scipy.linalg.qr(work, mode="economic", overwrite_a=True, check_finite=False)
-    tolerances = np.r_[np.full(hidden, ALIASED), _tolerances(design)]
+    tolerances = _tolerances(design)
     limits = np.maximum(tolerances, ROUNDING * uncentred / lengths)
-    kept = _independent(r, limits, np.r_[np.arange(hidden), hidden + _by_precedence(design)])
-    if len(kept) < hidden + width:
+    kept = _independent(r, limits, _by_precedence(design))
+    if len(kept) < width:
         rotation = np.linalg.qr(r[:, kept])[0]
         q, r = q @ rotation, rotation.T @ r
-    r, lengths, kept = r[:, hidden:], lengths[hidden:], kept[kept >= hidden] - hidden
-    first = len(r) - len(kept)
-    r[:first], back = 0, np.zeros((len(kept), len(r)))
-    if absorbed:  # what the factors leave of an absorbed predictor is rounding noise
-        r[:, np.linalg.norm(r, axis=0) <= tolerances[hidden:]] = 0
+    back = np.zeros((0, 0))
     if len(kept):
-        back[:, first:] = (
-            scipy.linalg.solve_triangular(r[first:, kept], np.eye(len(kept))) / lengths[kept, None]
-        )
+        back = scipy.linalg.solve_triangular(r[:, kept], np.eye(len(kept))) / lengths[kept, None]
+    if factors:  # what they leave of an absorbed predictor is rounding noise
+        r[:, np.linalg.norm(r, axis=0) <= tolerances] = 0
+        q = factors.basis_with(q)
+        hidden = (q.shape[1] - len(kept), 0)
+        r, back = np.pad(r, [hidden, (0, 0)]), np.pad(back, [(0, 0), hidden])
     r = r * lengths
     if design.formula.intercept:
         back[0] -= centres[kept] @ back
         r = r + np.outer(r[:, 0], centres)
     dropped = np.setdiff1d(np.arange(width), kept)
-    return Basis(q, r[:, kept], back, kept, dropped, back @ r[:, dropped], groups or None)
+    groups = factors.groups if factors else None
+    return Basis(q, r[:, kept], back, kept, dropped, back @ r[:, dropped], groups)
 
 
 def _by_precedence(design: Design) -> Array:

@@ -37,7 +37,8 @@ class Groups:
 
     def removed_from(self, values: Array) -> Array:
         """What is left once each group has its own mean. Rows run along the first axis."""
-        return values - self.columns @ (self.columns.T @ values)
+        means = self.columns @ (self.columns.T @ values)
+        return np.subtract(values, means, out=means)
 
     def lie_within(self, codes: Array) -> bool:
         """Whether all the rows of each group have the same one of these codes."""

@@ -13,6 +13,7 @@ from ..core.threads import slices
 
 BLOCK = 4096  # a power of two: its counts stay in cache, and 16 random bits pick a row
 IN_CACHE = 32 * BLOCK
+MOST_CASES = 12  # to a row; beyond it one binomial draw costs less than a draw for each case
 _ONES = np.ones(IN_CACHE + BLOCK, np.float32)
 
 
@@ -59,39 +60,62 @@ class Units:
     def blocks(self) -> list[slice]:
         return slices(self.count, BLOCK)
 
-    def count_blocks(self, rng: np.random.Generator, resamples: int) -> Iterator[Array]:
-        """Exact bootstrap counts, block by block: a multinomial total, then rows within it.
+    @property
+    def numbers_drawn(self) -> int:
+        """For one resample, as a measure of its cost."""
+        return min(max(self.draws, self.count), MOST_CASES * self.count)
 
-        Each block overwrites the one before.
+    @cached_property
+    def _owners(self) -> list[Array | None]:
+        """For each block, the row of each of its cases."""
+        if (sizes := self.sizes) is None:
+            return [None] * len(self.blocks)
+        rows = np.arange(self.count, dtype=np.int32) % BLOCK
+        return [np.repeat(rows[block], sizes[block].astype(int)) for block in self.blocks]
+
+    def count_blocks(self, rng: np.random.Generator, resamples: int) -> Iterator[Array]:
+        """Exact bootstrap counts, block by block: a multinomial total, then cases within it.
+
+        They are multiples of a row's own weight. Each block overwrites the one before.
         """
-        if self.sizes is not None:  # as multiples of a row's own weight
-            drawn = rng.multinomial(self.draws, self.sizes / self.sizes.sum(), resamples)
-            yield from (drawn[:, block] / self.sizes[block] for block in self.blocks)
+        sizes = np.ones(self.count) if self.sizes is None else self.sizes
+        if self.draws > MOST_CASES * self.count or (sizes % 1).any():
+            drawn = rng.multinomial(self.draws, sizes / sizes.sum(), resamples)
+            yield from (drawn[:, block] / sizes[block] for block in self.blocks)
             return
-        sizes = np.array([block.stop - block.start for block in self.blocks])
-        totals = rng.multinomial(self.draws, sizes / self.count, resamples)
-        space = np.empty(resamples * sizes[0], np.float32)
-        for size, drawn in zip(sizes, totals.T, strict=True):
+        cases = np.array([sizes[block].sum() for block in self.blocks])
+        totals = rng.multinomial(self.draws, cases / cases.sum(), resamples)
+        space = np.empty(resamples * min(self.count, BLOCK), np.float32)
+        for block, owners, drawn in zip(self.blocks, self._owners, totals.T, strict=True):
+            size = block.stop - block.start
             counts = space[: resamples * size].reshape(resamples, size)
-            for group in slices(resamples, IN_CACHE // size):
-                _count_into(counts[group], rng, drawn[group])
+            for group in slices(resamples, IN_CACHE // int(sizes[block].sum())):
+                _count_into(counts[group], rng, drawn[group], owners)
+            if owners is not None:
+                counts /= sizes[block].astype(np.float32)
             yield counts
 
     def counts(self, rng: np.random.Generator, resamples: int) -> Array:
         return np.hstack([block.astype(float) for block in self.count_blocks(rng, resamples)])
 
 
-def _count_into(counts: Array, rng: np.random.Generator, totals: Array) -> None:
+def _count_into(
+    counts: Array, rng: np.random.Generator, totals: Array, owners: Array | None
+) -> None:
     ends = np.concatenate([[0], np.cumsum(totals)], dtype=np.int32)
     drawn = int(ends[-1])
-    if counts.shape[1] == BLOCK:
+    if owners is not None:
+        picks = owners.take(rng.integers(len(owners), size=drawn))
+    elif counts.shape[1] == BLOCK:
         picks = rng.bit_generator.random_raw(drawn // 4 + 1).view(np.uint16)[:drawn]
         picks &= BLOCK - 1
     else:
         picks = rng.integers(counts.shape[1], size=drawn, dtype=np.uint16)
     # Making a sparse matrix dense adds up repeats, faster than bincount and without the GIL.
     ones = _ONES[:drawn] if drawn <= len(_ONES) else np.ones(drawn, np.float32)
-    sparse.csr_array((ones, picks.astype(np.int32), ends), counts.shape).toarray(out=counts)
+    sparse.csr_array((ones, picks.astype(np.int32, copy=False), ends), counts.shape).toarray(
+        out=counts
+    )
 
 
 def block_length(series: Array) -> int:

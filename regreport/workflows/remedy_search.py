@@ -13,12 +13,13 @@ from ..diagnostics.verdict.overall import GRADES
 from ..effects.questions import variables_in
 from ..formula.syntax import parse
 from ..formula.terms import sides
+from ..model import budget
 from ..model.design import Design
 from .fit import Analysis, Remedy, analyse, audited, examine
 from .jobs import Job
 
-# Trials by rows × coefficients, so that the search costs about as much as the run itself.
-TRIALS = ((30_000, 5), (400_000, 3), (float("inf"), 2))
+FEWEST_TRIALS, MOST_TRIALS = 2, 5
+FITS_IN_A_TRIAL = 5  # with its checks
 MOST_FOR_ONE_CONCERN = 3
 
 
@@ -29,7 +30,8 @@ def analyse_with_remedy(job: Job) -> Analysis:
 
 def find_remedy(first: Analysis) -> Remedy | None:
     """None where there is nothing to cure, or nothing to try."""
-    allowed = next(count for largest, count in TRIALS if first.fit.q.size <= largest)
+    affordable = int(budget.fits_allowed(first.task.geometry) / FITS_IN_A_TRIAL)
+    allowed = min(max(affordable, FEWEST_TRIALS), MOST_TRIALS)
     current, cured, target, tried = first, None, None, 0
     while tried < allowed and (found := _curable(current)):
         concern, changes = found

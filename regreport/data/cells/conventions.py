@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...core.errors import InputError
 from ...core.options import Options
@@ -26,10 +27,9 @@ class Conventions:
         """For a column whose every cell is a bare number with this mark."""
         if self.options.decimal:
             return True
-        start = cleaned(cells[:OWN_CELLS])
         if mark == "point" and self.table.source.separator == ",":
-            return not self._contradicts_the_point(start)
-        is_settled = numbers.mark_evidence(start)[mark] > 0
+            return not self._contradicts_the_point(cells[:OWN_CELLS])
+        is_settled = numbers.mark_evidence(cleaned(cells[:OWN_CELLS]))[mark] > 0
         return is_settled or not matches(cells, rf"\{numbers.MARKS[mark][0]}").any()
 
     def decimal_mark(self, values: Distinct, sample: pa.Array) -> str:
@@ -65,11 +65,9 @@ class Conventions:
 
     def _contradicts_the_point(self, cells: pa.Array) -> bool:
         """1.551 and 352 beside "3.488,62": a comma-separated file from a European sheet."""
-        marked = matches(cells, r"\.")
-        could_be_grouped = matches(cells, r"^\D*[1-9]\d{0,2}(\.\d{3})+\D*$")
-        if not marked.any() or (marked != could_be_grouped).any():
-            return False
-        return self._settled(_strong_evidence) == "comma"
+        marked = cells.filter(pc.match_substring(cells, "."))
+        could_be_grouped = len(marked) and matches(marked, r"^\D*[1-9]\d{0,2}(\.\d{3})+\D*$").all()
+        return bool(could_be_grouped) and self._settled(_strong_evidence) == "comma"
 
     def _open_mark(self, values: Distinct, reason: str) -> InputError:
         cell = located(self.name, values, matches(values.texts, "[.,]"))

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...core.arrays import Array
-from .distinct import Distinct, cleaned, matches, whole
+from .distinct import Distinct, cleaned, matches, whole, worded
 
 FEW_VALUES = 12
 _USUAL_GAPS = pa.array(["#N/A", "N/A", "n/a", "NULL", "null", ".", "-", "?", "#DIV/0!", "\\N"])
@@ -141,7 +141,8 @@ def read_numbers(cells: pa.Array, mark: str) -> Numbers:
 def with_accounting_zeros(cells: pa.Array) -> pa.Array | None:
     """The accounting format shows 0 as a dash, beside the currency sign or before three spaces."""
     start = whole(cells[:100])
-    written = start.filter(matches(start, r"\d"))
+    if not len(written := start.filter(worded(start, r"\d"))):
+        return None
     is_money = matches(written, r"\p{Sc}").any()
     patterns = [f"^ *({MONEY_SIGN} *-|- +{MONEY_SIGN}) *$"] if is_money else []
     # It puts one space on each side of a number, where an aligned table evens out the widths.

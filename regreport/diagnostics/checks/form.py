@@ -7,7 +7,14 @@ from itertools import islice
 import numpy as np
 from scipy.special import fdtrc
 
-from ...core.arrays import Array, evenly_spread, orthonormal_span, standardised, unit_columns
+from ...core.arrays import (
+    Array,
+    evenly_spread,
+    orthonormal_span,
+    span_of_rows,
+    standardised,
+    unit_columns,
+)
 from ...core.column import Column
 from ...formula.evaluator import Evaluator, is_stepwise
 from ...formula.nodes import Node
@@ -78,7 +85,7 @@ def _ranked(fit: Fit) -> tuple[list[Candidate], int]:
     rows, groups = design.some_rows(max(RANKING_ROWS, 20 * q.shape[1])), fit.basis.absorbed
     groups = groups and Groups.of(groups.codes[rows], fit.root_weights[rows])
     if len(rows) < len(q):
-        design, q = design.take(rows), orthonormal_span(q[rows])
+        design, q = design.take(rows), span_of_rows(q, rows)
         residuals = residuals[rows] - q @ (residuals[rows] @ q)
     evaluate, scores = design.evaluator(), {}
     candidates, passed_over = _shortlist(design, residuals * fit.root_weights[rows], fit.df)

@@ -10,6 +10,7 @@ from scipy.special import ndtri
 from ...core.arrays import Array
 from ...core.streams import stream
 from ...core.threads import reported, slices
+from ...model import budget
 from ...model.dependence.base import Simulator
 from ...model.families.newton import Newton
 from ...model.fit import Fit
@@ -21,9 +22,6 @@ from .tally import Coverage, tally
 
 INNER_RESAMPLES = 500  # enough, as their noise averages out over the runs
 BATCH, BATCH_CELLS = 250, 10_000_000
-# Runs by size, which is rows × coefficients plus the cost of inverting. Beyond these, no audit.
-RUNS = ((20_000, 1000), (100_000, 500), (400_000, 250))
-REFITTED_RUNS = ((20_000, 500), (100_000, 250))
 
 
 @dataclass(frozen=True)
@@ -33,10 +31,14 @@ class Audit:
 
 
 def planned_runs(fit: Fit) -> int:
-    is_unfit = np.ndim(fit.counts) or (fit.basis.absorbed and not fit.family.is_least_squares)
-    size = np.inf if is_unfit else fit.q.size + fit.rank**3 / 20
-    ladder = RUNS if fit.family.is_least_squares else REFITTED_RUNS
-    return next((runs for largest, runs in ladder if size <= largest), 0)
+    """Up to four batches, or two where each run is a refit. The first may cost the most."""
+    is_solved, geometry = fit.family.is_least_squares, fit.geometry
+    if np.ndim(fit.counts) or (fit.basis.absorbed and not is_solved):
+        return 0
+    cost = BATCH * (fit.q.size + fit.rank**3 / 20) * (12 if is_solved else 48) * budget.PASS
+    if cost > budget.allowed(geometry, budget.HALF):
+        return 0
+    return BATCH * int(np.clip(budget.allowed(geometry) // cost, 1, 4 if is_solved else 2))
 
 
 def run_audit(fit: Fit, task: IntervalTask, spread: Spread | None, shown: Sequence[str]) -> Audit:

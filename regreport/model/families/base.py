@@ -20,9 +20,6 @@ if TYPE_CHECKING:
     from ..sample import Sample
     from .newton import Refitting
 
-# Rows × coefficients up to which an interval runs unasked: by size, so that a rerun is the same.
-COSTLY, VERY_COSTLY = 100_000, 30_000
-
 
 @dataclass(frozen=True)
 class Summary:
@@ -49,7 +46,7 @@ class Family(ABC):
     response_range: ClassVar[tuple[float, float]] = (-np.inf, np.inf)
     ratio: ClassVar[str] = ""  # what exp(coefficient) is called, if it means anything
     estimate: ClassVar[str] = "estimate"  # what a coefficient is called
-    methods: ClassVar[dict[str, float]]  # its own intervals, each with its size limit
+    methods: ClassVar[tuple[str, ...]]  # its own intervals
     checks: ClassVar[tuple[str, ...]]
     topics: ClassVar[tuple[str, ...]]  # its own rows of the trust card
     panels: ClassVar[tuple[str, ...]]  # its own diagnostic plots

@@ -15,7 +15,7 @@ from ...formula.nodes import Node
 from ..design import Design
 from ..factorise import Basis, factorise
 from ..fit import Fit
-from .base import COSTLY, Family, Summary
+from .base import Family, Summary
 from .newton import MOST_STEPS, Newton, Refitting
 
 SMALLEST_VARIANCE = 1e-30  # keeps the Pearson residual of a certain outcome finite
@@ -23,7 +23,7 @@ SMALLEST_VARIANCE = 1e-30  # keeps the Pearson residual of a certain outcome fin
 
 class LikelihoodFamily(Family):
     has_identity_link, has_dispersion = False, False
-    methods: ClassVar = {"profile": COSTLY, "parametric": COSTLY}
+    methods = ("profile", "parametric")
     checks: ClassVar[tuple[str, ...]] = ("link",)
     r_intervals = "confint.default"
     distribution: ClassVar[type]  # one of statsmodels.genmod.families
@@ -89,7 +89,9 @@ class LikelihoodFamily(Family):
         scaled = scaled / np.mean(self.exact_variance(start)).clip(1e-300) ** self.is_multiplicative
         predictor = None
         if basis.absorbed:
-            predictor = self._by_absorbing(design, offset + self.level(design))
+            predictor = self._by_absorbing(
+                design, z[:, basis.hidden :], offset + self.level(design)
+            )
         elif not is_refit:
             predictor = self._by_statsmodels(design.y, z, scaled, start)
         if predictor is None:
@@ -133,13 +135,16 @@ class LikelihoodFamily(Family):
                 return predictor
         return None
 
-    def _by_absorbing(self, design: Design, predictor: Array) -> Array:
-        """Reweighted least squares, in which each step absorbs the groups afresh."""
+    def _by_absorbing(self, design: Design, z: Array, predictor: Array) -> Array:
+        """Reweighted least squares, in which each step absorbs the factors afresh."""
+        assert design.absorbed
         for _ in range(2 * MOST_STEPS):
             weights, residuals = self.working(design.y, predictor, design.weights)
-            basis = factorise(design, weights)
-            fitted = residuals - basis.beyond_groups(residuals) + basis.q @ (residuals @ basis.q)
-            move = fitted / np.sqrt(weights)
+            root = np.sqrt(weights)
+            factors = design.absorbed.weighted(root)
+            left = factors.removed_from(residuals)
+            q = np.linalg.qr(factors.removed_from(z * root[:, None]))[0]
+            move = (residuals - left + q @ (left @ q)) / root
             predictor = predictor + move / max(self.overshoot(predictor, move).max(), 1)
             if np.abs(move).max() < 1e-6:  # which leaves an error of about its square
                 return predictor

@@ -16,7 +16,7 @@ from ..design import Design
 from ..factorise import Basis
 from ..fit import Fit
 from ..sample import Sample
-from .base import COSTLY, VERY_COSTLY, Family, Summary
+from .base import Family, Summary
 
 MOST_REPEATED_CELLS = 20_000_000  # of a table of frequencies, written out case by case
 
@@ -24,10 +24,7 @@ MOST_REPEATED_CELLS = 20_000_000  # of a table of frequencies, written out case 
 class Linear(Family):
     name, has_identity_link, has_dispersion = "linear", True, True
     is_least_squares = True
-    methods: ClassVar = {
-        "pairs_studentized": VERY_COSTLY, "residual": COSTLY, "wild": VERY_COSTLY,
-        "parametric": np.inf,
-    }  # fmt: skip
+    methods: ClassVar[tuple[str, ...]] = ("pairs_studentized", "residual", "wild", "parametric")
     checks: ClassVar[tuple[str, ...]] = (
         "shapiro_wilk", "breusch_pagan", "ncv", "reset", "gvlma_skewness", "gvlma_kurtosis",
         "gvlma_link", "gvlma_heteroscedasticity",

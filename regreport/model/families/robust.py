@@ -1,7 +1,7 @@
 """A numeric response, fitted to the bulk of its rows by an MM estimate."""
 
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -23,7 +23,7 @@ MOST_COEFFICIENTS = 100  # each start solves a system of that size
 
 class Robust(Linear):
     name, is_least_squares = "robust", False
-    methods: ClassVar = {}
+    methods = ()
     checks, topics, panels = ("reset",), ("outliers",), ("residuals", "qq", "scale")
     r_call, r_intervals = ("robustbase::lmrob",), "confint"
 
