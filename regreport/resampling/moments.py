@@ -60,12 +60,14 @@ class Moments:
             members = members[:, rows].tocsc()
         residuals: Array = np.ascontiguousarray(self.residuals[rows].T, self.dtype)
         for part, values, products in product_blocks(self.q[rows], self.dtype):
-            crossed = (values[:, None, :] * residuals[:, part]).reshape(-1, values.shape[1])
             if members is None:
+                crossed = (values[:, None, :] * residuals[:, part]).reshape(-1, values.shape[1])
                 yield part, np.vstack([products, crossed]).T
             else:
                 touched = np.unique(members[:, part].indices)
-                yield touched, members[:, part].tocsr()[touched] @ np.vstack([products, crossed]).T
+                summing, own = members[:, part].tocsr()[touched], residuals[:, part].T.copy()
+                by_column = (summing.multiply(column) @ own for column in values)
+                yield touched, np.hstack([summing @ products.T, *by_column])
 
     def of(self, counts: Iterable[Array], size: int) -> tuple[Array, Array]:
         """`counts` holds, for each block of units, how often each resample drew them."""
@@ -85,18 +87,15 @@ class Moments:
         cross = np.empty((len(counts), rank, self.residuals.shape[1]))
         for at, own in enumerate(counts):
             rows = np.flatnonzero(own)
-            root = np.sqrt(own[rows], dtype=self.dtype)[:, None]
             drawn = self._by_rows[rows]
-            drawn *= root
-            gram[at], cross[at] = (
-                drawn.T @ drawn,
-                drawn.T @ (root * self.residuals[rows]).astype(self.dtype),
-            )
+            drawn *= np.sqrt(own[rows], dtype=self.dtype)[:, None]
+            q = drawn[:, :rank]
+            gram[at], cross[at] = q.T @ q, q.T @ drawn[:, rank:]
         return gram, cross
 
     @cached_property
     def _by_rows(self) -> Array:
-        return np.ascontiguousarray(self.q, self.dtype)
+        return np.ascontiguousarray(np.hstack([self.q, self.residuals], dtype=self.dtype))
 
     @cached_property
     def _by_group(self) -> Any:
