@@ -150,8 +150,9 @@ def test_notes_under_a_total_are_no_rows(saved):
     assert fit(saved(text), "y ~ x")["data"]["rows_read"] == 40
 
 
-def test_further_headers_are_skipped_alone(saved):
-    text = CLEAN.to_csv(index=False).replace("\n", "\ny,x,a\ny,x,b\n", 1)
+@pytest.mark.parametrize("second", ["y,x,a", "all,all,a"])
+def test_further_headers_are_skipped_alone(second, saved):
+    text = CLEAN.to_csv(index=False).replace("\n", f"\n{second}\ny,x,b\n", 1)
     assert "--skip 1-2 " in refusal(saved(text), "y ~ x")
 
 

@@ -214,10 +214,11 @@ def _further_tables(
     columns: list[pa.Array], places: Array, headers: list[int], filled: Array
 ) -> Iterator[SuspectRows]:
     rows = np.flatnonzero(np.isin(places, headers))
-    if (top := int(np.sum(rows == np.arange(len(rows))))) > 1:
+    has_figures = [any(map(looks_numeric, _cells(columns, place))) for place in places[:10]]
+    if (top := rows[rows < np.argmax(has_figures)].max(initial=0) + 1) > 1:
         message = f"Rows 1 to {top} look like further headers. Give --skip 1-{top} to drop them."
         yield SuspectRows(np.arange(top) + 1, message)
-    if len(rows := rows[rows >= max(top, 1)]):
+    if len(rows := rows[rows >= top]):
         rows = np.union1d(rows, rows[filled[places[rows - 1]] == 1] - 1) + 1  # with their titles
         text = next(filter(None, _cells(columns, places[rows[0] - 1])))
         yield SuspectRows(
