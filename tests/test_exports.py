@@ -150,7 +150,7 @@ def test_notes_under_a_total_are_no_rows(saved):
     assert fit(saved(text), "y ~ x")["data"]["rows_read"] == 40
 
 
-@pytest.mark.parametrize("second", ["y,x,a", "all,all,a"])
+@pytest.mark.parametrize("second", ["y,x,a", "y,y,a"])
 def test_further_headers_are_skipped_alone(second, saved):
     text = CLEAN.to_csv(index=False).replace("\n", f"\n{second}\ny,x,b\n", 1)
     assert "--skip 1-2 " in refusal(saved(text), "y ~ x")
