@@ -25,7 +25,7 @@ def test_standard_error_and_bias_follow_theory():
 
 
 def test_bca_matches_scipy():
-    expected = stats.bootstrap([FRAME.skewed], np.mean, n_resamples=40_000, rng=0)
+    expected = stats.bootstrap([FRAME.skewed], np.mean, n_resamples=40_000, random_state=0)
     found = bootstrap(FRAME, "mean(skewed)", resamples=40_000)["statistic"]["intervals"]["bca"]
     assert list(found.values()) == approx(
         list(expected.confidence_interval), abs=0.08 * expected.standard_error

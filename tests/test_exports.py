@@ -12,6 +12,7 @@ import pytest
 from helpers import estimates, fit, keys, line_data, names, page_one, refusal, said
 from pytest import approx
 
+import regreport
 from regreport.data.files import sources
 
 CLEAN = line_data(40).round(2)
@@ -57,7 +58,7 @@ def test_durations_count_in_a_fitting_unit(kind, factor, unit, size, saved):
     data = CLEAN.assign(wait=lengths)
     if kind == "workbook":
         book = openpyxl.Workbook()
-        for row in [("y", "wait"), *zip(data.y, data.wait.dt.to_pytimedelta(), strict=True)]:
+        for row in [("y", "wait"), *zip(data.y, data.wait, strict=True)]:
             book.active.append(row)
         book.save(data := saved("", "d.xlsx"))
     result = fit(saved(data) if kind == "text" else data, "y ~ wait")
@@ -73,6 +74,53 @@ def test_a_number_beside_a_duration_needs_its_unit(saved):
     assert result["options"]["units"] == {"wait": "hours"}
 
 
+def test_durations_that_meet_need_one_unit(saved):
+    hold = SECONDS[::-1]
+    path = saved(CLEAN.assign(talk=clock(SECONDS * 10), hold=clock(hold), day="2024-01-31"))
+    assert len(names(fit(path, "y ~ log(talk) + hold + I(hold^2)"))) == 4
+    for formula in ("y ~ I(talk + hold)", "talk - hold ~ x"):
+        assert "--unit talk=minutes --unit hold=minutes" in refusal(path, formula)
+    assert "--unit hold=seconds --unit talk=seconds" in refusal(path, "y ~ x", where="hold > talk")
+    assert "--unit talk=days" in refusal(path, "y ~ I(day + talk)")
+    assert "--unit hold=seconds" in refusal(path, "y ~ log(hold + 1)")
+    result = fit(path, "y ~ I(talk + hold)", units={"talk": "minutes", "hold": "min"})
+    assert estimates(result) == line((SECONDS * 10 + hold) / 60)
+
+
+def test_a_unit_converts_a_duration_or_is_refused(saved):
+    laps = [one[2:] for one in clock(SECONDS * 5)]
+    path = saved(CLEAN.assign(wait=pd.to_timedelta(SECONDS, "h"), lap=laps))
+    assert estimates(fit(path, "y ~ wait", units={"wait": "h"})) == line(SECONDS)
+    assert "hours or days" in refusal(path, "y ~ wait", units={"wait": "weeks"})
+    assert "minutes or hours" in refusal(path, "y ~ lap", units={"lap": "seconds"})
+    result = fit(path, "y ~ lap", predict=saved("lap\n2:30\n", "new.csv"))
+    assert result["predictions"][0]["estimate"] == approx(estimates(result) @ [1, 2.5])
+    assert "two parts" in refusal(path, "y ~ lap", predict=saved("lap\n0:02:30\n", "new.csv"))
+
+
+def test_a_statistic_of_durations_comes_with_their_unit(saved):
+    report = regreport.bootstrap(saved(CLEAN.assign(wait=clock(SECONDS * 60))), "mean(wait)")
+    assert "numbers of minutes" in str(report).splitlines()[1]
+
+
+def test_a_few_ratios_are_no_durations(saved):
+    frame = CLEAN.assign(mix=["10:10:10", "20:10:10", "15:15:15", "10:20:10"] * 10)
+    assert len(names(fit(saved(frame), "y ~ mix"))) == 4
+
+
+@pytest.mark.parametrize("units", ["BKM", "mkk"])
+def test_bytes_and_metres_are_no_magnitudes(units, saved):
+    cells = [f"{n + 10}{'.5' * (n % 3 > 0)}{units[n % 3]}" for n in range(40)]
+    assert "mixes units" in refusal(saved(CLEAN.assign(x=cells)), "y ~ x")
+
+
+def test_what_cannot_be_replaced_is_refused(saved):
+    frame = CLEAN.assign(k=pd.Categorical([1, 2, 3, 4] * 10))
+    assert "stored as categories" in refusal(frame, "y ~ k", replace="4=3")
+    assert "is.na" in refusal(saved(CLEAN), "y ~ x", replace={"NA": 0})
+    assert "--missing" not in refusal(saved(CLEAN.assign(k=[1, 2, 3, "5+"] * 10)), "y ~ k")
+
+
 def test_a_scenario_is_counted_as_the_data_were(saved):
     sizes = [f"{v}K" if at % 2 else f"{v / 1000}M" for at, v in enumerate(SECONDS * 10)]
     path = saved(CLEAN.assign(wait=clock(SECONDS), size=sizes, x=SECONDS**2))
@@ -86,7 +134,9 @@ def test_two_parts_count_in_the_first_and_a_few_stay_levels(saved):
     assert estimates(fit(saved(frame), "y ~ lap")) == line(SECONDS / 12)
     assert "look like amounts" in page_one(saved(frame), "y ~ slot", resamples=0)
     mixed = frame.assign(lap=[*frame.lap[1:], "1:02:03"])
-    assert "durations in three parts" in refusal(saved(mixed), "y ~ lap")
+    message = refusal(saved(mixed), "y ~ lap")
+    assert "two and three parts" in message
+    assert "--missing" not in message
 
 
 @pytest.mark.parametrize(

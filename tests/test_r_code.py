@@ -63,6 +63,7 @@ DATA = DATA.assign(
         ("y ~ lag(log(w), 2) + diff(`if`) + lag(g)", {"time": "month"}, {}),
         ("diff(y) ~ w", {"time": "t", "cluster": "g", "beside": "y ~ lag(w, 2)"}, {}),
         ("y ~ wait + limited", {"replace": "<1=0.5"}, {}),
+        ("y ~ k + coded", {"replace": ["1=2", "2=1", "-999=3"]}, {}),
         ("y ~ spaced + poly(gappy, 2)", {}, {}),
         ("y ~ scale(w) + ns(gappy, 2)", {"weights": "k", "weight_kind": "frequency"}, {}),
         ("y ~ lag(w) + diff(k)", {"time": "t", "where": "t > 20 & w > 0.6"}, {}),

@@ -88,7 +88,7 @@ def test_block_length_is_near_the_optimum_for_an_autoregression():
 def test_rules_match_scipy():
     sample = np.random.default_rng(0).lognormal(size=40)
     found = {
-        name: stats.bootstrap([sample], np.mean, method=name, rng=1)
+        name: stats.bootstrap([sample], np.mean, method=name, random_state=1)
         for name in ("percentile", "basic", "BCa")
     }
     draws = rules.Draws(found["BCa"].bootstrap_distribution - sample.mean())

@@ -302,6 +302,11 @@ def _single(key: str, value: Any, spec: Spec) -> Any:
 
 
 def _check_together(options: Options) -> None:
+    if {"", "NA"} & {text.strip() for text in options.replace}:
+        raise InputError(
+            "--replace cannot fill cells that are empty or NA. Write ifelse(is.na(x), 0, x) in the "
+            "formula. Where NA is a name, put it in quotation marks in the file."
+        )
     # Each tail of a bootstrap interval needs draws beyond its end.
     fewest = max(FEWEST_RESAMPLES, round(2 / (1 - options.level)))
     if 0 < options.resamples < fewest:

@@ -85,7 +85,7 @@ class Reading:
     merged: dict[str, str] = field(default_factory=dict)  # rare spellings, with the usual ones
     respelled: dict[str, str] = field(default_factory=dict)  # cells, with their tidied levels
     replaced: dict[str, str] = field(default_factory=dict)  # by --replace
-    duration: float = 0.0  # the numbers in one day or, for text, in the first part of 1:30:00
+    duration: float = 0.0  # the numbers in one day or, for text, in one of its last part
     is_written: bool = False  # of a duration: as text, and not stored as one
     has_magnitudes: bool = False  # such as K and M, which were multiplied out
     has_zero_dashes: bool = False

@@ -1,19 +1,16 @@
-"""Numbers that meet a column of dates or durations in a formula."""
+"""Numbers that meet a column of dates in a formula."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from ..core.column import date_text
 from ..core.errors import InputError, quoted
-from ..core.shells import typed_option
 from ..data.cells.dates import from_digits
-from ..data.cells.durations import unit_named
-from ..data.cells.stray_cells import StrayCell
 from ..data.dataset import Dataset
 from ..formula.calendar import PARTS
 from ..formula.nodes import COMPARISONS, Node
+from .duration_units import refuse_unclear_units
 
 _DIGIT_STEPS = {
     "/": (1, 100, 1e4, 1e6),
@@ -24,8 +21,12 @@ _DIGIT_STEPS = {
 
 
 def with_date_constants(node: Node, data: Dataset) -> Node:
+    refuse_unclear_units(node, data)
+    return _with_dates(node, data)
+
+
+def _with_dates(node: Node, data: Dataset) -> Node:
     """In day > 20240131 the number is a date. Any other use of a date's digits is refused."""
-    _refuse_number_without_unit(node, data)
     if _compares(node) and any(_is_date(part.bare, data) for part in node.parts):
         numbers = (n for part in node.parts for n in (part.parts if part.is_call("c") else [part]))
         node = node.with_nodes({number: _as_date(number) for number in numbers})
@@ -35,7 +36,7 @@ def with_date_constants(node: Node, data: Dataset) -> Node:
                 f"{node} compares a date with a count of days. Write a day in quotation marks, as "
                 "in day >= '2024-01-31', or write year(day) >= 2024."
             )
-    node = replace(node, parts=tuple(with_date_constants(part, data) for part in node.parts))
+    node = replace(node, parts=tuple(_with_dates(part, data) for part in node.parts))
     if node.tags == ("~",) or not (dates := _dates_within(node, data)):
         return node
     operands = [part.bare for part in node.parts] + [
@@ -55,26 +56,6 @@ def with_date_constants(node: Node, data: Dataset) -> Node:
             "as.Date('2024-01-31')."
         )
     return node
-
-
-def _refuse_number_without_unit(node: Node, data: Dataset) -> None:
-    """A duration's unit follows its size, so in wait > 2 it could change with next month's file."""
-    is_sum = node.kind == "chain" and {*node.tags} <= {*"+-|~^"}  # of terms, or a power
-    has_knots = bool({"knots", "Boundary.knots"} & {*node.tags})
-    if is_sum or not (node.kind == "chain" or has_knots or node.is_call("cut", "pmin", "pmax")):
-        return
-    constants = (n for part in node.parts if not part.names for n in part.walk())
-    if not any(one.kind == "number" and float(one.text) for one in constants):
-        return
-    given = {data.resolve(name) for name, unit in data.options.units.items() if unit_named(unit)}
-    for name in (name for name in node.names if name != "." and name not in given):
-        with suppress(StrayCell):  # whoever needs the column is told
-            if (reading := data.reading(name)).duration and reading.unit:
-                raise InputError(
-                    f"{quoted(name)} holds durations, and {node} does not say in which unit. Give "
-                    f"{typed_option('--unit', f'{name}={reading.unit}')}, or another of seconds, "
-                    "minutes, hours and days."
-                )
 
 
 def _compares(node: Node) -> bool:

@@ -53,7 +53,7 @@ def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRow
     dates = next(filter(None, orders), options.dates)
     totals = options.totals if scored else "keep"  # a scenario may be the sum of the others
     readings = design.rows.record.readings
-    units = {name: one.unit for name, one in readings.items() if one.duration}
+    units = {name: one.unit or "minutes" for name, one in readings.items() if one.duration}
     plain: dict[str, Any] = {"sheet": None, "skip": (), "header": True, "transpose": False}
     own = replace(options, **plain, spellings="keep", dates=dates, totals=totals, units=units)
     (data := Dataset(source, own, names)).refuse_suspect_rows()
@@ -91,7 +91,11 @@ def _column(design: Design, name: str, data: Dataset) -> Column:
     if not isinstance(name, Shifted) or data.has(name):
         column = _like(name, design.columns[name], data)
         if column.kind == "number" and (fitted := design.rows.record.readings.get(name)):
-            column = column.with_values(column.values * _magnitude_gap(data.reading(name), fitted))
+            own = data.reading(name)
+            if own.duration and fitted.duration and own.unit != fitted.unit:
+                parts = "three" if fitted.unit else "two"
+                raise InputError(f"Write {quoted(name)} in {parts} parts, as in the data.")
+            column = column.with_values(column.values * _magnitude_gap(own, fitted))
         return column
     if not (name.is_lag and all(n in design.columns and data.has(n) for n in name.source.names)):
         raise InputError(f"Add a column with the header {quoted(name)}.")

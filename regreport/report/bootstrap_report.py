@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.findings import DurationsRead
 from ..inference.estimates import Interval
 from ..workflows.bootstrap import Bootstrap
 from . import digits
@@ -74,6 +75,8 @@ class BootstrapReport:
                 level=result.options.level,
             )
         ]
+        findings = result.statistic.rows.findings  # the estimate means nothing without its unit
+        items += [words.finding(one) for one in findings if isinstance(one, DurationsRead)]
         if interval.exists:
             error, bias = float(result.draws.std_error), float(result.draws.bias)
             numbers = {"error": digits.significant(error, 2), "bias": digits.beside(bias, error)}

@@ -158,12 +158,11 @@ def conversions(design: Design, condition: str) -> Iterator[str]:
     factors: list[str] = []
     for name, one in reversed(list(record.readings.items())):
         column, values = f"d${r_name(name)}", design.columns.get(name, one.column)
-        for text, value in one.replaced.items():
-            cells = f"trimws({column}) %in% {r_text(text)}"
-            yield f"{column} <- replace(as.character({column}), {cells}, {r_text(value)})"
+        if one.replaced:
+            yield _replacing(column, one.replaced)
         if one.duration and one.is_written:
-            parts = "function(p) sum(abs(as.numeric(p)) / 60^(seq_along(p) - 1))"
-            sizes = f'sapply(strsplit({column}, ":"), {parts})'
+            parts = "function(p) sum(abs(as.numeric(rev(p))) * c(1, 60, 3600, 86400)[seq_along(p)])"
+            sizes = f'sapply(strsplit({column}, ":| days?,? "), {parts})'
             yield f'{column} <- {one.duration:.15g} * (1 - 2 * grepl("^-", {column})) * {sizes}'
         elif one.duration:
             yield f'{column} <- {one.duration:.15g} * as.numeric({column}, units = "days")'
@@ -192,6 +191,16 @@ def conversions(design: Design, condition: str) -> Iterator[str]:
             yield from filter(None, [_typed(column, values, one.date_examples)])
     yield from [f"d <- subset(d, {condition})"] * bool(condition)
     yield from factors
+
+
+def _replacing(column: str, values: Mapping[str, str]) -> str:
+    """All at once. R has made numbers of a column without words, and then 1.0 is 1."""
+    numbers = pd.to_numeric(pd.Series(list(values)), errors="coerce")
+    at = f"match(trimws({column}), {r_vector(values)})"
+    if numbers.notna().all():
+        as_numbers = f"suppressWarnings(as.numeric({column}))"
+        at = f"match({as_numbers}, c({', '.join(map(number_text, numbers))}))"
+    return f"at <- {at}; {column} <- ifelse(is.na(at), {column}, {r_vector(values.values())}[at])"
 
 
 def _typed(column: str, values: Column, written: Mapping[str, float]) -> str | None:

@@ -8,26 +8,24 @@ from ...core.arrays import Array
 from .distinct import matches
 
 SECONDS_IN = {"seconds": 1, "minutes": 60, "hours": 3600, "days": 86_400}
-FEW_TIMES = 6  # so few of two parts, such as 9:00 and 14:00, are slots or ratios
+FEW_TIMES = 6  # so few, such as 9:00 and 14:00 or 20:10:10, are slots or ratios
 _PARTS = (
-    r"^(?P<sign>-?)(?P<first>\d+):(?P<second>[0-5]\d(?:\.\d+)?)(?::(?P<third>[0-5]\d(?:\.\d+)?))?$"
+    r"^(?:-|(?P<days>\d+) days?,? )?(?P<first>\d+):(?P<second>[0-5]\d(?:\.\d+)?)"
+    r"(?::(?P<third>[0-5]\d(?:\.\d+)?))?$"
 )
 
 
-def are_durations(sample: pa.Array) -> bool:
-    is_varied = len(pc.unique(sample)) > FEW_TIMES or matches(sample, ":.*:").any()
-    return bool(is_varied and matches(sample, _PARTS).mean() > 0.5)
+def are_durations(sample: pa.Array, has_unit: bool) -> bool:
+    is_varied = len(pc.unique(sample)) > FEW_TIMES
+    is_told = has_unit or is_varied or matches(sample, r"\b0+:.*:|:.*:00$").any()
+    return bool(is_told and len(sample) and matches(sample, _PARTS).mean() > 0.5)
 
 
-def in_hours(texts: pa.Array, has_hours: bool) -> Array:
-    """NaN for other text. Beside 1:02:03, a cell such as 59:30 may be minutes or hours."""
+def in_seconds(texts: pa.Array) -> Array:
+    """NaN for other text. The first part is taken for hours."""
     parts = pc.extract_regex(texts, _PARTS)
-    first, second, third = (
-        np.asarray(pc.ascii_lpad(pc.struct_field(parts, [at]), 1, "0").cast(pa.float64()))
-        for at in (1, 2, 3)
-    )
-    hours = (first + second / 60 + third / 3600) * np.where(matches(texts, "^-"), -1, 1)
-    return np.where(matches(texts, ":.*:") == has_hours, hours, np.nan)
+    sizes = (pc.ascii_lpad(pc.struct_field(parts, [at]), 1, "0").cast("f8") for at in range(4))
+    return np.dot([86_400, 3600, 60, 1], list(sizes)) * np.where(matches(texts, "^-"), -1, 1)
 
 
 def unit_named(text: str) -> str | None:
@@ -35,9 +33,8 @@ def unit_named(text: str) -> str | None:
     return next((u for u in SECONDS_IN if len(key) > 2 and u.startswith(key.rstrip("s"))), None)
 
 
-def unit_for(seconds: Array, given: str) -> str:
-    """The one that --unit gives, or else the largest in which a typical one comes to 2 or more."""
+def fitting_unit(seconds: Array) -> str:
+    """The largest in which a typical one comes to 2 or more."""
     sizes = np.abs(seconds[np.isfinite(seconds) & (seconds != 0)])
     typical = np.median(sizes) if len(sizes) else 0
-    fitting = (unit for unit in reversed(SECONDS_IN) if typical >= 2 * SECONDS_IN[unit])
-    return unit_named(given) or next(fitting, "seconds")
+    return next((u for u in reversed(SECONDS_IN) if typical >= 2 * SECONDS_IN[u]), "seconds")

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -41,7 +42,9 @@ class Numbers:
         parts = [split_magnitude(unit) for unit in self.units]
         sizes = [size for _, size in parts]
         is_telling = len({*sizes} - {1}) > 1 or any(u.endswith(tuple("kKM")) for u in self.units)
-        if len({*sizes}) < 2 or not is_telling:
+        is_whole = [(self.values[self.unit_of == at] % 1 == 0).all() for at in range(len(sizes))]
+        is_unit = {"m", "B"} & {*compress(map(str.strip, self.units), is_whole)}  # metres, bytes
+        if len({*sizes}) < 2 or not is_telling or is_unit:
             return None
         units, places = np.unique([stem for stem, _ in parts], return_inverse=True)
         values = self.values * np.take(sizes, self.unit_of)

@@ -57,7 +57,13 @@ class ColumnReader:
 
     def read(self, as_names: bool = False) -> Reading:
         stored = as_arrow(self.cells) if self.table.source.is_typed else None
-        if stored is None or (self.options.replace and self.texts and self.reading.replaced):
+        is_replaced = self.options.replace and self.texts and self.reading.replaced
+        if is_replaced and stored and (self.labels or pa.types.is_dictionary(stored.type)):
+            raise StrayCell(
+                f"{quoted(self.name)} is stored as categories, which --replace cannot change. "
+                "Recode it in the formula, with ifelse()."
+            )
+        if stored is None or is_replaced:
             return self._finished(self._from_text())
         if (column := stored_column(stored)) is None:
             return self._finished(self._from_stored_text())
@@ -157,24 +163,36 @@ class ColumnReader:
         """Dates or durations, where most of the cells are."""
         if len(sample) and dates.date_like(sample).mean() > 0.5:
             return self._as_dates(self._without(values, MISSING_NUMBER))
-        if not durations.are_durations(sample):
+        if not durations.are_durations(sample, bool(durations.unit_named(self._given_unit))):
             return None
         values = self._without(values, MISSING_NUMBER)
-        has_hours = bool(matches(values.texts, ":.*:").any())
-        hours = durations.in_hours(values.texts, has_hours)
-        if (strays := values.filled & np.isnan(hours)).any():
-            raise self._refusal(values, strays, "durations" + " in three parts" * has_hours)
+        seconds, is_long = durations.in_seconds(values.texts), matches(values.texts, ":.*:")
+        if (strays := values.filled & np.isnan(seconds)).any():
+            raise self._refusal(values, strays, "durations")
         self.reading.is_written = True
-        if has_hours:
-            return self._in_fitting_unit(hours[values.of_row], 3600)
-        self.reading.duration = 1.0
+        if is_long.any():
+            if (strays := values.filled & ~is_long).any():  # 59:30 may be minutes or hours
+                raise self._refusal(values, strays, "durations", "durations of two and three parts")
+            return self._in_fitting_unit(seconds[values.of_row], 1)
+        if self._given_unit and durations.unit_named(self._given_unit) not in ("minutes", "hours"):
+            raise StrayCell(
+                f"{located(self.name, values, values.filled)} may start with minutes or hours. "
+                "Its --unit can only say which. For another unit, write three parts: 0:03:30."
+            )
+        self.reading.duration = 1 / 60
         self._note(DurationsRead(self.name, ""))
-        return Column("number", hours[values.of_row])
+        return Column("number", seconds[values.of_row] / 3600)
+
+    @property
+    def _given_unit(self) -> str:
+        given = {name_key(name): unit for name, unit in self.options.units.items()}
+        return given.get(name_key(self.name), "")
 
     def _in_fitting_unit(self, lengths: Array, seconds_in_one: int) -> Column:
-        given = {name_key(name): unit for name, unit in self.options.units.items()}
         seconds = (lengths * seconds_in_one).round(9)
-        unit = durations.unit_for(seconds, given.get(name_key(self.name), ""))
+        if not (unit := durations.unit_named(self._given_unit or durations.fitting_unit(seconds))):
+            choices = "seconds, minutes, hours or days"
+            raise StrayCell(f"{quoted(self.name)} holds durations, so its --unit is {choices}.")
         self.reading.unit, self.reading.duration = unit, seconds_in_one / durations.SECONDS_IN[unit]
         self._note(DurationsRead(self.name, unit))
         return Column("number", seconds / durations.SECONDS_IN[unit])

@@ -48,6 +48,8 @@ def stray_refusal(
         ways = [
             f"That is a limit, and leaving such rows out would bias the answer. Instead {valued}"
         ]
+    elif kind != "dates" and re.search("[1-8]", cell):  # such as 5+, which may be the largest
+        ways = ["Correct the cell", valued]
     elif skip := skip_if_no_data(table, rows):
         ways.append(f"give {skip} if such rows are no data")
     return StrayCell(
