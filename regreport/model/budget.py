@@ -27,5 +27,6 @@ def cost_of_response(geometry: Geometry, contrasts: int = 1) -> float:
     """Of a refit to another response or other weights, on the basis that there is."""
     rows, rank = geometry.q.shape
     if geometry.family.is_least_squares:
-        return rows * ((4 + contrasts) * PASS + 4 * rank * MULTIPLICATION)
+        passes = (8 if geometry.absorbed else 4) + contrasts
+        return rows * (passes * PASS + 4 * rank * MULTIPLICATION)
     return rows * (30 * PASS + 12 * rank**2 * MULTIPLICATION)
