@@ -206,6 +206,11 @@ def test_further_headers_are_skipped_alone(second, saved):
     assert "--skip 1-2 " in refusal(saved(text), "y ~ x")
 
 
+def test_a_row_of_labels_under_the_names_may_be_skipped(saved):
+    text = CLEAN.to_csv(index=False).replace("\n", "\nResidents aged 65 and over,,\n", 1)
+    assert "--skip 1 " in refusal(saved(text), "y ~ x")
+
+
 def test_a_word_after_the_last_column_is_named(saved):
     assert "Provisional" in refusal(
         saved(CLEAN.to_csv(index=False, sep=" ")[:-1] + " Provisional\n"), "y ~ x"

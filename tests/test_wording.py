@@ -65,7 +65,7 @@ def cases():
     yield DATA, "y ~ x + z + u + t", {"predict": DATA[:2]}
     yield DATA, "y ~ g", {"cluster": "firm"}
     yield DATA, "y ~ x", {"by": "g"}
-    yield SAMPLES / "advertising.csv", "sales ~ facebook", {"resamples": 200, "missing": "$'"}
+    yield SAMPLES / "advertising.csv", "sales ~ facebook", {"resamples": 200, "missing": "$5'"}
     yield DATA.assign(g=["lone", *DATA.g[1:]]), "y ~ x", {"by": "g"}
     yield DATA.assign(day=pd.to_datetime(DATA.t, unit="D")), "y ~ day", {}
     yield DATA.assign(twin=2 * DATA.x), "y ~ x + twin", {}

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 _BARE = re.compile(r"[\w./:=+-]+")
 # Within double quotes, a POSIX shell or PowerShell still acts on these.
-_ACTS = re.compile(r'["“”„$`]|!(?![= ])|\\(\\|$)')
+_ACTS = re.compile(r"""["“”„`]|\$(?![ ')])|!(?![= ])|\\(\\|$)""")
 _NAME_OR_TEXT = re.compile(r"""`([^`']*)`|"([^"']*)"|`[^`]*`|"[^"]*"|'[^']*'""")
 
 

@@ -39,17 +39,11 @@ def stray_refusal(
             f"{found}. Write them all one way, give --replace for each, or {as_levels}"
         )
     valued = f"give {typed_option('--replace', f'{cell}=VALUE')} if it stands for a value"
-    ways = [
-        "Correct the cell",
-        f"give {typed_option('--missing', cell)} if it stands for none",
-        valued,
-    ]
+    ways = ["Correct the cell", valued]
+    if kind == "dates" or not re.search("[1-8]", cell):  # 5+ may be the largest of all
+        ways.insert(1, f"give {typed_option('--missing', cell)} if it stands for none")
     if re.match(LIMIT, cell):
-        ways = [
-            f"That is a limit, and leaving such rows out would bias the answer. Instead {valued}"
-        ]
-    elif kind != "dates" and re.search("[1-8]", cell):  # such as 5+, which may be the largest
-        ways = ["Correct the cell", valued]
+        ways = [f"That is a limit, and leaving such rows out would bias the answer. So {valued}"]
     elif skip := skip_if_no_data(table, rows):
         ways.append(f"give {skip} if such rows are no data")
     return StrayCell(
