@@ -103,9 +103,12 @@ def test_a_statistic_of_durations_comes_with_their_unit(saved):
     assert "numbers of minutes" in str(report).splitlines()[1]
 
 
-def test_a_few_ratios_are_no_durations(saved):
-    frame = CLEAN.assign(mix=["10:10:10", "20:10:10", "15:15:15", "10:20:10"] * 10)
-    assert len(names(fit(saved(frame), "y ~ mix"))) == 4
+@pytest.mark.parametrize(
+    "cells", [["10:10:10", "20:10:10"], [f"{n + 1}:{n + 5}" for n in range(0, 50, 5)]]
+)
+def test_ratios_and_ranges_are_no_durations(cells, saved):
+    frame = CLEAN.assign(mix=np.resize(cells, 40))
+    assert len(names(fit(saved(frame), "y ~ mix"))) == len(cells)
 
 
 @pytest.mark.parametrize("units", ["BKM", "mkk"])

@@ -30,6 +30,7 @@ WORDS = [
     "나이",
 ]
 WORDS += ["{group}.pdf", "1,5-6", "@x", "--missing=-9.5", "“a”", "x %in% c('a')"]
+WORDS += ["Q('Net $') + Q('a ($)') + Q('$ b')", "$5", "a$b"]
 SHELLS = {"posix": ["sh", "-c"], "powershell": ["pwsh", "-NoProfile", "-Command"]}
 MANUAL = "\n".join(path.read_text(encoding="utf-8") for path in HERE.parent.glob("docs/*.md"))
 

@@ -18,7 +18,8 @@ _PARTS = (
 def are_durations(sample: pa.Array, has_unit: bool) -> bool:
     is_varied = len(pc.unique(sample)) > FEW_TIMES
     is_told = has_unit or is_varied or matches(sample, r"\b0+:.*:|:.*:00$").any()
-    return bool(is_told and len(sample) and matches(sample, _PARTS).mean() > 0.5)
+    fitting, alike = (matches(sample, form).sum() for form in (_PARTS, r"^\d+:\d+$"))
+    return bool(is_told and fitting > max(len(sample) / 2, 0.95 * alike))  # 1:5 and 6:10 are ranges
 
 
 def in_seconds(texts: pa.Array) -> Array:
