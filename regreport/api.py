@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeAlias, Unpack
 
 import pandas as pd
 
-from .core.errors import InputError, quoted
+from .core.errors import InputError, listed, quoted
 from .core.options import Options, at_home, make_options
 from .core.processes import in_processes
 from .core.threads import serial_algebra
@@ -21,7 +21,7 @@ from .model.fit import fit_model
 from .model.opening import open_data
 from .model.spec import ModelSpec
 from .render.html import render_html
-from .render.outputs import check_outputs, render, write_all
+from .render.outputs import SUFFIXES, check_outputs, render, write_all
 from .render.terminal import render_text
 from .report.bootstrap_report import BootstrapReport
 from .report.fit_report import FitReport
@@ -109,6 +109,14 @@ class Report:
         check_outputs(targets, self._inputs)
         write_all(_rendered((self._presentation, targets)))
         return targets
+
+    def render(self, format: str) -> bytes:
+        """What a file of that format would hold: "html", "pdf", "docx", "xlsx" or "json"."""
+        if (suffix := f".{format.lower().removeprefix('.')}") not in SUFFIXES:
+            known = listed(one[1:] for one in SUFFIXES)
+            raise InputError(f"The format {quoted(format)} is not one of {known}.")
+        path = Path(f"report{suffix}")
+        return _rendered((self._presentation, [path]))[path]
 
     def __str__(self) -> str:
         return render_text(self._presentation.summary())

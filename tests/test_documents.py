@@ -157,6 +157,23 @@ def test_templates_override_one_sentence_and_the_style(tmp_path):
         regreport.analyze(line_data(), "y ~ x", templates=tmp_path)
 
 
+@pytest.mark.parametrize("file", ["answer.j2", "trust.j2"])
+def test_an_override_reaches_the_macros_that_call_it(file, tmp_path):
+    (tmp_path / file).write_text("{% macro quantity(size) %}{{ size }} notches{% endmacro %}")
+    report = regreport.analyze(line_data(), "y ~ x", resamples=0, templates=tmp_path)
+    assert "Where x is 1 notches higher" in str(report)
+    assert "notches" not in str(regreport.analyze(line_data(), "y ~ x", resamples=0))
+
+
+def test_a_format_comes_as_the_bytes_of_its_file(tmp_path):
+    report = regreport.analyze(line_data(), "y ~ x", resamples=0)
+    for kind in ("html", "json"):
+        assert report.render(kind) == report.save(tmp_path / f"r.{kind}")[0].read_bytes()
+    assert report.render(".DOCX")[:2] == b"PK"
+    with pytest.raises(regreport.InputError, match="xlsx"):
+        report.render("odt")
+
+
 def test_dots_show_in_the_pictures_of_a_word_file():
     def draw(canvas):
         axes = canvas.axes()

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, Undefined
+from jinja2.runtime import Macro
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
@@ -57,6 +58,7 @@ class Words:
         self.labels: dict[str, str] = {}
         for place in reversed(self.folders):
             environment = _environment([place], finalize=_on_one_line)
+            environment.macros = self.macros
             environment.globals.update(label=self.label, say=self.say, typed_option=typed_option)
             for name in (f"{stem}.j2" for stem in WORDING if (place / f"{stem}.j2").exists()):
                 exported = vars(self.guarded(lambda: environment.get_template(name).module))  # noqa: B023
@@ -76,8 +78,7 @@ class Words:
         return self.labels[key]
 
     def paragraphs(self, macro_name: str, /, **facts: Any) -> list[Markup]:
-        macro = self.macros[macro_name]
-        text = self.guarded(lambda: macro(**{k: facts[k] for k in macro.arguments if k in facts}))
+        text = self.guarded(lambda: _called(self.macros[macro_name], facts))
         parts = (
             " ".join(filter(None, part.replace("\n", " ").split(" ")))
             for part in str(text).split("\n\n")
@@ -98,6 +99,23 @@ class Words:
         return {"key": finding.json_key, "severity": finding.severity, "text": text}
 
 
+def _called(macro: Macro, facts: Mapping[str, Any]) -> str:
+    """A macro is given those of the facts that it names."""
+    return macro(**{name: facts[name] for name in macro.arguments if name in facts})
+
+
+class _Sandbox(SandboxedEnvironment):
+    """A sandbox in which one macro's call of another reaches the user's override."""
+
+    macros: Mapping[str, Any] = {}
+
+    def call(self, context: Any, callee: Any, /, *values: Any, **facts: Any) -> Any:
+        if isinstance(callee, Macro) and self.macros.get(callee.name, callee) is not callee:
+            by_position = dict(zip(callee.arguments, values, strict=False))
+            return _called(self.macros[callee.name], by_position | facts)
+        return super().call(context, callee, *values, **facts)
+
+
 class _Compiled(FileSystemBytecodeCache):
     """In the user's own folder among the temporary files. A report is made without it too."""
 
@@ -114,8 +132,8 @@ class _Compiled(FileSystemBytecodeCache):
             )
 
 
-def _environment(folders: list[Path], **settings: Any) -> SandboxedEnvironment:
-    environment = SandboxedEnvironment(
+def _environment(folders: list[Path], **settings: Any) -> _Sandbox:
+    environment = _Sandbox(
         loader=FileSystemLoader(folders),
         autoescape=True,
         undefined=StrictUndefined,
