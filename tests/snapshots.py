@@ -60,7 +60,7 @@ def page_one(report):
     section = " ".join(re.sub(r"(?s)<svg.*?</svg>", "", section).split())
     blocks = re.split(
         r"</(?:h\d|p|li|tr|caption|figcaption|pre)>",
-        re.sub("</t[dh]>|<br>|(?=<small)", " ", section),
+        re.sub("</t[dh]>|(?=<span)", " ", section),
     )
     lines = (" ".join(html.unescape(re.sub("<.*?>", "", block)).split()) for block in blocks)
     return "\n".join(filter(None, lines))

@@ -86,6 +86,11 @@ def number_text(value: float) -> str:
     return f"{value + 0.0:.15g}"
 
 
+def looks_like_year(value: float) -> bool:
+    """Whether a reader would take the number for a calendar year."""
+    return 1800 <= value <= 2100
+
+
 def date_text(days: float) -> str:
     moment = np.datetime64(round(days * SECONDS_PER_DAY), "s")
     return str(moment).replace("T00:00:00", "").replace("T", " ")

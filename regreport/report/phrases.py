@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..core.column import Column
+from ..core.column import Column, looks_like_year
 from ..diagnostics.verdict.claims import Claim
 from ..diagnostics.verdict.statements import Moderation, Statement
 from ..effects.covariates import Covariate
@@ -159,7 +159,7 @@ def _setting(column: Column, value: float, span: float) -> str:
     if column.kind != "number":
         return column.show(value if span < 0.02 else round(value))
     text = digits.trimmed(float(np.round(value, 1 - int(np.floor(np.log10(span or 1))))), 12)
-    return text.replace(",", "") if 1800 < value < 2100 else text
+    return text.replace(",", "") if looks_like_year(value) else text
 
 
 def _variation(

@@ -10,7 +10,7 @@ import numpy as np
 from markupsafe import Markup
 
 from ..core.arrays import Array
-from ..core.column import Column
+from ..core.column import Column, looks_like_year
 from ..diagnostics.verdict.claims import Claim
 from ..effects.covariates import Covariate
 from ..effects.curves import curves_along
@@ -133,7 +133,11 @@ class FitView:
         """A value of a scenario: as it was typed, but without the digits of a computed one."""
         node, value = Node("name", name), float(column.values[row])
         label = self.naming.level(node, written := column.show(value))
-        if column.kind != "number" or label != written or (1800 < value < 2100 and value % 1 == 0):
+        if (
+            column.kind != "number"
+            or label != written
+            or (looks_like_year(value) and value % 1 == 0)
+        ):
             return label
         size = digits.trimmed(value, 12 if value % 1 == 0 or float(f"{value:.6g}") == value else 4)
         return (

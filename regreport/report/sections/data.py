@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import Array
-from ...core.column import Column
+from ...core.column import Column, looks_like_year
 from ...core.findings import Finding, Place
 from ...formula.nodes import Node
 from ...model.naming import Naming
@@ -90,7 +90,7 @@ def _summary(words: Words, column: Column, weights: Array) -> list[str]:
     is_whole = (values % 1 == 0).all()
     places = [digits.beside(value, min(spread / 10, 99)) for value in (mean, spread, *order)]
     if is_whole:
-        is_year = order[0] >= 1800 and order[2] <= 2100
+        is_year = looks_like_year(order[0]) and looks_like_year(order[2])
         places[2:] = [digits.to_place(value, int(value % 1 > 0)) for value in order]
         return [digits.without_commas(text) for text in places] if is_year else places
     return places
