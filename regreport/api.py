@@ -112,7 +112,7 @@ class Report:
 
     def render(self, format: str) -> bytes:
         """What a file of that format would hold: "html", "pdf", "docx", "xlsx" or "json"."""
-        if (suffix := f".{format.lower().removeprefix('.')}") not in SUFFIXES:
+        if (suffix := f".{str(format).lower().removeprefix('.')}") not in SUFFIXES:
             known = listed(one[1:] for one in SUFFIXES)
             raise InputError(f"The format {quoted(format)} is not one of {known}.")
         path = Path(f"report{suffix}")

@@ -165,6 +165,13 @@ def test_an_override_reaches_the_macros_that_call_it(file, tmp_path):
     assert "notches" not in str(regreport.analyze(line_data(), "y ~ x", resamples=0))
 
 
+def test_an_override_can_call_a_built_in_macro(tmp_path):
+    text = "{% macro nothing_found() %}From {{ span('A', 'Z') }}.{% endmacro %}"
+    (tmp_path / "answer.j2").write_text(text)
+    report = regreport.analyze(line_data(300, seed=1), "y ~ x + z", resamples=0, templates=tmp_path)
+    assert "From A to Z." in str(report)
+
+
 def test_a_format_comes_as_the_bytes_of_its_file(tmp_path):
     report = regreport.analyze(line_data(), "y ~ x", resamples=0)
     for kind in ("html", "json"):

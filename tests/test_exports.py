@@ -83,6 +83,13 @@ def test_durations_that_meet_need_one_unit(saved):
     assert "--unit hold=seconds --unit talk=seconds" in refusal(path, "y ~ x", where="hold > talk")
     assert "--unit talk=days" in refusal(path, "y ~ I(day + talk)")
     assert "--unit hold=seconds" in refusal(path, "y ~ log(hold + 1)")
+    for formula in ("y ~ log1p(hold)", "y ~ I(hold > x)", "y ~ x + offset(hold)"):
+        assert "--unit hold=seconds" in refusal(path, formula)
+    unlike = {"talk": "minutes", "hold": "seconds"}
+    assert "one known unit" in refusal(path, "y ~ x", where="hold < talk", units=unlike)
+    assert estimates(fit(path, "y ~ I(60 * talk + hold)", units=unlike)) == line(
+        SECONDS * 10 + hold
+    )
     result = fit(path, "y ~ I(talk + hold)", units={"talk": "minutes", "hold": "min"})
     assert estimates(result) == line((SECONDS * 10 + hold) / 60)
 

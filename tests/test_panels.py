@@ -234,6 +234,12 @@ def test_refusals_name_the_cause(formula, options, words):
     assert words in refusal(PANEL, formula, **options)
 
 
+def test_rows_that_two_factors_set_apart_are_not_blamed_on_a_predictor():
+    frame = pd.DataFrame({"a": [*"AAAAABBBBBA"], "b": [*"PPPPPQQQQQQ"]})
+    frame = frame.assign(x=[1, 2, 3, 4, 5] * 2 + [3], y=[1, 3, 2, 5, 6, 2, 1, 4, 4, 7, 0])
+    assert "absorbed factors" in refusal(frame, "y ~ x | a + b", family="poisson")
+
+
 def test_a_bootstrap_beyond_the_budget_is_named_and_can_be_asked_for():
     rng = np.random.default_rng(0)
     frame = line_data(10_000).assign(

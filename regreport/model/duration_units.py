@@ -7,21 +7,29 @@ from ..core.errors import InputError, quoted
 from ..core.shells import typed_option
 from ..data.cells.stray_cells import StrayCell
 from ..data.dataset import Dataset
-from ..formula.nodes import Node
+from ..formula.nodes import COMPARISONS, Node
 
 
 def refuse_unclear_units(tree: Node, data: Dataset) -> None:
     for node in _computed(tree, is_terms=False):
         has_number = _has_number(node)
         units = dict(_units_of_time(node, data)) if has_number or node.names[1:] else {}
-        given = set(map(data.resolve, data.options.units)) if units else set()
-        unclear = [name for name in units if name not in given and not data.holds_dates(name)]
-        if unclear and (has_number or len({*units.values()}) > 1):
+        if not (durations := [name for name in units if not data.holds_dates(name)]):
+            continue
+        given = set(map(data.resolve, data.options.units))
+        unclear, differ = (
+            [name for name in durations if name not in given],
+            len({*units.values()}) > 1,
+        )
+        is_sum = node.kind == "chain" and {*node.tags} <= {"+", "-", *COMPARISONS}
+        if is_sum and differ and not any(map(_has_number, node.walk())):
+            unclear = durations  # no factor converts them, so even given units must agree
+        if unclear and (has_number or differ or (is_sum and len(units) < len(node.names))):
             unit = next((units[name] for name in units if name not in unclear), units[unclear[0]])
             options = " ".join(typed_option("--unit", f"{name}={unit}") for name in unclear)
             raise InputError(
-                f"{quoted(unclear[0])} holds durations, and {node} does not say in which unit. "
-                f"Give {options}. The units are seconds, minutes, hours and days."
+                f"{quoted(unclear[0])} holds durations, and {node} needs all its amounts in one "
+                f"known unit. Give {options}, or another of seconds, minutes, hours and days."
             )
 
 
@@ -36,9 +44,13 @@ def _computed(node: Node, is_terms: bool) -> Iterator[Node]:
 
 def _has_number(node: Node) -> bool:
     """In the column's own unit, which 0, a power and a count such as a degree are not."""
+    if node.is_call("log1p", "exp", "round", "floor", "ceiling"):
+        return True
+    if node.is_call("offset"):
+        return not node.parts[0].bare.is_call("log")
     is_arithmetic = node.kind == "chain" and "^" not in node.tags
     has_knots = {"knots", "Boundary.knots"} & {*node.tags}
-    if not (is_arithmetic or has_knots or node.is_call("cut", "pmin", "pmax")):
+    if not (is_arithmetic or has_knots or node.is_call("cut", "pmin", "pmax", "ifelse")):
         return False
     constants = (one for part in node.parts if not part.names for one in part.walk())
     return any(one.kind == "number" and float(one.text) for one in constants)

@@ -59,11 +59,12 @@ class Words:
         for place in reversed(self.folders):
             environment = _environment([place], finalize=_on_one_line)
             environment.macros = self.macros
+            environment.globals.update(self.macros)  # so that an override can call the others
             environment.globals.update(label=self.label, say=self.say, typed_option=typed_option)
             for name in (f"{stem}.j2" for stem in WORDING if (place / f"{stem}.j2").exists()):
                 exported = vars(self.guarded(lambda: environment.get_template(name).module))  # noqa: B023
                 self.labels |= exported.get("labels", {})
-                self.macros |= exported
+                self.macros |= {k: one for k, one in exported.items() if isinstance(one, Macro)}
 
     def guarded(self, render: Any) -> Any:
         try:

@@ -168,6 +168,11 @@ class Poisson(LikelihoodFamily):
             )
         free = np.linalg.svd(np.linalg.qr(z[design.y > 0], "r"))
         if np.sum(1e-9 * free.S[0] < free.S) < z.shape[1]:
+            if design.absorbed:  # the direction may lie among the factors alone
+                raise InputError(
+                    f"{response} is 0 in all the rows that the absorbed factors and the terms "
+                    "together set apart, so some rate would be zero. Merge small levels."
+                )
             moves = np.linalg.lstsq(design.x, z @ free.Vh[-1])[0] * np.ptp(design.x, axis=0)
             raise InputError(
                 f"{response} is 0 in all the rows that set "
