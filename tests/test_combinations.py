@@ -114,7 +114,7 @@ def test_a_confounder_with_many_gaps_is_found_but_the_gaps_alone_are_no_confound
 def test_one_missing_date_hides_no_weekend():
     rng = np.random.default_rng(0)
     day = pd.Series(pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(364, size=400), "D"))
-    x, y = 2 * (day.dt.dayofweek >= 5).to_numpy() + rng.normal(size=(2, 400))
+    x, y = 2 * (day.dt.day_of_week >= 5).to_numpy() + rng.normal(size=(2, 400))
     frame = pd.DataFrame({"x": x, "y": y, "day": day.mask(day.index == 7)})
     assert "weekday(day)" in fit(frame, "y ~ x")["remedy"]["formula"]
 

@@ -158,5 +158,5 @@ def test_every_macro_renders(monkeypatch):
     assert all(words.finding(finding) for finding in example_findings())
     for report in example_reports():
         assert str(report) and report._presentation.document().sections and report.to_dict()
-    macros = set(words.macros)
+    macros = {macro.name for macro in words.macros.values()}
     assert sorted(macros - rendered) == []
