@@ -288,3 +288,9 @@ def test_a_damaged_lzma_archive_is_refused(tmp_path):
         archive.writestr("d.csv", CLEAN.to_csv())
     path.write_bytes((content := path.read_bytes())[:60] + b"\xff" * 40 + content[100:])
     assert "cannot be unpacked" in refusal(path, "y ~ x")
+
+
+@pytest.mark.parametrize("year", [2024, 2150])
+def test_a_date_is_not_compared_with_a_bare_year(year):
+    frame = CLEAN.assign(day=pd.date_range("2024-01-01", periods=40))
+    assert "count of days" in refusal(frame, "y ~ x", where=f"day < {year}")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.column import date_text, looks_like_year
+from ..core.column import date_text
 from ..core.errors import InputError, quoted
 from ..data.cells.dates import from_digits
 from ..data.dataset import Dataset
@@ -31,7 +31,7 @@ def _with_dates(node: Node, data: Dataset) -> Node:
         numbers = (n for part in node.parts for n in (part.parts if part.is_call("c") else [part]))
         node = node.with_nodes({number: _as_date(number) for number in numbers})
         constants = [n for part in node.parts if not part.names for n in part.walk()]
-        if any(n.kind == "number" and looks_like_year(float(n.text)) for n in constants):
+        if any(n.kind == "number" and 1800 <= float(n.text) <= 2200 for n in constants):
             raise InputError(
                 f"{node} compares a date with a count of days. Write a day in quotation marks, as "
                 "in day >= '2024-01-31', or write year(day) >= 2024."
