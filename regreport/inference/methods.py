@@ -65,7 +65,7 @@ def _needs_dummies(method: str, geometry: Geometry) -> bool:
 def _is_affordable(method: str, task: IntervalTask) -> bool:
     geometry = task.geometry
     if method in (*PAIRS, "pairs_bca"):
-        cost = budget.RESAMPLES * pairs_bootstrap.cost_of_resample(task)
+        cost = budget.RESAMPLES * pairs_bootstrap.cost_of_resample(geometry)
         return cost <= budget.allowed(geometry, budget.WHOLE)
     responses = {
         "profile": 25 * len(geometry.directions),

@@ -8,6 +8,7 @@ from ..core.arrays import Array, ratio
 from ..core.streams import stream
 from ..core.threads import in_threads, slices
 from ..model import budget
+from ..model.geometry import Geometry
 from ..resampling import rules
 from ..resampling.groups import SplitBasis
 from ..resampling.kernel import refit_resamples, solved
@@ -44,9 +45,8 @@ def takes_one_step(task: IntervalTask) -> bool:
     return bool(task.fit and (geometry.absorbed or cost > budget.allowed(geometry, budget.HALF)))
 
 
-def cost_of_resample(task: IntervalTask) -> float:
+def cost_of_resample(geometry: Geometry) -> float:
     """By least squares. The sums of groups that reach across units are sparse, and far slower."""
-    geometry = task.geometry
     (rows, rank), units = geometry.split_basis.q.shape, geometry.dependence.units
     has_groups = geometry.split_basis.groups and not geometry.absorbs_within_units
     products = (rows if rank > WIDE else units.count) * rank**2 + 4 * rank**3

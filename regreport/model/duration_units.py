@@ -17,10 +17,8 @@ def refuse_unclear_units(tree: Node, data: Dataset) -> None:
         if not (durations := [name for name in units if not data.holds_dates(name)]):
             continue
         given = set(map(data.resolve, data.options.units))
-        unclear, differ = (
-            [name for name in durations if name not in given],
-            len({*units.values()}) > 1,
-        )
+        unclear = [name for name in durations if name not in given]
+        differ = len({*units.values()}) > 1
         is_sum = node.kind == "chain" and {*node.tags} <= {"+", "-", *COMPARISONS}
         if is_sum and differ and not any(map(_has_number, node.walk())):
             unclear = durations  # no factor converts them, so even given units must agree

@@ -71,9 +71,9 @@ class Sample:
         return self.weight_kind == "frequency"
 
     @property
-    def allowed_for(self) -> list[str]:
-        """The columns whose part in the data the intervals or the weights cover."""
-        return [name for role, name in self.roles.items() if role not in ("id", "panel")]
+    def allowed_for(self) -> dict[str, str]:
+        """The columns whose part in the data the intervals or the weights cover, and each role."""
+        return {name: role for role, name in self.roles.items() if role not in ("id", "panel")}
 
     @property
     def series_codes(self) -> Array:

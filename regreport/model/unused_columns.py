@@ -12,7 +12,7 @@ from .design import Design
 
 def ignored_columns(data: Dataset, design: Design) -> list[str]:
     names = list(map(data.resolve, data.options.ignore))
-    roles = {name: role for role, name in design.rows.roles.items() if role not in ("id", "panel")}
+    roles = design.rows.allowed_for
     for name in names:
         if name in design.columns or name in roles:
             use = (

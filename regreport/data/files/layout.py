@@ -213,7 +213,8 @@ def _mark_notes(kinds: Array, columns: list[pa.Array], filled: Array) -> None:
 def _further_tables(
     columns: list[pa.Array], places: Array, headers: list[int], filled: Array
 ) -> Iterator[SuspectRows]:
-    rows = np.flatnonzero(np.isin(places, headers))
+    if not len(rows := np.flatnonzero(np.isin(places, headers))):
+        return
     has_figures = [any(map(looks_numeric, _cells(columns, place))) for place in places[:10]]
     if (top := rows[rows < np.argmax(has_figures)].max(initial=0) + 1) > 1:
         message = f"Rows 1 to {top} look like further headers. Give --skip 1-{top} to drop them."

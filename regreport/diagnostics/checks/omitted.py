@@ -149,8 +149,8 @@ def _refitted(
 ) -> _Screened:
     """The first step stands where a refit fails, as when a level has only one outcome."""
     outcome, cells = screened.outcome, fit.rows * (fit.q.shape[1] + screened.outcome.df)
-    is_sparse = screened.candidate.grouping and screened.candidate.grouping.is_sparse
-    if fit.family.is_least_squares or is_sparse or cells > MOST_REFITTED_CELLS:
+    has_gaps = screened.candidate.grouping and screened.candidate.grouping.is_sparse
+    if fit.family.is_least_squares or has_gaps or cells > MOST_REFITTED_CELLS:
         return screened
     with suppress(InputError):
         refits = with_term(fit, watched.quantities, screened.candidate.term, columns, None)
