@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from regreport.core.options import make_options
+from regreport.design.building import build_designs
+from regreport.design.columns.opening import open_data
 from regreport.formula.syntax import parse
 from regreport.inference.task import task_of
-from regreport.model.design import build_designs
-from regreport.model.fit import fit_model
-from regreport.model.opening import open_data
-from regreport.model.spec import ModelSpec
+from regreport.model.fitting import fit_model, spec_for
 
 
 def seconds(function, repeats=3):
@@ -41,7 +40,7 @@ def linear_data(rows, predictors, seed=0):
 def task_for(frame, formula, resamples=0, **options):
     """What an interval function takes, without the rest of a report."""
     settings = make_options("fit", options)
-    spec = ModelSpec.of(parse(formula), settings)
+    spec = spec_for(parse(formula), settings)
     fit = fit_model(build_designs([spec], open_data(frame, settings, ()))[0], is_refit=True)
     return task_of(fit, fit.basis.back, fit.estimates, 0.95, resamples, 1)
 

@@ -10,15 +10,14 @@ from scipy.special import expit
 from truths import Truth
 
 import regreport
-from regreport.core.options import Options
+from regreport.core.options import PAIRS, Options
 from regreport.inference.coverage.scenarios import Samples
 from regreport.inference.coverage.tally import tally
 from regreport.inference.joint import JointTest
-from regreport.inference.methods import PAIRS
 from regreport.inference.task import IntervalTask
 from regreport.model.dependence.clusters import Clusters
 from regreport.model.dependence.independent import Independent
-from regreport.model.geometry import Geometry
+from regreport.model.fitting import least_squares_geometry
 from regreport.workflows.simulate import intervals_for
 
 RUNS, LOGISTIC_RUNS = 10_000, 2000
@@ -80,7 +79,7 @@ def joint_row(sizes, sds, copies):
     units = np.arange(len(groups)) // copies
     q = np.linalg.qr(np.column_stack([np.ones(len(groups)), np.eye(len(sizes))[groups, 1:]]))[0]
     dependence = Clusters.of(units) if copies > 1 else Independent(len(q))
-    geometry = Geometry.of_least_squares(q, np.eye(len(sizes))[1:], dependence)
+    geometry = least_squares_geometry(q, np.eye(len(sizes))[1:], dependence)
     noise = np.random.default_rng(0).standard_normal((2, len(q), RUNS))
     runs = IntervalTask(geometry, None, None, 0.95).with_errors(
         (noise[0] + noise[1][units]) * np.array(sds)[groups, None]

@@ -11,7 +11,7 @@ import pandas as pd
 from common import linear_data, print_table, seconds
 
 from regreport.core.options import Options
-from regreport.model.opening import open_data
+from regreport.design.columns.opening import open_data
 
 ROWS = 1_000_000
 REPEATS = 7

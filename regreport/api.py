@@ -13,28 +13,27 @@ from .core.errors import InputError, listed, quoted
 from .core.options import Options, at_home, make_options
 from .core.processes import in_processes
 from .core.threads import serial_algebra
+from .design.columns.opening import open_data
 from .formula.syntax import parse, typed_names
 from .formula.terms import sides
 from .keywords import BootstrapKeywords, FitKeywords, SelectKeywords, SimulateKeywords
 from .model import statsmodels_results
-from .model.fit import fit_model
-from .model.opening import open_data
-from .model.spec import ModelSpec
-from .render.html import render_html
+from .model.fitting import fit_model, spec_for
 from .render.outputs import SUFFIXES, check_outputs, render, write_all
 from .render.terminal import render_text
 from .report.bootstrap_report import BootstrapReport
+from .report.export.frames import frame_of
+from .report.export.head import strict
 from .report.fit_report import FitReport
-from .report.frames import frame_of
 from .report.house_style import HouseStyle
 from .report.index_report import IndexReport
-from .report.presentation import Presentation, strict
+from .report.presentation import Presentation
 from .report.select_report import SelectReport
 from .report.study_report import StudyReport
 from .workflows.bootstrap import run_bootstrap
-from .workflows.groups import INDEX, analyse_groups, file_names
-from .workflows.jobs import prepare
-from .workflows.remedy_search import analyse_with_remedy
+from .workflows.fitting.groups import INDEX, analyse_groups
+from .workflows.fitting.jobs import prepare
+from .workflows.fitting.run import Run, run_fit
 from .workflows.select.selection import run_selection
 from .workflows.simulate import run_study
 from .workflows.statistic import from_expression, from_function
@@ -62,8 +61,18 @@ WORTH_PROCESSES = 6  # documents to draw
 class Report:
     """A finished analysis. Figures and documents are made only when it is saved or displayed."""
 
-    def __init__(self, presentation: Presentation, inputs: Sequence[Any] = ()) -> None:
-        self._presentation, self._inputs = presentation, inputs
+    def __init__(
+        self, presentation: Presentation, inputs: Sequence[Any] = (), run: Run | None = None
+    ) -> None:
+        self._presentation, self._inputs, self._run = presentation, inputs, run
+
+    @cached_property
+    def _printable(self) -> Presentation:
+        """The presentation, with the exhibits that only a document needs."""
+        if not self._run:
+            return self._presentation
+        with serial_algebra():
+            return FitReport(self._run.with_exhibits(), self._presentation.style, self._run.group)
 
     def to_dict(self) -> dict[str, Any]:
         """What a .json output holds."""
@@ -99,15 +108,15 @@ class Report:
     @cached_property
     def results(self) -> Any:
         """The model as a statsmodels result, whose own errors are the classical ones."""
-        if not isinstance(self._presentation, FitReport):
+        if not self._run:
             raise InputError("Only the report of one model has results. With by, see .groups.")
-        return statsmodels_results.as_result(self._presentation.analysis.fit)
+        return statsmodels_results.as_result(self._run.analysis.fit)
 
     def save(self, *paths: Output) -> list[Path]:
         """Write .html, .pdf, .docx, .xlsx or .json files: all of them, or none."""
         targets = list(map(at_home, paths))
         check_outputs(targets, self._inputs)
-        write_all(_rendered((self._presentation, targets)))
+        write_all(_rendered((self, targets)))
         return targets
 
     def render(self, format: str) -> bytes:
@@ -116,7 +125,7 @@ class Report:
             known = listed(one[1:] for one in SUFFIXES)
             raise InputError(f"The format {quoted(format)} is not one of {known}.")
         path = Path(f"report{suffix}")
-        return _rendered((self._presentation, [path]))[path]
+        return _rendered((self, [path]))[path]
 
     def __str__(self) -> str:
         return render_text(self._presentation.summary())
@@ -125,18 +134,18 @@ class Report:
 
     def _repr_html_(self) -> str:
         # In a frame, so that the report's styles and the notebook's stay apart.
-        page = render_html(self._presentation.document(), self._presentation.style.words).decode()
+        page = self.render("html").decode()
         return f'<iframe srcdoc="{escape(page)}" style="width:100%;height:48rem;border:0"></iframe>'
 
 
 class GroupedReport(Report):
     """The index of a run with `by`. `groups` holds the reports and `refused` the reasons."""
 
-    def __init__(self, index: IndexReport, inputs: Sequence[Any]) -> None:
+    def __init__(self, index: IndexReport, inputs: Sequence[Any], runs: Mapping[str, Run]) -> None:
         super().__init__(index, inputs)
         self._index = index
-        self.groups = {group: Report(report, inputs) for group, report in index.reports.items()}
-        self.refused = {refusal.group: refusal.message for refusal in index.refusals}
+        self.groups = {group: _report_of(run, index.style, inputs) for group, run in runs.items()}
+        self.refused = {refusal.group: refusal.message for refusal in index.results.refusals}
 
     def _frame(self, name: str) -> pd.DataFrame:
         frames = {group: report._frame(name) for group, report in self.groups.items()}
@@ -145,10 +154,8 @@ class GroupedReport(Report):
     def save(self, *paths: Output) -> list[Path]:
         """{group} in each path stands for a group's name, and for "index"."""
         index = self._index
-        named: list[tuple[Presentation, str]] = [
-            (index, INDEX),
-            *((index.reports[g], name) for g, name in index.file_names.items()),
-        ]
+        named = [(Report(index), INDEX)]
+        named += [(self.groups[group], name) for group, name in index.results.file_names.items()]
         tasks = [(report, paths_for(paths, name)) for report, name in named]
         targets = [path for _, own in tasks for path in own]
         check_outputs(targets, self._inputs)
@@ -168,9 +175,14 @@ def paths_for(patterns: Sequence[Output], name: str) -> list[Path]:
     return [at_home(str(pattern).replace(GROUP, name)) for pattern in patterns]
 
 
-def _rendered(task: tuple[Presentation, list[Path]]) -> dict[Path, bytes]:
-    with serial_algebra():
-        return render(*task)
+def _report_of(run: Run, style: HouseStyle, inputs: Sequence[Any]) -> Report:
+    return Report(FitReport(run.results, style, run.group), inputs, run)
+
+
+def _rendered(task: tuple[Report, list[Path]]) -> dict[Path, bytes]:
+    report, paths = task
+    is_printed = any(path.suffix.lower() != ".json" for path in paths)
+    return render(report._printable if is_printed else report._presentation, paths)
 
 
 def input_files(data: Any, options: Options) -> list[Path]:
@@ -198,21 +210,15 @@ def _analyze(data: Any, formula: str, options: Mapping[str, Any], fitted: Any = 
     sides(tree)
     style, inputs = HouseStyle.of(settings), input_files(data, settings)
     with serial_algebra():
-        spec, dataset = ModelSpec.of(tree, settings), open_data(data, settings, typed_names(tree))
+        spec, dataset = spec_for(tree, settings), open_data(data, settings, typed_names(tree))
         if settings.by:
-            analyses, findings, refusals = analyse_groups(spec, dataset, settings)
-            reports = {group: FitReport(one, style, group) for group, one in analyses.items()}
-            column = next(iter(analyses.values())).fit.design.naming.column(
-                dataset.resolve(settings.by)
-            )
-            return GroupedReport(
-                IndexReport(column, reports, file_names(reports), findings, refusals, style), inputs
-            )
+            results, runs = analyse_groups(spec, dataset, settings)
+            return GroupedReport(IndexReport(results, style), inputs, runs)
         job = prepare(spec, dataset, settings)
         del dataset  # its cells, as text, are the largest thing in memory
         if fitted is not None:
             statsmodels_results.refuse_if_different(fitted, fit_model(job.design))
-        return Report(FitReport(analyse_with_remedy(job), style), inputs)
+        return _report_of(run_fit(job), style, inputs)
 
 
 def select(data: Data, formula: str, **options: Unpack[SelectKeywords]) -> Report:
@@ -220,7 +226,7 @@ def select(data: Data, formula: str, **options: Unpack[SelectKeywords]) -> Repor
     settings, tree = make_options("select", options), parse(formula)
     style = HouseStyle.of(settings)
     with serial_algebra():
-        spec, dataset = ModelSpec.of(tree, settings), open_data(data, settings, typed_names(tree))
+        spec, dataset = spec_for(tree, settings), open_data(data, settings, typed_names(tree))
         selection = run_selection(spec, dataset, settings)
     return Report(SelectReport(selection, style), input_files(data, settings))
 

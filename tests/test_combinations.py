@@ -163,8 +163,7 @@ def test_a_lasting_change_works_through_the_lagged_response():
     assert said["estimate"] == approx((now + later) / (1 - carried))
     assert said["immediate"]["estimate"] == approx(now) and said["horizon"] == "lasting"
     # Fieller's ends are the values that a linear test just rejects.
-    analysis = report._presentation.analysis
-    ends = analysis.estimates.of(analysis.effects[0].stated, "classical")
+    ends = report._presentation.results.claims[0].by("classical")
     for end in (ends.lower, ends.upper):
         assert model.t_test(([0, 1, 1, end], end)).pvalue == approx(0.05)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from regreport.report import digits
+from regreport.report.text import digits
 
 
 @pytest.mark.parametrize(

@@ -10,17 +10,16 @@ from helpers import estimates, fit, line_data, refusal
 from pytest import approx
 
 from regreport.core.options import Options
+from regreport.design.building import build_designs
+from regreport.design.columns.opening import open_data
 from regreport.formula.syntax import parse
-from regreport.model.design import build_designs
-from regreport.model.fit import fit_model
-from regreport.model.opening import open_data
-from regreport.model.spec import ModelSpec
+from regreport.model.fitting import fit_model, spec_for
 
 DATA = line_data(90).assign(w=np.arange(90) % 3 + 1.0, won=lambda d: 1 * (d.y > 7))
 
 
 def design_of(formula, data=DATA, **options):
-    spec = ModelSpec.of(parse(formula), settings := Options(**options))
+    spec = spec_for(parse(formula), settings := Options(**options))
     return build_designs([spec], open_data(data, settings, ()))[0]
 
 

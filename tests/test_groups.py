@@ -9,7 +9,7 @@ from helpers import estimates, exit_status, line_data
 from pytest import approx
 
 import regreport
-from regreport.workflows.groups import file_names
+from regreport.workflows.fitting.groups import file_names
 
 FRAME = line_data(90).assign(region=["North/East", "index", "서울"] * 30)
 

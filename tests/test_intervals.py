@@ -18,7 +18,7 @@ from regreport.inference.task import IntervalTask
 from regreport.model.dependence.clusters import Clusters
 from regreport.model.dependence.independent import Independent
 from regreport.model.dependence.series import Series
-from regreport.model.geometry import Geometry
+from regreport.model.fitting import least_squares_geometry
 
 
 def slow_jackknife(x, y, groups, column):
@@ -116,7 +116,7 @@ def test_hac_covers_a_trend_and_a_step(step):
     x = np.arange(100.0) > 70 if step else np.arange(100.0)
     q, r = np.linalg.qr(np.column_stack([np.ones(100), x]))
     task = IntervalTask(
-        Geometry.of_least_squares(q, np.linalg.inv(r)[1:], Series(100)), None, None, 0.95
+        least_squares_geometry(q, np.linalg.inv(r)[1:], Series(100)), None, None, 0.95
     )
     errors = stationary_series(np.random.default_rng(0), (100, 3000))
     assert np.mean(METHODS["hac"].compute(task.with_errors(errors)).p_value > 0.05) > 0.93
@@ -127,7 +127,7 @@ def test_joint_test_keeps_its_size_where_the_f_test_does_not(rows_per_cluster):
     groups = np.repeat([0] * 16 + [1] * 6 + [2] * 6, rows_per_cluster)
     clusters = np.arange(len(groups)) // rows_per_cluster
     q = np.linalg.qr(np.column_stack([np.ones(len(groups)), groups == 1, groups == 2]))[0]
-    geometry = Geometry.of_least_squares(
+    geometry = least_squares_geometry(
         q, np.eye(3)[1:], Clusters.of(clusters) if rows_per_cluster > 1 else Independent(28)
     )
     errors = (

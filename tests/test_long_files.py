@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from regreport import InputError
 from regreport.core.options import Options
 from regreport.data.files.parsing import parse
-from regreport.model.opening import open_data
+from regreport.design.columns.opening import open_data
 
 ROWS = 12_000
 RNG = np.random.default_rng(0)

@@ -213,7 +213,7 @@ def test_bounded_degrees_of_freedom_are_close_and_never_too_many(monkeypatch):
 
 
 def test_a_model_that_would_not_fit_in_memory_is_refused_at_once(monkeypatch):
-    monkeypatch.setattr("regreport.model.memory._free_bytes", lambda: 2**29)
+    monkeypatch.setattr("regreport.design.memory._free_bytes", lambda: 2**29)
     assert "GiB of memory" in refusal(make_panel(1500, 6), "y ~ x + factor(firm)")
 
 

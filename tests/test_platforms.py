@@ -15,9 +15,8 @@ from helpers import HERE, estimates, exit_status, line_data, refusal
 
 import regreport
 from regreport.core.shells import typed
-from regreport.model import memory
-from regreport.report import wording
-from regreport.workflows import fit as workflow
+from regreport.design import memory
+from regreport.report.text import wording
 
 WORDS = [
     "y ~ x | g",
@@ -75,7 +74,7 @@ def test_the_printed_command_has_one_form_and_gives_the_same_fit(tmp_path, monke
     }
     formula = "y ~ log(`Mass (g)`) + g"
     report = regreport.analyze("d.csv", formula, reference="g=c", resamples=0, **options)
-    blocks = report._presentation.document().sections[-1].blocks
+    blocks = report._printable.document().sections[-1].blocks
     (command,) = (b.text for b in blocks if getattr(b, "text", "").startswith("regreport"))
     assert exit_status(*shlex.split(command)[1:], "-o", "again.json") == 0
     again = json.loads((tmp_path / "again.json").read_text(encoding="utf-8"))
@@ -138,6 +137,6 @@ def test_a_damaged_template_cache_is_rebuilt(damage, tmp_path, monkeypatch):
 
 
 def test_importance_past_its_limit_is_refused_before_the_fit(monkeypatch):
-    monkeypatch.delattr(workflow, "fit_model")
+    monkeypatch.delattr("regreport.workflows.fitting.estimating.fit_model")
     frame = line_data(400).assign(g=list(range(200)) * 2)
     assert "at most 100" in refusal(frame, "y ~ x + factor(g)", importance=True)

@@ -11,7 +11,7 @@ from worlds import WORLDS
 
 import regreport
 from regreport.core import findings
-from regreport.report.wording import load_words
+from regreport.report.text.wording import load_words
 
 DATA = pd.read_csv(SIMULATED)
 EXAMPLES = {
@@ -157,6 +157,6 @@ def test_every_macro_renders(monkeypatch):
     )
     assert all(words.finding(finding) for finding in example_findings())
     for report in example_reports():
-        assert str(report) and report._presentation.document().sections and report.to_dict()
+        assert str(report) and report._printable.document().sections and report.to_dict()
     macros = {macro.name for macro in words.macros.values()}
     assert sorted(macros - rendered) == []

@@ -30,10 +30,6 @@ class Finding:
     def severity(self) -> Severity:
         return self._severity
 
-    @property
-    def json_key(self) -> str:
-        return self.key
-
 
 class AboutColumn(Finding):
     column: str

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields
+from enum import StrEnum
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,9 @@ METHOD_NAMES = (
     "pairs_normal", "pairs_pivotal", "pairs_percentile", "pairs_bca", "pairs_studentized",
     "residual", "wild", "parametric",
 )  # fmt: skip
+PAIRS = ("pairs_normal", "pairs_pivotal", "pairs_percentile")
 SECTIONS = ("answer", "data", "results", "effects", "trust", "intervals", "diagnostics", "appendix")
+BRIEF = ("answer", "trust")
 SCENARIOS = (
     "normal", "skewed", "heavy-tailed", "heteroscedastic", "autocorrelated", "clustered",
     "nonlinear", "omitted-variable",
@@ -30,6 +33,22 @@ FIT = ("fit",)
 MODELS = ("fit", "select")
 ON_DATA = ("fit", "select", "bootstrap")
 ALL = (*ON_DATA, "simulate")
+
+
+class WeightKind(StrEnum):
+    """What a row's weight stands for."""
+
+    PRECISION = "precision"
+    SAMPLING = "sampling"
+    FREQUENCY = "frequency"
+    TRIALS = "trials"  # behind a share, which the data show and no option names
+
+    __repr__ = str.__repr__  # as a printed call has it
+
+    @property
+    def counts_cases(self) -> bool:
+        """Whether it says how many a row represents, and not how precise it is."""
+        return self in (WeightKind.SAMPLING, WeightKind.FREQUENCY)
 
 
 @dataclass(frozen=True)
@@ -72,8 +91,8 @@ class Options:
         None, "the unit that lags follow, if not the cluster", MODELS, "COLUMN"
     )
     weights: str | None = option(None, "each row's weight, or its trials", MODELS, "COLUMN")
-    weight_kind: str | None = option(
-        None, "what the weights are", MODELS, choices=("precision", "sampling", "frequency")
+    weight_kind: WeightKind | None = option(
+        None, "what the weights are", MODELS, choices=tuple(WeightKind)[:-1]
     )
     id: str | None = option(None, "names the rows and scenarios", FIT, "COLUMN")
     by: str | None = option(
@@ -200,6 +219,10 @@ class Options:
         named = [*self.roles.values(), *filter(None, (self.by, *self.ignore))]
         return [*named, *(part for name in named if ":" in name for part in name.split(":"))]
 
+    def shows(self, section: str) -> bool:
+        is_brief = "brief" in self.sections and section in BRIEF
+        return is_brief or section in self.sections or not self.sections
+
     def without_questions(self) -> "Options":
         return dataclasses.replace(
             self, compare=(), contrast={}, beside={}, importance=False, predict=None
@@ -295,6 +318,7 @@ def _single(key: str, value: Any, spec: Spec) -> Any:
         if value not in spec.choices:
             hint = nearest(value, spec.choices)
             raise InputError(f"{quoted(value)} is not a choice for {key}. {hint}")
+        value = spec.choices[spec.choices.index(value)]
     if spec.limits and not spec.limits[0] <= value <= spec.limits[1]:
         low, high = spec.limits
         raise InputError(f"The option {key} must lie between {low:,} and {high:,}, not {value}.")
@@ -335,7 +359,11 @@ def _check_together(options: Options) -> None:
             f"--importance divides up the R-squared of least squares, which --family "
             f"{options.family} does not have."
         )
-    if options.weight_kind == "frequency" and options.time and "cluster" not in options.roles:
+    if (
+        options.weight_kind is WeightKind.FREQUENCY
+        and options.time
+        and "cluster" not in options.roles
+    ):
         raise InputError(
             "A row that counts several cases is not one step of a series. Leave out --time, and "
             "give that column as --cluster."

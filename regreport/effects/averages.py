@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arrays import Array, ratio
+from ..design.encoder import offset_of
 from ..formula.evaluator import Evaluator
 from ..inference.estimates import Divisor
-from ..model.encoder import offset_of
 from ..model.fit import Fit
 
 # On the response's scale, with its gradient over the design's columns and any baselines.

@@ -6,11 +6,13 @@ from itertools import combinations, product
 import numpy as np
 
 from ..core.errors import InputError
-from ..inference.estimates import Contrasts
-from ..model.fit import Fit
+from ..inference.estimates import Contrasts, Estimates
+from ..results.estimands import MOST_LEVELS, Change, Setting
+from .claims import Claim, together
 from .covariates import Covariate
-from .marginal import MOST_LEVELS, Effect, Subgroup, effect_of
-from .steps import Step, between_levels, steps_for
+from .marginal import Effect, effect_of
+from .model import Model
+from .steps import between_levels, steps_for
 
 MOST_COMPARISONS = MOST_LEVELS * (MOST_LEVELS - 1) // 2
 
@@ -23,16 +25,19 @@ class Comparison:
     by: Covariate | None
     is_asked: bool
     effects: tuple[Effect, ...]
-    lost: tuple[tuple[Step, Subgroup | None], ...]  # those that cannot be estimated
+    lost: tuple[Change, ...]  # those that cannot be estimated
+
+    def claims(self, estimates: Estimates, level: float) -> list[Claim]:
+        return together([effect.claim for effect in self.effects], estimates, level)
 
 
 def compare(
-    fit: Fit, covariate: Covariate, by: Covariate | None, is_asked: bool, contrasts: Contrasts
+    model: Model, covariate: Covariate, by: Covariate | None, is_asked: bool, contrasts: Contrasts
 ) -> Comparison:
     _refuse_unsuited(covariate, by)
-    groups: list[Subgroup | None] = [None]
+    groups: list[Setting | None] = [None]
     if by:
-        groups = [Subgroup(by, value) for value in np.unique(by.column.values).tolist()]
+        groups = [Setting(by.variable, value) for value in np.unique(by.column.values).tolist()]
     levels = len(covariate.column.levels)
     # A jump compares neighbours only, and a nested factor the levels that share a group.
     is_free = levels and not (covariate.cutoffs or covariate.nesting)
@@ -46,11 +51,13 @@ def compare(
     if is_free:
         steps = [between_levels(*pair) for pair in combinations(range(levels), 2)]
     found = [
-        (effect_of(fit, covariate, step, contrasts, group), step, group)
+        (effect_of(model, covariate, step, contrasts, group), step, group)
         for step, group in product(steps, groups)
     ]
     effects = tuple(effect for effect, _, _ in found if effect)
-    lost = tuple((step, group) for effect, step, group in found if not effect)
+    lost = tuple(
+        model.change(covariate, step, group) for effect, step, group in found if not effect
+    )
     return Comparison(covariate, by, is_asked, effects, lost)
 
 

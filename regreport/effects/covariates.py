@@ -5,16 +5,16 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
-from typing import Literal
 
 import numpy as np
 
 from ..core.arrays import Array, is_constant_within
 from ..core.column import Column
+from ..design.design import Design
 from ..formula.evaluator import Evaluator, is_stepwise
 from ..formula.functions import CATEGORICAL, LOGARITHMS
 from ..formula.nodes import Node, Shifted
-from ..model.design import Design
+from ..results.estimands import Horizon, Variable
 from .ties import Cutoffs, Nesting, computed_columns, find_cutoffs, find_nesting
 
 Held = Mapping[Node, Column]
@@ -22,6 +22,8 @@ Held = Mapping[Node, Column]
 
 @dataclass(frozen=True)
 class Covariate:
+    """A variable as one design has it: its values, its terms, and what moves with it."""
+
     node: Node  # a column's name, a ratio of columns, or a whole variable such as I(age > 65)
     column: Column  # on the rows used; a factor has its reference level first
     terms: tuple[int, ...]
@@ -32,26 +34,31 @@ class Covariate:
     nesting: Nesting | None = None
     moderators: tuple[int, ...] = ()  # their places among all the covariates
     is_absorbed: bool = False  # it never varies within the levels of an absorbed factor
-    # Which part of an effect that unfolds over time is meant. Empty where it has no later part.
-    horizon: Literal["", "immediate", "lasting"] = ""
+    has_jump: bool = False  # along it, which is another covariate
+    is_randomised: bool = False
+    horizon: Horizon = ""
     feedback: tuple[int, ...] = ()  # the columns of earlier responses that a lasting change reaches
     is_also_differenced: bool = False  # so no first period's effect follows from its own terms
 
     def at_once(self) -> "Covariate":
-        """For the first period's effect, before any earlier value has moved."""
+        """The same variable in the first period, before any earlier value has moved."""
         computed = {c: made for c, made in self.computed.items() if not isinstance(c.text, Shifted)}
         return replace(self, computed=computed, horizon="immediate", feedback=())
 
-    @property
-    def name(self) -> str:
-        node = self.node.parts[0] if self.node.is_call(*CATEGORICAL) else self.node
-        return node.text if node.kind == "name" else str(node)
+    @cached_property
+    def variable(self) -> Variable:
+        column = self.column
+        return Variable(self.node, column.kind, column.levels, self.has_groups, self.is_randomised)
 
     @property
-    def lags(self) -> list[int]:
-        """Of the earlier values that a lasting change in it also moves."""
+    def name(self) -> str:
+        return self.variable.name
+
+    @property
+    def lags(self) -> tuple[int, ...]:
+        """The lags of the earlier values that a lasting change in it also moves."""
         names = (c.text for c, made in self.computed.items() if self.node in made.walk())
-        return sorted({name.periods for name in names if isinstance(name, Shifted)})
+        return tuple(sorted({name.periods for name in names if isinstance(name, Shifted)}))
 
     @cached_property
     def has_groups(self) -> bool:
@@ -112,7 +119,7 @@ def scenario(
     return design.evaluator(fixed=fixed, steps_from=steps_from, computed=follow)
 
 
-def moderators(covariate: Covariate, covariates: list[Covariate]) -> list[Covariate]:
+def moderators(covariate: Covariate, covariates: Sequence[Covariate]) -> list[Covariate]:
     """Those that share a term with the covariate, or jump along it."""
     return [covariates[place] for place in covariate.moderators]
 
@@ -294,4 +301,11 @@ def _with_moderators(covariates: list[Covariate]) -> list[Covariate]:
     jumps = {(places[d.cutoffs.along], at) for at, d in enumerate(covariates) if d.cutoffs}
     for one, other in sorted(_sharing_terms(covariates) | jumps):
         found[one].append(other)
-    return [replace(d, moderators=tuple(found[place])) for place, d in enumerate(covariates)]
+    jumped = {along for along, _ in jumps}
+    for place, covariate in enumerate(covariates):
+        if any(isinstance(name, Shifted) for whole in covariate.pinned for name in whole.names):
+            jumped.add(place)
+    return [
+        replace(covariate, moderators=tuple(found[place]), has_jump=place in jumped)
+        for place, covariate in enumerate(covariates)
+    ]

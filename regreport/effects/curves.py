@@ -1,16 +1,22 @@
 """The fitted response along one variable, averaged over the others, with its interval."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtri
 
 from ..core.arrays import Array, evenly_spread
+from ..core.level_order import by_number
 from ..inference.recommended import bounds_around_zero
 from ..inference.task import IntervalTask
 from ..model.fit import Fit
+from ..results.estimands import MOST_LEVELS, Setting
+from ..results.exhibits import GroupMean
+from ..results.intervals import Interval
 from .covariates import Covariate, moderators
-from .marginal import MOST_LEVELS, round_values
+from .marginal import round_values
+from .model import Model
 from .steps import prediction_at
 
 MOST_GROUPS = 4  # as many as a chart has colours
@@ -18,8 +24,10 @@ DENSE_CELLS = 200_000
 
 
 @dataclass(frozen=True)
-class Curve:
-    group: str  # the moderator's level or value, if there is one
+class Profile:
+    """The fitted response along a variable, on the scale of the formula's left side."""
+
+    group: Setting | None  # the moderator's level or value
     x: Array
     mean: Array
     lower: Array
@@ -28,7 +36,7 @@ class Curve:
     rows: Array  # those that belong to this curve
 
 
-def moderator_of(fit: Fit, covariate: Covariate, covariates: list[Covariate]) -> Covariate | None:
+def moderator_of(covariate: Covariate, covariates: Sequence[Covariate]) -> Covariate | None:
     """Of two tied variables, the coarser can split the finer one's chart, but not the reverse."""
     for other in moderators(covariate, covariates):
         is_finer = covariate.cutoffs or (
@@ -41,20 +49,33 @@ def moderator_of(fit: Fit, covariate: Covariate, covariates: list[Covariate]) ->
     return None
 
 
-def curves_along(
+def profiles_along(
     fit: Fit, task: IntervalTask, covariate: Covariate, by: Covariate | None
-) -> list[Curve]:
+) -> list[Profile]:
     everyone = np.arange(fit.rows)
     if by is None:
-        return [_curve(fit, task, covariate, None, 0, everyone)]
+        return [_profile(fit, task, covariate, None, 0, everyone)]
     values = by.column.values
     if len(settings := np.unique(values)) > MOST_GROUPS:
         settings = np.unique(round_values(np.quantile(values, [0.15, 0.5, 0.85], method="nearest")))
     nearest = np.abs(values[:, None] - settings).argmin(axis=1)
     return [
-        _curve(fit, task, covariate, by, value, rows)
+        _profile(fit, task, covariate, by, value, rows)
         for index, value in enumerate(settings)
         if len(rows := everyone[nearest == index])
+    ]
+
+
+def group_means(model: Model, task: IntervalTask, covariate: Covariate) -> list[GroupMean]:
+    (profile,) = profiles_along(model.fit, task, covariate, None)
+    ends = model.scale.original(np.column_stack([profile.mean, profile.lower, profile.upper]))
+    return [
+        GroupMean(
+            Setting(covariate.variable, profile.x[at]),
+            model.fit.design.rows.cases_among(covariate.column.values == profile.x[at]),
+            Interval(*map(float, ends[at])),
+        )
+        for at in by_number([covariate.column.show(x) for x in profile.x])
     ]
 
 
@@ -72,15 +93,15 @@ def _grid(fit: Fit, covariate: Covariate, rows: Array) -> Array:
     return np.unique([*even, *np.quantile(values, shares)])
 
 
-def _curve(
+def _profile(
     fit: Fit,
     task: IntervalTask,
     covariate: Covariate,
     by: Covariate | None,
     value: float,
     rows: Array,
-) -> Curve:
-    group, held = (by.column.show(value), by.setting(value)) if by else ("", {})
+) -> Profile:
+    group, held = (Setting(by.variable, value), by.setting(value)) if by else (None, {})
     grid, terms = _grid(fit, covariate, rows), sorted({*covariate.terms, *(by.terms if by else ())})
     averages = [prediction_at(fit, covariate, x, terms, held) for x in grid]
     means, gradients = map(np.array, zip(*averages, strict=True))
@@ -94,11 +115,13 @@ def _curve(
         is_dense = fit.q.size > DENSE_CELLS and not covariate.column.is_categorical
         at = evenly_spread(len(grid), 5 if is_dense else len(grid))
         half = bounds_around_zero(task, directions[at]).upper[:, 0]
-        own, whole = np.transpose(list(map(fit.baselines.variances, gradients[at], directions[at])))
-        of_baselines = ndtri((1 + task.level) / 2) * np.sqrt(np.maximum(whole - own, 0))
-        half = np.hypot(np.where(own > 0, half, 0), of_baselines)
+        of_slopes, whole = np.transpose(
+            list(map(fit.baselines.variances, gradients[at], directions[at]))
+        )
+        of_baselines = ndtri((1 + task.level) / 2) * np.sqrt(np.maximum(whole - of_slopes, 0))
+        half = np.hypot(np.where(of_slopes > 0, half, 0), of_baselines)
         half = np.interp(grid, grid[at], half) if is_dense else half
     lower, upper = np.clip([means - half, means + half], *fit.family.response_range)
     if fit.family.is_multiplicative:
         lower, upper = (means * np.exp(np.minimum(sign * half / means, 300)) for sign in (-1, 1))
-    return Curve(group, grid, means, lower, upper, directions, rows)
+    return Profile(group, grid, means, lower, upper, directions, rows)

@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..design.design import Design
 from ..formula.nodes import Node, Shifted
 from ..inference.recommended import bounds_around_zero
-from ..inference.task import IntervalTask, task_of
-from ..model.design import Design
+from ..inference.task import IntervalTask
 from ..model.fit import Fit
 from .averages import all_estimates
 from .covariates import Covariate
-from .steps import interval_for, steps_for
+from .model import Model
+from .steps import steps_for
 
 # Standard errors by which the earlier responses' sum must fall short of 1. A series that wanders
 # for ever reaches 3.4 once in twenty samples (Dickey and Fuller, with a trend).
@@ -21,8 +22,8 @@ SURELY_SETTLES = 3.4
 def with_horizons(fit: Fit, covariates: list[Covariate], level: float) -> list[Covariate]:
     design, earlier = fit.design, {*fit.design.earlier_responses}
     feedback = _plain_feedback(design)
-    task = task_of(fit, fit.basis.back, fit.estimates, level, 0, 0)
-    settles = bool(feedback) and _settles(fit, task, feedback)
+    model = Model(fit, covariates, level)
+    settles = bool(feedback) and _settles(fit, model.task, feedback)
     names = (name for variable in design.formula.variables for name in variable.names)
     differenced = [name.source for name in names if isinstance(name, Shifted) and not name.is_lag]
 
@@ -37,10 +38,16 @@ def with_horizons(fit: Fit, covariates: list[Covariate], level: float) -> list[C
         lasting = replace(
             one, horizon="lasting", feedback=tuple(feedback), is_also_differenced=is_differenced
         )
-        is_unbounded = feedback and not interval_for(fit, task, lasting, steps_for(one)[0]).exists
-        return one.at_once() if is_unbounded else lasting
+        if feedback and not _is_bounded(replace(model, covariates=[lasting])):
+            return one.at_once()
+        return lasting
 
     return list(map(timed, covariates))
+
+
+def _is_bounded(model: Model) -> bool:
+    (covariate,) = model.covariates
+    return model.interval(model.change(covariate, steps_for(covariate)[0])).exists
 
 
 def _is_change_in_another(one: Covariate, covariates: list[Covariate]) -> bool:

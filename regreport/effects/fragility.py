@@ -1,50 +1,26 @@
 """What it would take to overturn an effect: fewer rows, another model, or a hidden variable."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy.special import ndtri
 
 from ..core.arrays import GOLDEN, Array, ratio
 from ..core.errors import InputError
-from ..inference.estimates import Interval
 from ..inference.recommended import narrowed
 from ..inference.task import IntervalTask
 from ..model import budget
-from ..model.fit import Fit, fit_model
-from .marginal import Effect
-from .refit import without_rows
-from .steps import change_for
+from ..results.intervals import Interval
+from ..results.quantity import Quantity
+from ..results.questions import Fragility, Removal, WithoutTerm
+from .claims import Claim
+from .model import Model, intervals_by
 
 LARGEST_SHARE = 0.25  # a result that needs more removed is not fragile
 SEARCH_FITS = 40  # for the few effects of a report together
 MOST_OTHER_TERMS = 60
-
-
-@dataclass(frozen=True)
-class Removal:
-    units: Array  # rows or clusters; empty if a quarter of them is not enough
-    out_of: int
-    typical: int  # for an effect as clear as this one, with normal errors
-    refit: Interval | None
-
-
-@dataclass(frozen=True)
-class Alternative:
-    """The effect without another term, and how strongly that term is tied to each side."""
-
-    term: int
-    estimate: float
-    response_share: float
-    variable_share: float
-
-
-@dataclass(frozen=True)
-class Fragility:
-    effect: Effect
-    removal: Removal | None  # None if the interval includes zero already, or the data are large
-    alternatives: list[Alternative]
-    robustness_value: float
+MOST_NAMED = 2
 
 
 def robustness_value(t_statistic: Array | float, df: int) -> Array:
@@ -53,32 +29,36 @@ def robustness_value(t_statistic: Array | float, df: int) -> Array:
     return ratio(2 * size, np.sqrt(size**2 + 4 * df) + size)
 
 
-def assess_fragility(fit: Fit, task: IntervalTask, effect: Effect, interval: Interval) -> Fragility:
-    task = narrowed(task, [effect.stated])
+def assess_fragility(
+    model: Model, task: IntervalTask, claim: Claim, quantity: Quantity
+) -> Fragility:
+    fit, interval, task = model.fit, quantity.recommended, narrowed(task, [claim.target])
     direction = task.geometry.directions[0]
-    t_statistic = effect.stated.estimate / (np.linalg.norm(direction) * fit.sigma)
+    t_statistic = quantity.estimate / (np.linalg.norm(direction) * fit.sigma)
     is_table = np.ndim(fit.counts) or fit.design.rows.is_tallied  # whose rows are no units
     searchable = (
         interval.sign and budget.fits_allowed(task.geometry) >= SEARCH_FITS and not is_table
     )
     return Fragility(
-        effect,
-        _smallest_removal(fit, task, effect, interval) if searchable else None,
-        _alternatives(fit, effect, direction),
+        replace(quantity, widening=1),
+        _smallest_removal(model, task, claim, interval) if searchable else None,
+        _without_terms(model, claim, direction),
         float(robustness_value(t_statistic, fit.df)),
     )
 
 
-def _smallest_removal(fit: Fit, task: IntervalTask, effect: Effect, interval: Interval) -> Removal:
+def _smallest_removal(
+    model: Model, task: IntervalTask, claim: Claim, interval: Interval
+) -> Removal:
     """Remove the most helpful units first, and find by halving how many it takes."""
-    geometry = task.geometry
+    geometry, sample = task.geometry, model.fit.design.rows
     weights = geometry.leave_out.weights * interval.sign
     support = geometry.dependence.totals(weights * task.residuals)[:, 0]
     order = np.argsort(-support, kind="stable")
 
     def refit(count: int) -> Interval:
         rows = np.flatnonzero(np.isin(geometry.dependence.unit_of_row, order[:count]))
-        return without_rows(fit, [effect], rows, task.level)[0]
+        return intervals_by(partial(model.without_rows, rows), [claim.estimand])[0]
 
     most = max(int(LARGEST_SHARE * len(order)), 1)
     safe, count = 0, 1
@@ -91,14 +71,22 @@ def _smallest_removal(fit: Fit, task: IntervalTask, effect: Effect, interval: In
         else:
             count, result = middle, trial
     if result.sign == interval.sign:
-        return Removal(order[:0], len(order), 0, None)
+        return Removal(sample.named_units(order[:0]), [], len(order), 0, None)
     clarity = abs(interval.estimate) / (interval.width / 2)
     # Evenly spread normal scores stand in for random errors, so that no seed is involved.
     spacing = np.arange(1, len(weights) + 1)[:, None] * (GOLDEN + np.arange(9) * 2**0.5)
     normal = geometry.dependence.totals(weights * ndtri((spacing % 1).clip(1e-6, 1 - 1e-6)))
     usual = np.median(_first_order_count(normal, clarity, task.level))
-    own = _first_order_count(support[:, None], clarity, task.level)[0]
-    return Removal(order[:count], len(order), max(round(count * usual / own), 1), result)
+    found = _first_order_count(support[:, None], clarity, task.level)[0]
+    units, typical = order[:count], max(round(count * usual / found), 1)
+    identities = sample.unit_names(units) if sample.clusters else sample.numbers[units].tolist()
+    return Removal(
+        sample.named_units(units if count <= MOST_NAMED else units[:0]),
+        identities,
+        len(order),
+        typical,
+        result,
+    )
 
 
 def _first_order_count(support: Array, clarity: float, level: float) -> Array:
@@ -110,10 +98,11 @@ def _first_order_count(support: Array, clarity: float, level: float) -> Array:
     return np.where(overturned.any(axis=0), overturned.argmax(axis=0) + 1, len(support) // 2)
 
 
-def _alternatives(fit: Fit, effect: Effect, direction: Array) -> list[Alternative]:
+def _without_terms(model: Model, claim: Claim, direction: Array) -> list[WithoutTerm]:
+    fit, (covariate,) = model.fit, claim.about
     terms = fit.design.formula.terms
-    others = [index for index in range(len(terms)) if index not in effect.covariate.terms]
-    needs_refits = not fit.family.is_least_squares or bool(effect.covariate.feedback)
+    others = [index for index in range(len(terms)) if index not in covariate.terms]
+    needs_refits = not fit.family.is_least_squares or bool(covariate.feedback)
     if needs_refits and 2 * len(others) > budget.fits_allowed(fit.geometry):
         return []
     alternatives = []
@@ -123,22 +112,22 @@ def _alternatives(fit: Fit, effect: Effect, direction: Array) -> list[Alternativ
         leaving = [other for other, term in enumerate(terms) if set(terms[index]) <= set(term)]
         lost = fit.lost_without(leaving)
         explained, tied = lost @ fit.coordinates, lost @ direction
-        estimate = effect.stated.estimate - tied @ explained
+        estimate = claim.target.estimate - tied @ explained
         if needs_refits:
-            estimate = _refitted_effect(fit, effect, leaving)
+            estimate = _refitted_effect(model, claim, leaving)
         shares = (
             ratio(explained @ explained, explained @ explained + fit.df * fit.sigma**2),
             tied @ tied / (direction @ direction),
         )
-        alternatives.append(Alternative(index, float(estimate), *map(float, shares)))
+        alternatives.append(WithoutTerm(terms[index], float(estimate), *map(float, shares)))
     return [alternative for alternative in alternatives if np.isfinite(alternative.estimate)]
 
 
-def _refitted_effect(fit: Fit, effect: Effect, leaving: list[int]) -> float:
-    design = fit.design
+def _refitted_effect(model: Model, claim: Claim, leaving: list[int]) -> float:
+    design = model.fit.design
     stays = ~np.isin([coefficient.term for coefficient in design.coefficients], leaving)
     try:
-        smaller = fit_model(replace(design, x=design.x * stays), is_refit=True)
+        smaller = model.refitted(replace(design, x=design.x * stays))
     except InputError:
         return np.nan
-    return change_for(smaller, effect.covariate, effect.step)[0]
+    return smaller.measure(claim.estimand)[0]

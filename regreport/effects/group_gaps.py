@@ -8,8 +8,10 @@ import numpy as np
 from ..core.arrays import Array, ratio, row_squares
 from ..inference.estimates import Contrasts
 from ..model.fit import Fit
+from ..results.estimands import Step
 from .marginal import Effect, effect_of
-from .steps import Step, between_levels
+from .model import Model
+from .steps import between_levels
 
 MOST_PAIRS = 3  # one sentence holds no more
 
@@ -24,9 +26,10 @@ class Pairs:
     estimates: Array
 
 
-def widest_pairs(fit: Fit, effects: list[Effect], contrasts: Contrasts) -> Pairs:
+def widest_pairs(model: Model, effects: list[Effect], contrasts: Contrasts) -> Pairs:
     """`effects` are those of one factor. Levels are compared where they share a reference."""
-    covariate, is_measurable = effects[0].covariate, _measurable_levels(fit, effects[0])
+    fit, covariate = model.fit, effects[0].covariate
+    is_measurable = _measurable_levels(fit, effects[0])
     ranked, directions, estimates, levels = [], [], [], set()
     for start, group in groupby(
         sorted(effects, key=lambda e: e.step.start), lambda e: e.step.start
@@ -54,7 +57,7 @@ def widest_pairs(fit: Fit, effects: list[Effect], contrasts: Contrasts) -> Pairs
     best = sorted((gap for _, gaps in ranked for gap in gaps), key=lambda gap: -gap[0])
     for _, reference, level in best[:MOST_PAIRS]:
         if (step := between_levels(reference, level)) not in known:
-            known[step] = effect_of(fit, covariate, step, contrasts)
+            known[step] = effect_of(model, covariate, step, contrasts)
         widest += filter(None, [known[step]])
     count = max(sum(count for count, _ in ranked), 1)
     return Pairs(

@@ -1,6 +1,6 @@
 """Each variable's Shapley share of R²: what it adds, averaged over the orders of entry."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from math import comb
 
 import numpy as np
@@ -8,12 +8,13 @@ import numpy as np
 from ..core.arrays import Array, orthonormal_span, unit_columns
 from ..core.errors import InputError
 from ..core.streams import stream
-from ..inference.estimates import Interval
+from ..design.design import Design
 from ..inference.task import IntervalTask
-from ..model.design import Design
 from ..model.fit import Fit
 from ..resampling.groups import SplitBasis
 from ..resampling.kernel import over_resamples
+from ..results.intervals import Interval
+from ..results.questions import Importance, Share
 from .covariates import Covariate, find_covariates
 
 MOST_EXACT = 15  # variables, which need 6,435 orders
@@ -25,19 +26,6 @@ RIDGE = 1e-9  # lets a column that repeats earlier ones add nothing
 Orders = tuple[Array, Array]  # orders × variables, and orders × places × variables
 
 
-@dataclass(frozen=True)
-class Share:
-    covariate: Covariate
-    interval: Interval
-    ahead_of: int  # how many of those after it, counted from the last, are clearly smaller
-
-
-@dataclass(frozen=True)
-class Importance:
-    shares: list[Share]  # the largest first
-    is_exact: bool
-
-
 def refuse_unsuited(design: Design) -> None:
     is_large = len(design.coefficients) > MOST_COLUMNS
     if is_large or not design.formula.intercept or len(find_covariates(design)) < 2:
@@ -47,7 +35,7 @@ def refuse_unsuited(design: Design) -> None:
         )
 
 
-def share_out(fit: Fit, task: IntervalTask, covariates: list[Covariate]) -> Importance:
+def share_out(fit: Fit, task: IntervalTask, covariates: Sequence[Covariate]) -> Importance:
     count, rng = len(covariates), stream(task.seed, "importance")
     columns, needs = _columns(fit, covariates)
     orders = _every_subset(count) if count <= MOST_EXACT else _sampled(count, SAMPLED_ORDERS, rng)
@@ -76,11 +64,11 @@ def share_out(fit: Fit, task: IntervalTask, covariates: list[Covariate]) -> Impo
         lower, upper = np.quantile(draws[:, at], tails).clip(0, 1)
         # A share is never negative, so the resamples of a tiny one can all lie above it.
         interval = Interval(float(shares[at]), float(np.minimum(lower, shares[at])), float(upper))
-        results.append(Share(covariates[at], interval, int(np.cumprod(leads > 0).sum())))
+        results.append(Share(covariates[at].variable, interval, int(np.cumprod(leads > 0).sum())))
     return Importance(results, count <= MOST_EXACT)
 
 
-def _columns(fit: Fit, covariates: list[Covariate]) -> tuple[Array, Array]:
+def _columns(fit: Fit, covariates: Sequence[Covariate]) -> tuple[Array, Array]:
     """The constant, the terms and the response, as coordinates on the basis and the residuals.
 
     Also which variables each of the terms' columns needs: an interaction enters with its last.

@@ -1,6 +1,6 @@
 """One effect per variable, in the variable's own units, through whatever terms it enters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,11 +9,13 @@ from ..core.arrays import Array
 from ..core.findings import EffectLost, Finding
 from ..inference.estimates import Contrasts, Target
 from ..model.fit import Fit
+from ..results.estimands import MOST_LEVELS, Change, Setting, Step
 from .averages import Average, divisor_of
+from .claims import Claim
 from .covariates import Covariate, moderators
-from .steps import Step, at_cutoff, average_slope, change_for, prediction_at, steps_for
+from .model import Model
+from .steps import at_cutoff, average_slope, change_for, prediction_at, steps_for
 
-MOST_LEVELS = 12  # more cannot be listed or drawn legibly
 MOST_MODERATORS = 8
 
 
@@ -29,49 +31,36 @@ class Variation:
 
 
 @dataclass(frozen=True)
-class Subgroup:
-    by: Covariate
-    value: float
-
-    @property
-    def name(self) -> str:
-        return self.by.column.show(self.value)
-
-    @property
-    def rows(self) -> Array:
-        return self.by.column.values == self.value
-
-
-@dataclass(frozen=True)
 class Effect:
+    """A step in one variable, and where its estimates are."""
+
     covariate: Covariate
-    target: Target  # per unit, or against the reference level
-    step: Step
+    estimand: Change
     stated: Target  # for the step; for counts, the logarithm of a ratio
+    per_unit: Target  # or against the reference level
     whole: Target  # for the step, in the response's units
+    immediate: Claim | None = None  # the first period's part of a lasting effect
     variations: tuple[Variation, ...] = ()
-    within: Subgroup | None = None  # whose rows alone it is averaged over
-    immediate: Target | None = None  # the first period's part of a lasting effect, as it is stated
 
     @property
-    def level(self) -> str:
-        return self.covariate.column.show(self.step.end) if self.step.kind == "level" else ""
+    def step(self) -> Step:
+        return self.estimand.step
 
     @property
-    def reference(self) -> str:
-        return self.covariate.column.show(self.step.start) if self.step.kind == "level" else ""
+    def claim(self) -> Claim:
+        return Claim(self.estimand, self.stated, (self.covariate,))
 
 
 def estimate_effects(
-    fit: Fit, wanted: list[Covariate], covariates: list[Covariate], contrasts: Contrasts
+    model: Model, wanted: list[Covariate], contrasts: Contrasts
 ) -> tuple[list[Effect], list[Finding]]:
     effects, findings = [], list[Finding]()
     for covariate in wanted:
         lost = []
         for step in steps_for(covariate):
-            if effect := effect_of(fit, covariate, step, contrasts):
+            if effect := effect_of(model, covariate, step, contrasts):
                 size = np.linalg.norm(contrasts.direction(effect.stated))
-                found = _variations(fit, covariate, step, covariates)
+                found = _variations(model.fit, covariate, step, model.covariates)
                 real = (one for one in found if np.linalg.norm(one.directions) > 1e-6 * size)
                 effects.append(replace(effect, variations=tuple(real)))
             else:
@@ -82,11 +71,16 @@ def estimate_effects(
 
 
 def effect_of(
-    fit: Fit, covariate: Covariate, step: Step, contrasts: Contrasts, within: Subgroup | None = None
+    model: Model,
+    covariate: Covariate,
+    step: Step,
+    contrasts: Contrasts,
+    within: Setting | None = None,
 ) -> Effect | None:
-    among = within.rows if within else None
-    change, gradient = change_for(fit, covariate, step, among=among)
-    if covariate.is_absorbed or (direction := fit.direction(gradient)) is None:
+    fit, estimand = model.fit, model.change(covariate, step, within)
+    among = model.rows_within(within) if within else None
+    change, direction = model.measure(estimand)
+    if covariate.is_absorbed or direction is None:
         return None
 
     def added(along: Array, estimate: float) -> Target:
@@ -112,14 +106,14 @@ def effect_of(
     if covariate.horizon == "lasting" and not (within or covariate.is_also_differenced):
         change, gradient = change_for(fit, covariate.at_once(), step)
         if (along := fit.direction(gradient)) is not None:
-            immediate = contrasts.add(along, change)
-    return Effect(covariate, target, step, stated, whole, within=within, immediate=immediate)
+            immediate = Claim(model.change(covariate.at_once(), step), contrasts.add(along, change))
+    return Effect(covariate, estimand, stated, target, whole, immediate)
 
 
 def chances_of(fit: Fit, effect: Effect) -> tuple[float, float] | None:
-    """At the two levels that the effect compares, if both are possible chances."""
+    """The chances at the two levels that the effect compares, if both are possible."""
     covariate, step = effect.covariate, effect.step
-    if not step.is_fixed or effect.within:
+    if not step.is_fixed or effect.estimand.within:
         return None
     held = at_cutoff(covariate, step)
     before = prediction_at(fit, covariate, step.start, covariate.terms, held)[0]
@@ -136,9 +130,9 @@ def counts_of(effect: Effect) -> tuple[float, float] | None:
 
 
 def _variations(
-    fit: Fit, covariate: Covariate, step: Step, covariates: list[Covariate]
+    fit: Fit, covariate: Covariate, step: Step, covariates: Sequence[Covariate]
 ) -> Iterator[Variation]:
-    """Along the variable's own range if its terms bend, and across each that it interacts with."""
+    """How the effect varies along the variable's range, and with each that it interacts with."""
     if len(covariate.column.levels) > MOST_LEVELS:
         return
     is_curved = not (step.is_fixed or covariate.is_straight or covariate.is_straight_in_logs)

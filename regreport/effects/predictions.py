@@ -1,44 +1,29 @@
 """Predictions for the scenarios in a file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from ..core.arrays import Array, row_squares
-from ..core.column import Column
 from ..core.errors import InputError
 from ..core.threads import slices
-from ..inference.estimates import Contrasts, Target
+from ..design.new_rows import NewRows
+from ..inference.estimates import Contrasts
 from ..inference.recommended import bounds_around_zero
 from ..inference.task import IntervalTask
 from ..model.dependence.clusters import Clusters
 from ..model.families.poisson import CountSpread
 from ..model.fit import Fit
-from ..model.new_rows import NewRows
 from ..model.spread import Spread
+from ..results.estimands import Scale, Scenario
+from ..results.questions import Predictions
 from .averages import all_estimates
-from .scales import Scale
+from .claims import Claim
 
 MOST_SCENARIOS = 10_000
 MOST_AUDITED = 12  # as many as page one draws
-
-
-@dataclass(frozen=True)
-class Predictions:
-    """On the original scale. A chance has no interval for a single case."""
-
-    columns: dict[str, Column]
-    mean: Array
-    lower: Array
-    upper: Array
-    case_lower: Array
-    case_upper: Array
-    extrapolates: Array
-    ids: list[str]
-    error: float  # cross-validated, on the scale of the formula's left side
-    targets: list[Target]  # of the first few, on the scale of the linear predictor
 
 
 def refuse_too_many(scenarios: NewRows) -> None:
@@ -46,7 +31,8 @@ def refuse_too_many(scenarios: NewRows) -> None:
         raise InputError(f"--predict takes at most {MOST_SCENARIOS:,} scenarios in one report.")
 
 
-def scenario_targets(fit: Fit, scenarios: NewRows, contrasts: Contrasts) -> list[Target]:
+def scenario_claims(fit: Fit, scenarios: NewRows, contrasts: Contrasts) -> list[Claim]:
+    """The first few scenarios, on the scale of the linear predictor."""
     directions, estimable = fit.directions(scenarios.x)
     if not estimable.all():
         raise InputError(
@@ -54,7 +40,8 @@ def scenario_targets(fit: Fit, scenarios: NewRows, contrasts: Contrasts) -> list
             "in the data, so the model cannot predict it."
         )
     centre = scenarios.x @ all_estimates(fit) + scenarios.offset
-    return list(map(contrasts.add, directions[:MOST_AUDITED], centre))
+    targets = map(contrasts.add, directions[:MOST_AUDITED], centre)
+    return [Claim(Scenario(row), target) for row, target in enumerate(targets)]
 
 
 def predict(
@@ -63,12 +50,13 @@ def predict(
     spread: Spread | None,
     scale: Scale,
     scenarios: NewRows,
-    targets: list[Target],
 ) -> Predictions:
     directions = fit.directions(scenarios.x)[0]
     mean, lower, upper, low, high = _ranges(fit, task, spread, scale, scenarios, directions)
     about = (_extrapolates(fit, scenarios, directions), scenarios.ids, _held_out_error(fit, task))
-    return Predictions(scenarios.columns, mean, lower, upper, low, high, *about, targets)
+    return Predictions(
+        scenarios.columns, mean, lower, upper, low, high, *about, scale.kind == "chance"
+    )
 
 
 def _held_out_error(fit: Fit, task: IntervalTask) -> float:

@@ -1,7 +1,8 @@
 """What the client asked of a fit: comparisons, contrasts, and the variables that come first."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,8 +14,11 @@ from ..formula.syntax import parse, typed_names
 from ..inference.estimates import Contrasts, Target
 from ..inference.expressions import Curved, Expression
 from ..model.fit import Fit
+from ..results.estimands import Combination
+from .claims import Claim
 from .comparisons import Comparison, compare
 from .covariates import Covariate
+from .model import Model
 
 MANY_LEVELS, LARGE_MODEL = 100, 2_000_000  # the second in rows × coefficients
 FEW_GROUPS = 6  # up to here all pairs are compared unasked; among more, one gap shows the range
@@ -22,10 +26,12 @@ FEW_GROUPS = 6  # up to here all pairs are compared unasked; among more, one gap
 
 @dataclass(frozen=True)
 class Contrast:
-    name: str  # empty if none was given
-    text: str
+    """Arithmetic on the coefficients, and where its estimate is."""
+
+    estimand: Combination
     expression: Expression
-    target: Target | None = None  # less its neutral value; None if it cannot be estimated
+    about: tuple[Covariate, ...]
+    claim: Claim | None = None  # None if it cannot be estimated
     denominators: tuple[Target, ...] = ()
     curved: Curved | None = None
 
@@ -34,37 +40,39 @@ class Contrast:
 class Questions:
     comparisons: list[Comparison]
     contrasts: list[Contrast]
-    randomised: list[Covariate]
     focus: list[Covariate]  # the first matters most; empty if every variable is of interest
     silent: list[Node]  # those in focus that a contrast speaks for
     has_own_lead: bool  # predictions or importance, which leave less room for the variables
 
-    def is_randomised(self, covariate: Covariate) -> bool:
-        return any(one.node == covariate.node for one in self.randomised)
+
+def with_randomised(covariates: list[Covariate], options: Options) -> list[Covariate]:
+    nodes = {one.node for one in named(covariates, options.randomised, "--randomised")}
+    return [replace(one, is_randomised=one.node in nodes) for one in covariates]
 
 
-def ask(fit: Fit, covariates: list[Covariate], contrasts: Contrasts, options: Options) -> Questions:
+def ask(model: Model, contrasts: Contrasts, options: Options) -> Questions:
+    covariates = list(model.covariates)
     randomised = named(covariates, options.randomised, "--randomised")
-    comparisons = [_comparison(fit, covariates, text, contrasts) for text in options.compare]
-    own = [_contrast(fit, name, text, contrasts) for name, text in options.contrast.items()]
+    comparisons = [_comparison(model, text, contrasts) for text in options.compare]
+    asked = [_contrast(model, name, text, contrasts) for name, text in options.contrast.items()]
     chosen = {covariate.node for covariate in named(covariates, options.focus, "--focus")}
     focus = [one.covariate for one in comparisons] + [d for d in covariates if d.node in chosen]
-    contrasted = [found for one in own for found in variables_in(one.expression, fit, covariates)]
+    contrasted = [covariate for contrast in asked for covariate in contrast.about]
     # A lone contrast of slopes is easier to read beside them. A factor's gaps would only repeat it.
-    is_told = len(own) == 1 and not any(covariate.column.levels for covariate in contrasted)
+    is_told = len(asked) == 1 and not any(covariate.column.levels for covariate in contrasted)
     silent = [] if is_told else [d.node for d in contrasted if all(d is not f for f in focus)]
-    focus += contrasted + randomised * (not options.focus)
+    focus += contrasted if options.focus else contrasted + randomised
     focus = focus or _in_every_model(covariates, options)
     focus = list({covariate.node: covariate for covariate in focus}.values())
     factors = [covariate for covariate in covariates if covariate.column.is_categorical]
     done = [one.covariate.node for one in comparisons]
     comparisons += [
-        compare(fit, factor, None, False, contrasts)
-        for factor in focus or factors[: len(factors) == 1]
+        compare(model, factor, None, False, contrasts)
+        for factor in focus or (factors if len(factors) == 1 else [])
         if 0 < len(factor.column.levels) <= FEW_GROUPS and factor.node not in done
     ]
     has_own_lead = options.importance or options.predict is not None
-    return Questions(comparisons, own, randomised, focus, silent, has_own_lead)
+    return Questions(comparisons, asked, focus, silent, has_own_lead)
 
 
 def only_adjusted_for(fit: Fit, covariates: list[Covariate], options: Options) -> list[Covariate]:
@@ -82,12 +90,14 @@ def only_adjusted_for(fit: Fit, covariates: list[Covariate], options: Options) -
     return large if len(large) < len(covariates) else []
 
 
-def variables_in(expression: Expression, fit: Fit, covariates: list[Covariate]) -> list[Covariate]:
-    terms = [fit.design.coefficients[column].term for column in expression.columns(fit)]
-    return list({d.node: d for term in terms for d in covariates if term in d.terms}.values())
+def variables_in(expression: Expression, model: Model) -> tuple[Covariate, ...]:
+    terms = [model.fit.design.coefficients[at].term for at in expression.columns(model.fit)]
+    return tuple(
+        {c.node: c for term in terms for c in model.covariates if term in c.terms}.values()
+    )
 
 
-def named(covariates: list[Covariate], typed: Sequence[str], flag: str) -> list[Covariate]:
+def named(covariates: Sequence[Covariate], typed: Sequence[str], flag: str) -> list[Covariate]:
     found = []
     for wanted in typed:
         matches = [one for one in covariates if name_key(wanted) in map(name_key, _names(one))]
@@ -108,37 +118,54 @@ def _in_every_model(covariates: list[Covariate], options: Options) -> list[Covar
     others = [typed_names(parse(text).parts[-1]) for text in options.beside.values()]
     return [
         covariate
-        for covariate in covariates * bool(others)
-        if all(
+        for covariate in covariates
+        if others
+        and all(
             "." in names or {*map(name_key, covariate.node.sources)} <= {*map(name_key, names)}
             for names in others
         )
     ]
 
 
-def _comparison(
-    fit: Fit, covariates: list[Covariate], text: str, contrasts: Contrasts
-) -> Comparison:
+def _comparison(model: Model, text: str, contrasts: Contrasts) -> Comparison:
+    covariates = model.covariates
     is_whole = any(text == covariate.name for covariate in covariates)  # as I(a | b) is
     sides = [side.strip(" `") for side in text.split("|", int(not is_whole))]
     covariate, *by = (named(covariates, [side], "--compare")[0] for side in sides)
     with concerning(f"--compare {quoted(text)}"):
-        return compare(fit, covariate, by[0] if by else None, True, contrasts)
+        return compare(model, covariate, by[0] if by else None, True, contrasts)
 
 
-def _contrast(fit: Fit, name: str, text: str, contrasts: Contrasts) -> Contrast:
+def combination_of(expression: Expression, fit: Fit) -> Combination:
+    labels = {one.name: one.label for one in fit.design.coefficients}
+    labels = {name: f"[{x}]" if re.search("[:×]", x) else x for name, x in labels.items()}
+    written = expression.tree.show(labels.__getitem__).replace(" - ", " − ")
+    return Combination(
+        expression.tree,
+        f"exp({written})" if expression.is_exponent else written,
+        neutral=expression.neutral,
+        is_exponent=expression.is_exponent,
+    )
+
+
+def _contrast(model: Model, name: str, text: str, contrasts: Contrasts) -> Contrast:
+    fit = model.fit
     with concerning(f"--contrast {quoted(name)}"):
         expression = Expression.of(text, fit)
-        estimate, direction = expression.on(fit)
-    name, columns = name if name != text else "", expression.columns(fit)
-    is_linear = expression.is_linear(fit)
+        estimand = replace(
+            combination_of(expression, fit), text=text, name=name if name != text else ""
+        )
+        estimate, direction = model.measure(estimand)
+    contrast = Contrast(estimand, expression, variables_in(expression, model))
+    columns, is_linear = expression.columns(fit), expression.is_linear(fit)
     if direction is None or not (is_linear or np.isin(columns, fit.basis.kept).all()):
-        return Contrast(name, text, expression)
-    target = contrasts.add(direction, estimate - expression.neutral, is_own=not is_linear)
+        return contrast
+    target = contrasts.add(direction, estimate, is_own=not is_linear)
+    contrast = replace(contrast, claim=Claim(estimand, target, contrast.about))
     if is_linear:
-        return Contrast(name, text, expression, target)
+        return contrast
     below = (one.on(fit) for one in expression.denominators())
     denominators = tuple(contrasts.add(along, value) for value, along in below if along is not None)
     places = np.searchsorted(fit.basis.kept, columns)
     curved = Curved(target.index, expression, places, np.zeros(len(places)))
-    return Contrast(name, text, expression, target, denominators, curved)
+    return replace(contrast, denominators=denominators, curved=curved)

@@ -1,44 +1,23 @@
 """The change in a variable that a sentence is about, and what the model makes of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from ..core.arrays import Array, ratio
-from ..inference.estimates import Interval
-from ..inference.recommended import interval_around
-from ..inference.task import IntervalTask
 from ..model.fit import Fit
+from ..results.estimands import PERIODS, Setting, Step, Variable
 from .averages import (
     Average,
     average_change,
     average_prediction,
     difference,
-    divisor_of,
     once_settled,
 )
 from .covariates import Covariate, Held, scenario
 
 NUDGE = 1e-4  # of the spread: its error, of about 1e-8, is near that of rounding
 PROPORTION = 0.1  # 10% is easy to picture, and 1% moves too little to read
-PERIODS = {365.25: "year", 30: "month", 7: "week", 1: "day", 1 / 24: "hour"}  # by their days
-
-
-@dataclass(frozen=True)
-class Step:
-    kind: str  # "units", "percent", "days", "between" two values, or between the codes of "level"s
-    size: float = 1.0
-    start: float = 0.0
-
-    @property
-    def end(self) -> float:
-        return self.start + self.size
-
-    @property
-    def is_fixed(self) -> bool:
-        """Whether every row moves between the same two values."""
-        return self.kind in ("level", "between")
 
 
 def between_levels(reference: float, level: float) -> Step:
@@ -103,6 +82,14 @@ def prediction_at(
         return estimate / shares.sum(), gradient / shares.sum()
 
 
+def cutoff_of(covariate: Covariate, step: Step) -> Setting | None:
+    """Where the step happens, if the variable is a jump along another."""
+    if not (cutoffs := covariate.cutoffs):
+        return None
+    at = cutoffs.between(step.start, step.end)
+    return Setting(Variable(cutoffs.along, cutoffs.column.kind), at, 1e-4 * abs(at))
+
+
 def at_cutoff(covariate: Covariate, step: Step) -> Held:
     """A jump is measured where it happens."""
     if not (cutoffs := covariate.cutoffs):
@@ -146,13 +133,6 @@ def change_for(
     above, under = (scenario(design, covariate, covariate.setting(x), held) for x in ends)
     change = average_change(fit, covariate.terms, above, under, _factors(fit, among), as_ratio)
     return once_settled(fit, covariate.feedback, change)
-
-
-def interval_for(fit: Fit, task: IntervalTask, covariate: Covariate, step: Step) -> Interval:
-    """The recommended one, for a step that was not part of the first analysis."""
-    change, gradient = change_for(fit, covariate, step)
-    direction = fit.direction(gradient)
-    return interval_around(task, change, direction, divisor_of(fit, covariate.feedback, direction))
 
 
 def _factors(fit: Fit, among: Array | None) -> Array | float:

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..core.arrays import Array, evenly_spread, ratio
 from ..core.column import Column
+from ..design.design import Design
 from ..formula.nodes import Node, Shifted
 from ..formula.syntax import parse
-from ..model.design import Design
 
 POWERS = (2, 3, 4)
 ROUNDED = 1e-3  # of a column's spread: what saving it with few decimals leaves

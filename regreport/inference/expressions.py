@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Array
 from ..core.column import Column
 from ..core.errors import InputError, nearest, quoted
+from ..design.columns.lags import with_shifted_columns
+from ..design.encoder import INTERCEPT
 from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from ..formula.syntax import parse
-from ..model.encoder import INTERCEPT
 from ..model.fit import Fit
-from ..model.lags import with_shifted_columns
 
 SMOOTH = ("I", "exp", "expm1", "log", "log2", "log10", "log1p", "sqrt", "abs")
 NUDGE = 1e-6  # of a coefficient's size and error: a central difference is then good to 1e-10
@@ -37,11 +36,6 @@ class Expression:
             return cls(tree, float(own.is_ratio))
         at_zero = 0 if own.is_linear(fit) else own(np.zeros(len(tree.names)))
         return cls(tree, float(np.nan_to_num(at_zero)))
-
-    def shown(self, beyond_neutral: Any) -> Any:
-        """What was asked for, from how far the tree is from its neutral value."""
-        value = beyond_neutral + self.neutral
-        return np.exp(np.minimum(value, 700)) if self.is_exponent else value
 
     def __call__(self, coefficients: Array) -> Array:
         """One row for each of the tree's names. What has no finite value is NaN."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Array, ratio
+from ..core.options import WeightKind
 from ..model.dependence.leave_out import inverse_power
 from ..model.families.likelihood import LikelihoodFamily
 from ..resampling import rules
@@ -31,7 +32,7 @@ def parametric(task: IntervalTask) -> Bounds:
 
     def draw(rng: np.random.Generator, size: int) -> Array:
         if fit and isinstance(family := fit.family, LikelihoodFamily):
-            is_single = family.takes_trials and fit.design.rows.weight_kind != "trials"
+            is_single = family.takes_trials and fit.design.rows.weight_kind is not WeightKind.TRIALS
             weights = np.array(1.0) if is_single else fit.design.weights
             return refit_outcomes(task, y=family.draw(fit.predictor, weights, rng, size))
         moves = geometry.directions @ rng.standard_normal((geometry.q.shape[1], size))

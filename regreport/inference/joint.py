@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import fdtrc
 
 from ..core.arrays import Array
-from ..model.geometry import Geometry
+from ..model.dependence.base import Geometry
 
 
 class JointTest:

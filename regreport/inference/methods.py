@@ -6,14 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.findings import Finding, MethodsSkipped
+from ..core.options import PAIRS
 from ..model import budget
-from ..model.dependence.base import Dependence
+from ..model.dependence.base import Dependence, Geometry
 from ..model.dependence.independent import Independent
-from ..model.geometry import Geometry
 from . import fixed_design, likelihood, pairs_bootstrap, sandwiches
 from .task import Bounds, IntervalTask
-
-PAIRS = ("pairs_normal", "pairs_pivotal", "pairs_percentile")
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from ..core.arrays import Array, ratio
 from ..core.streams import stream
 from ..core.threads import in_threads, slices
 from ..model import budget
-from ..model.geometry import Geometry
+from ..model.dependence.base import Geometry
 from ..resampling import rules
 from ..resampling.groups import SplitBasis
 from ..resampling.kernel import refit_resamples, solved

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import Array
-from .estimates import Divisor, Interval, Target, interval_of
+from ..results.intervals import Interval
+from .estimates import Divisor, Target, interval_of
 from .sandwiches import robust
 from .task import Bounds, IntervalTask
 

@@ -11,9 +11,10 @@ import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from ..core.arrays import Array, ratio, row_squares
+from ..model.dependence.base import Geometry
+from ..model.families.base import estimator_of
 from ..model.families.newton import Refitting
 from ..model.fit import Fit
-from ..model.geometry import Geometry
 from .expressions import Curved
 
 
@@ -31,7 +32,7 @@ class IntervalTask:
 
     @cached_property
     def refitting(self) -> Refitting | None:
-        return self.fit.family.refitting(self.fit) if self.fit else None
+        return estimator_of(self.fit).refitting(self.fit) if self.fit else None
 
     @cached_property
     def squares(self) -> Array:

@@ -1,7 +1,7 @@
 """Type II tests of each term: classical, robust and by permutation."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import chdtrc, fdtrc
@@ -11,21 +11,11 @@ from ..core.findings import Finding, PermutationSkipped
 from ..formula.terms import term_name
 from ..model import budget
 from ..model.fit import Fit
+from ..results.model import TermTest
 from .joint import JointTest
 from .pairs_bootstrap import in_chunks
 from .sandwiches import robust
 from .task import IntervalTask
-
-
-@dataclass(frozen=True)
-class TermTest:
-    index: int
-    name: str
-    df: int
-    f_statistic: float
-    p_value: float
-    p_robust: float
-    p_permutation: float = np.nan
 
 
 def term_directions(fit: Fit, index: int) -> Array:

@@ -1,1 +1,1 @@
-"""From a formula and columns to a design matrix and its fit."""
+"""The fit of a design, in each family and under each kind of dependence."""

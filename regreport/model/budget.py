@@ -4,7 +4,7 @@ Costs are seconds of one ordinary core. They follow from sizes and never from th
 does the same on any machine.
 """
 
-from .geometry import Geometry
+from .dependence.base import Geometry
 
 PASS = 4e-9  # over one number, as in drawing it or adding to it
 MULTIPLICATION = 2.5e-11  # within a large matrix product

@@ -9,8 +9,8 @@ import scipy.linalg
 from ..core.arrays import Array
 from ..core.column import Column
 from ..core.threads import slices
+from ..design.design import Design
 from ..resampling.groups import Groups
-from .design import Design
 
 ALIASED = 1e-6  # loose enough to catch a sum stored in single precision
 ALIASED_POWER = 1e-11  # NIST's Filip polynomial reaches 5e-8
@@ -40,6 +40,11 @@ class Basis:
     @property
     def hidden(self) -> int:
         return self.q.shape[1] - len(self.kept)
+
+    @property
+    def parameters(self) -> int:
+        """How many the model has, with those of the absorbed factors."""
+        return self.q.shape[1] + (self.absorbed.count if self.absorbed else 0)
 
     def beyond_groups(self, values: Array) -> Array:
         return self.absorbed.removed_from(values) if self.absorbed else values

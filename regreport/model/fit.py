@@ -1,21 +1,21 @@
 """A fitted model, held as coordinates on an orthonormal basis."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..core.arrays import Array, unit_columns
-from ..core.errors import InputError, listed
-from ..core.findings import AbsorbedPredictor, Aliased, Finding, PerfectFit
+from ..core.options import WeightKind
+from ..design.design import Design
+from ..design.family import Family
 from ..resampling.groups import MANY_LEVELS, leverage_of
+from ..results.estimands import Coefficient
 from .baselines import Baselines
-from .design import Design
-from .encoder import Coefficient
-from .factorise import Basis, factorise
-from .families.base import Family
-from .geometry import Geometry
+from .dependence.base import Geometry
+from .dependence.choice import dependence_of
+from .factorise import Basis
 
 PERFECT = 1e-10  # of the response's spread: anything smaller is rounding
 
@@ -52,7 +52,7 @@ class Fit:
     @property
     def parameters(self) -> int:
         """With those of the absorbed factors."""
-        return _parameters(self.basis)
+        return self.basis.parameters
 
     @property
     def df(self) -> int:
@@ -78,7 +78,9 @@ class Fit:
     @cached_property
     def sigma(self) -> float:
         """Counts may scatter more than their means imply. A single yes or no cannot."""
-        is_implied = self.family.takes_trials and self.design.rows.weight_kind != "trials"
+        is_implied = (
+            self.family.takes_trials and self.design.rows.weight_kind is not WeightKind.TRIALS
+        )
         is_implied |= self.design.rows.is_tallied
         return 1.0 if is_implied else float(np.linalg.norm(self.residuals) / self.df**0.5)
 
@@ -146,7 +148,7 @@ class Fit:
 
     @cached_property
     def baselines(self) -> Baselines:
-        return Baselines(self)
+        return Baselines(self.design, self.basis, self.geometry, self.residuals, self.sigma)
 
     @cached_property
     def geometry(self) -> Geometry:
@@ -159,7 +161,7 @@ class Fit:
             root_weights=self.root_weights,
             leverage=self.leverage,
             df=self.df,
-            dependence=self.design.rows.dependence.tuned_to(scores),
+            dependence=dependence_of(self.design.rows).tuned_to(scores),
             family=self.family,
             large_factor=_large_factor(self.design),
             counts=self.counts,
@@ -219,45 +221,3 @@ def _large_factor(design: Design) -> Array | None:
         return None
     largest = max(factors, key=lambda part: len(part.levels))
     return design.evaluator()(largest.variable).as_factor().with_levels(largest.levels).codes
-
-
-def _parameters(basis: Basis) -> int:
-    return basis.q.shape[1] + (basis.absorbed.count if basis.absorbed else 0)
-
-
-def fit_model(design: Design, is_refit: bool = False) -> Fit:
-    basis = factorise(design, design.rows.weights)
-    rows, rank = design.rows.cases, _parameters(basis)
-    if design.absorbed and not len(basis.kept):
-        names = listed(coefficient.name for coefficient in design.coefficients)
-        raise InputError(
-            f"The absorbed factors leave nothing of {names} to estimate from. Absorb fewer, or "
-            "give such a factor as --cluster only."
-        )
-    if rank == 0:
-        raise InputError("Every predictor is zero in every row, so there is nothing to estimate.")
-    if rows <= rank and not (rows == rank and design.family.is_short_table(design, rank)):
-        lost = design.rows.incomplete
-        cause = f" ({lost:,} more were left out for missing values)" if lost else ""
-        raise InputError(
-            f"{rows:,} rows{cause} are too few for {max(design.x.shape[1], rank):,} coefficients: "
-            "nothing is left to measure the uncertainty. Use more rows or fewer terms."
-        )
-    return design.family.fit(design, basis, is_refit)
-
-
-def findings_of(fit: Fit, nested_terms: Collection[int]) -> list[Finding]:
-    """A nested term is meant to have empty cells, and a reference to be left out."""
-    design, basis = fit.design, fit.basis
-    findings: list[Finding] = []
-    sizes = basis.sizes
-    for index, dependence in zip(basis.dropped, basis.dependence.T, strict=True):
-        if design.coefficients[index].term in nested_terms or index in design.reference_columns:
-            continue
-        shares = np.abs(dependence) * sizes
-        partners = [fit.coefficients[i].label for i in np.flatnonzero(shares > 1e-5 * shares.max())]
-        label = design.coefficients[index].label
-        is_absorbed = design.absorbed and not partners and design.x[:, index].any()
-        findings.append(AbsorbedPredictor(label) if is_absorbed else Aliased(label, partners))
-    findings += fit.family.findings(fit)
-    return [*findings, PerfectFit()] if fit.is_perfect else findings

@@ -9,6 +9,8 @@ import pandas as pd
 
 from ..core.arrays import Array
 from ..core.errors import InputError
+from ..core.options import WeightKind
+from .families.base import estimator_of
 from .fit import Fit
 
 # By the model's class, or by a GLM's family and link.
@@ -81,15 +83,15 @@ def unpack(result: Any, options: Mapping[str, Any]) -> tuple[pd.DataFrame, str, 
         frame[name] = pd.Series(values, used).reindex(range(len(frame))).to_numpy()
         return name
 
-    kinds = {"weights": "precision", "var_weights": "precision", "freq_weights": "frequency"}
+    kinds = dict.fromkeys(("weights", "var_weights"), WeightKind.PRECISION)
+    kinds["freq_weights"] = WeightKind.FREQUENCY
     for attribute, kind in kinds.items():
         values = np.asarray(getattr(model, attribute, 1))
         # A GLM keeps the working weights of its last step under the first name.
         if (values != 1).any() and (attribute != "weights" or name == "WLS"):
             found["weights"] = as_column(values, "weight")
-            found |= (
-                {"weight_kind": kind} if name != "Binomial logit" or kind != "precision" else {}
-            )
+            if name != "Binomial logit" or kind is WeightKind.FREQUENCY:  # else they are trials
+                found["weight_kind"] = kind
     if (exposure := getattr(model, "exposure", None)) is not None:
         formula += f" + offset(log(`{as_column(np.exp(exposure), 'exposure')}`))"
     if (offset := getattr(model, "offset", None)) is not None:
@@ -159,6 +161,6 @@ def as_result(fit: Fit) -> Any:
         raise InputError("statsmodels cannot absorb factors. Write them as terms to get results.")
     x = pd.DataFrame(design.x[:, fit.basis.kept], columns=[c.name for c in fit.coefficients])
     x.index = pd.Index(design.rows.numbers, name="row")
-    return fit.family.results(
+    return estimator_of(fit).results(
         fit, x, pd.Series(design.y, x.index, name=str(design.formula.response))
     )

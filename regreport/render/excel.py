@@ -10,11 +10,11 @@ from typing import Any
 
 import xlsxwriter
 
+from ..core.text_width import LETTER_WIDTH, text_width
 from ..report.charts.colours import INK, MUTED, STATUS, tint
-from ..report.charts.drawing import LETTER_WIDTH, text_width
-from ..report.digits import values_of
 from ..report.document import Bullets, Callout, Cell, Document, Paragraph, Table, Text, plain
-from ..report.wording import Words
+from ..report.text.digits import values_of
+from ..report.text.wording import Words
 from .numerals import NUMBER, text_of
 
 LONGEST_NAME = 31  # of a sheet

@@ -5,7 +5,7 @@ from base64 import b64encode
 
 from ..report.charts.colours import tint
 from ..report.document import Document, Panel, plain
-from ..report.wording import BUILT_IN, Words
+from ..report.text.wording import BUILT_IN, Words
 from .figures import FONT, as_png, as_svg, lines_of
 from .numerals import fitting_size, lined_up, text_of
 from .scripts import JOINED, left_to_right

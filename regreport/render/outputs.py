@@ -12,8 +12,9 @@ from typing import Any
 
 from ..core.errors import InputError, listed, quoted
 from ..report.document import Document
-from ..report.presentation import Presentation, strict
-from ..report.wording import Words
+from ..report.export.head import strict
+from ..report.presentation import Presentation
+from ..report.text.wording import Words
 from .html import render_html
 from .pdf import needed_browser, render_pdf
 

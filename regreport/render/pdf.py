@@ -10,7 +10,7 @@ from typing import Any
 
 from ..core.errors import InputError
 from ..report.document import Document
-from ..report.wording import Words
+from ..report.text.wording import Words
 from .browser import SETTING, find_browser, print_page
 from .figures import NO_FONT
 from .html import page

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from ..report.wording import BUILT_IN
+from ..report.text.wording import BUILT_IN
 
 OWN_FONT = str(BUILT_IN / "fonts" / "sans-regular.otf")
 KEEP_DIRECTION = "\u200e"

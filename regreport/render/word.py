@@ -13,11 +13,11 @@ import numpy as np
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Inches, Pt
 
+from ..core.text_width import text_width
 from ..report import document as blocks
 from ..report.charts.colours import INK, MUTED, RULE, STATUS, tint
-from ..report.charts.drawing import text_width
 from ..report.document import Cell, Document, Text, plain, printable, runs
-from ..report.wording import Words
+from ..report.text.wording import Words
 from .figures import TEXT_WIDTH, as_png, lines_of
 from .numerals import Padding, Pieces, lined_up
 from .scripts import left_to_right

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from ..core.findings import DurationsRead
-from ..inference.estimates import Interval
-from ..workflows.bootstrap import Bootstrap
-from . import digits
+from ..results.commands import Bootstrap
 from .charts import ranges
+from .charts.ranges import line_of
 from .document import Block, Bullets, Callout, Document, Figure, Panel, Paragraph, Row, Table
+from .export.head import json_head
+from .export.repeat import repeat_blocks
 from .house_style import HouseStyle, Sections, terminal_notes
-from .presentation import json_head
-from .repeat import repeat_blocks
 from .sections.data import data_section
-from .wording import Words
+from .text import digits
+from .text.wording import Words
 
 RULES = ("normal", "pivotal", "percentile", "bca")
 
@@ -26,19 +26,11 @@ class BootstrapReport:
     result: Bootstrap
     style: HouseStyle
 
-    @property
-    def _interval(self) -> Interval:
-        result = self.result
-        return result.intervals.get(
-            result.recommended or "", Interval(result.estimate, np.nan, np.nan)
-        )
-
     def _shown(self, value: float) -> str:
-        return digits.beside(value, self._interval.width / 2)
+        return digits.beside(value, self.result.interval.width / 2)
 
     def document(self) -> Document:
-        words, statistic = self.style.words, self.result.statistic
-        rows = statistic.rows
+        words, result = self.style.words, self.result
         sections: Sections = {
             "answer": lambda: [
                 self._statements(words),
@@ -46,13 +38,11 @@ class BootstrapReport:
                 self._verdict(words),
                 *self._table(words),
             ],
-            "data": partial(
-                data_section, words, rows, statistic.columns, statistic.naming, rows.findings
-            ),
+            "data": partial(data_section, words, result, result.description),
             "appendix": partial(self._appendix, words),
         }
-        title = words.say("bootstrap_title", statistic=statistic.label)
-        return self.style.document(words, "bootstrap", title, rows, sections)
+        title = words.say("bootstrap_title", statistic=result.label)
+        return self.style.document(words, "bootstrap", title, result.rows, sections)
 
     def summary(self) -> list[Block]:
         words = self.style.words
@@ -60,36 +50,33 @@ class BootstrapReport:
             self._statements(words),
             *self._table(words),
             self._verdict(words),
-            *terminal_notes(words, self.result.statistic.rows.findings),
+            *terminal_notes(words, (f for f in self.result.findings if f.place != "verdict")),
         ]
 
     def _statements(self, words: Words) -> Bullets:
-        result, interval = self.result, self._interval
+        result, interval = self.result, self.result.interval
         ends = {"lower": self._shown(interval.lower), "upper": self._shown(interval.upper)}
         items = [
             words.say(
                 "bootstrap_answer",
-                statistic=result.statistic.label,
+                statistic=result.label,
                 estimate=self._shown(result.estimate),
                 span=words.say("span", **ends) if interval.exists else "",
                 level=result.options.level,
             )
         ]
-        findings = result.statistic.rows.findings  # the estimate means nothing without its unit
+        findings = result.findings  # the estimate means nothing without its unit
         items += [words.finding(one) for one in findings if isinstance(one, DurationsRead)]
         if interval.exists:
-            error, bias = float(result.draws.std_error), float(result.draws.bias)
+            error, bias = result.std_error, result.bias
             numbers = {"error": digits.significant(error, 2), "bias": digits.beside(bias, error)}
             items.append(words.say("bootstrap_precision", matters=abs(bias) > error / 4, **numbers))
         return Bullets(items, "lead")
 
     def _histogram(self, words: Words) -> Figure:
-        result, interval = self.result, self._interval
-        line = ranges.Line(
-            result.statistic.label, interval.estimate, interval.lower, interval.upper
-        )
-        values = np.append(result.estimate + result.draws.moves, result.estimate)
-        alt = words.say("draws_alt", name=result.statistic.label)
+        result, interval = self.result, self.result.interval
+        line, values = line_of(result.label, interval), np.append(result.draws, result.estimate)
+        alt = words.say("draws_alt", name=result.label)
         caption = words.say(
             "bootstrap_caption", resamples=result.options.resamples, interval=interval.exists
         )
@@ -98,22 +85,13 @@ class BootstrapReport:
         )
 
     def _verdict(self, words: Words) -> Callout:
-        result, own = self.result, self._interval
-        warnings = [finding for finding in result.findings if finding.place == "verdict"]
-        texts = list(map(words.finding, warnings))
-        grade = "problem"
-        if own.exists:
-            gaps = [
-                max(abs(i.lower - own.lower), abs(i.upper - own.upper))
-                for i in result.intervals.values()
-            ]
-            agree = max(gaps) < 0.2 * own.width
+        result, grade = self.result, self.result.grade
+        texts = [
+            words.finding(finding) for finding in result.findings if finding.place == "verdict"
+        ]
+        if result.interval.exists:
+            agree = result.methods_agree
             texts.append(words.say("bootstrap_verdict", method=result.recommended, agree=agree))
-            grade = (
-                "sound"
-                if agree and all(warning.severity == "note" for warning in warnings)
-                else "caution"
-            )
         return Callout(grade, words.label(f"grade.{grade}"), texts)
 
     def _table(self, words: Words) -> list[Block]:
@@ -132,29 +110,28 @@ class BootstrapReport:
         return [Table(caption, header, rows, "lrrr")] if rows else []
 
     def _appendix(self, words: Words) -> list[Block]:
-        result, rows = self.result, self.result.statistic.rows
+        result, rows = self.result, self.result.rows
         methods = words.say(
             "bootstrap_methods",
-            statistic=result.statistic.text,
+            statistic=result.text,
             resamples=result.options.resamples,
-            structure=rows.dependence.name,
-            block=round(len(rows) / result.units.draws),
+            structure=rows.structure,
+            block=result.block,
         )
         return [
             Paragraph(methods),
-            *repeat_blocks(words, "bootstrap", result.statistic.text, result.options, rows.source),
+            *repeat_blocks(words, "bootstrap", result.text, result.options, rows.source),
         ]
 
     def as_json(self) -> dict[str, Any]:
         result = self.result
-        is_given = bool(result.intervals)
         ends = {name: result.intervals.get(name) for name in RULES}
-        return json_head("bootstrap", result.options, result.statistic.rows) | {
+        return json_head("bootstrap", result.options, result.rows) | {
             "statistic": {
-                "expression": result.statistic.text,
+                "expression": result.text,
                 "estimate": result.estimate,
-                "std_error": float(result.draws.std_error) if is_given else None,
-                "bias": float(result.draws.bias) if is_given else None,
+                "std_error": result.std_error,
+                "bias": result.bias,
                 "recommended": result.recommended,
                 "intervals": {
                     name: {"lower": one and one.lower, "upper": one and one.upper}

@@ -4,101 +4,83 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ..model.naming import column_of
-from ..workflows.fit import Analysis
+from ..results.fit import Results
 from .document import Block, Code, Document, Heading, Text
-from .fit_json import fit_json
+from .export.fit_json import fit_json
 from .house_style import HouseStyle, Sections, findings_list, terminal_notes
-from .remedy import remedy_command
-from .sections.answer import answer_section, answer_text
+from .sections.answer import answer_section, statement_bullets, verdict_box
 from .sections.appendix import appendix_section
-from .sections.balance import balance_blocks
 from .sections.data import data_section
 from .sections.diagnostics import diagnostics_section
 from .sections.effects import effects_section
+from .sections.imbalances import imbalance_blocks
 from .sections.intervals import intervals_section
-from .sections.left_out import left_out_blocks
 from .sections.results import coefficients_table, results_section, shows_terms
 from .sections.trust import trust_section
-from .view import FitView
+from .text.remedy import remedy_command
+from .text.view import FitView
 
 TERMINAL_COEFFICIENTS = 20
 
 
 @dataclass(frozen=True)
 class FitReport:
-    analysis: Analysis
+    results: Results
     style: HouseStyle
     group: str = ""
 
     def _title(self, v: FitView) -> Text:
-        analysis = self.analysis
-        covariates = analysis.questions.focus or analysis.covariates
-        names = [v.name_of(covariate.node) for covariate in covariates]
-        if not any(statement.is_asked for statement in analysis.answer.statements):
+        results = self.results
+        variables = results.focus or results.variables
+        names = [v.name_of(variable.node) for variable in variables]
+        if not any(said.is_asked for said in results.statements):
             for kind in ("predictions", "importance"):
-                if getattr(analysis, kind):
+                if getattr(results, kind):
                     return v.say(f"{kind}_title")
-        if covariates and all(map(analysis.questions.is_randomised, covariates)):
+        if variables and all(variable.is_randomised for variable in variables):
             return v.say("trial_title", predictors=names)
-        return v.say("fit_title", predictors=names)
+        return v.say(
+            "fit_title", predictors=names, are_many=len(names) > 3 or len("".join(names)) > 70
+        )
 
     def document(self) -> Document:
-        v = FitView(self.analysis, words := self.style.words)
-        design = v.design
-        findings = self.analysis.findings
+        results, words = self.results, self.style.words
+        v, findings = FitView(results, words), results.findings
         on_results = findings_list(
             words, findings, "results", "terms" if shows_terms(v) else "results"
         )
-        variables = (design.columns, design.naming, findings)
-        shown = {
-            name
-            for node in (design.formula.response, *design.formula.variables)
-            for name in node.names
-        }
-        absorbed = [
-            name
-            for name in dict.fromkeys(
-                column_of(node) for term in design.formula.absorbed for node in term
-            )
-            if name in design.columns and name not in shown
-        ]
         sections: Sections = {
             "answer": partial(answer_section, v),
             "data": lambda: [
-                *data_section(words, design.rows, *variables, self.group, absorbed=absorbed),
-                *left_out_blocks(v),
-                *balance_blocks(v),
+                *data_section(words, results, v.exhibits.description, self.group),
+                *imbalance_blocks(v),
             ],
             "results": partial(results_section, v, on_results),
             "effects": partial(effects_section, v),
             "trust": partial(trust_section, v),
             "intervals": partial(intervals_section, v, findings_list(words, findings, "intervals")),
             "diagnostics": partial(diagnostics_section, v),
-            "appendix": partial(appendix_section, v, self.group),
+            "appendix": partial(appendix_section, v),
         }
         kind = "groups" if v.compares_groups and v.variables else "fit"
         kind = v.family.name if f"kind.{v.family.name}" in words.labels else kind
-        return self.style.document(words, kind, self._title(v), design.rows, sections, self.group)
+        return self.style.document(words, kind, self._title(v), results.rows, sections, self.group)
 
     def summary(self) -> list[Block]:
-        v = FitView(self.analysis, self.style.words)
-        statements, _, verdict = answer_text(v)
-        notes = terminal_notes(
-            v.words, (f for f in self.analysis.findings if f.priority != "verdict")
-        )
-        heading = v.say("terminal_heading", formula=v.design.formula.text, rows=v.design.rows)
-        command = remedy_command(self.analysis, folders=True)
-        return [
-            Heading(heading),
-            statements,
+        results = self.results
+        v = FitView(results, self.style.words)
+        blocks: list[Block] = [
+            Heading(v.say("terminal_heading", formula=results.formula.text, rows=results.rows)),
+            statement_bullets(v),
             coefficients_table(v, TERMINAL_COEFFICIENTS),
-            verdict,
-            *([Code(command)] if command else []),
-            *notes,
+            verdict_box(v),
         ]
+        if command := remedy_command(results, folders=True):
+            blocks.append(Code(command))
+        return blocks + terminal_notes(
+            v.words, (f for f in results.findings if f.priority != "verdict")
+        )
 
     def as_json(self) -> dict[str, Any]:
-        return fit_json(FitView(self.analysis, self.style.words)) | (
-            {"group": self.group} if self.group else {}
-        )
+        found = fit_json(FitView(self.results, self.style.words))
+        return found | ({"group": self.group} if self.group else {})

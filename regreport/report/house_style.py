@@ -8,14 +8,13 @@ from dataclasses import dataclass
 from ..core.errors import InputError, quoted
 from ..core.findings import Finding, Place
 from ..core.options import Options
-from ..model.sample import Sample
+from ..results.rows import Rows
 from .charts.colours import legible
 from .document import Block, Bullets, Document, Logo, Look, Section, Text
 from .markdown import markdown_blocks
-from .wording import Words, load_words
+from .text.wording import Words, load_words
 
 Sections = Mapping[str, Callable[[], list[Block]]]  # built only if they are wanted
-BRIEF = ("answer", "trust")
 LOGO_PIXELS = 900
 
 
@@ -42,7 +41,7 @@ class HouseStyle:
         words: Words,
         kind: str,
         title: Text,
-        rows: Sample | None,
+        rows: Rows | None,
         sections: Sections,
         group: str = "",
     ) -> Document:
@@ -56,8 +55,7 @@ class HouseStyle:
         if rows:
             name = rows.source.name if rows.source.name != "-" else ""
             details["data"] = words.say("data_detail", source=name, rows=rows.used)
-        wanted = {*options.sections, *(BRIEF if "brief" in options.sections else ())}
-        chosen = [key for key in sections if key in wanted] or list(sections)
+        chosen = list(filter(options.shows, sections)) or list(sections)
         built = [
             Section(key, words.label(f"section.{key}"), self._blocks(key, sections))
             for key in chosen

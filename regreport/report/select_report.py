@@ -1,16 +1,11 @@
 """The report of `select`."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from ..formula.terms import term_name
-from ..workflows.select.selection import Selection
-from ..workflows.select.validation import RESAMPLES
-from . import digits
+from ..results.commands import Selection
 from .charts import ranges
 from .charts.traces import traces
 from .document import (
@@ -26,11 +21,12 @@ from .document import (
     Row,
     Table,
 )
+from .export.head import json_head
+from .export.repeat import command_line, repeat_blocks
 from .house_style import HouseStyle, Sections, findings_list, terminal_notes
-from .presentation import json_head
-from .repeat import command_line, repeat_blocks
 from .sections.data import data_section
-from .wording import Words
+from .text import digits
+from .text.wording import Words
 
 INITIALS = {"aic": "A", "bic": "B", "gcv": "G", "cv": "C", "f_test": "F"}
 MOST_FREQUENCIES = 30
@@ -41,52 +37,41 @@ class SelectReport:
     selection: Selection
     style: HouseStyle
 
-    @cached_property
-    def _names(self) -> list[str]:
-        design = self.selection.design
-        return [design.naming.term(term) for term in design.formula.terms]
-
     @property
     def _response(self) -> str:
-        design = self.selection.design
-        parts = (design.formula.response, *design.formula.offsets)
-        return " − ".join(map(design.naming.expression, parts))
-
-    @property
-    def _chosen(self) -> list[int]:
-        return list(
-            np.flatnonzero(self.selection.searches["forward"].chosen(self.selection.criterion))
-        )
+        parts = (self.selection.formula.response, *self.selection.formula.offsets)
+        return " − ".join(map(self.selection.naming.expression, parts))
 
     @property
     def _formula(self) -> str:
-        return self.selection.design.formula.written_with(self.selection.terms())
+        return self.selection.formula.written_with(self.selection.terms)
 
     @property
     def _command(self) -> str:
         return command_line(
-            "fit", self._formula, self.selection.options, self.selection.design.rows.source
+            "fit", self._formula, self.selection.options, self.selection.rows.source
         )
 
     def document(self) -> Document:
-        words, design = self.style.words, self.selection.design
-        variables = (design.columns, design.naming, self.selection.findings)
+        words, selection = self.style.words, self.selection
         sections: Sections = {
             "answer": lambda: [
                 self._statements(words),
                 self._paths(words),
                 *self._next_step(words),
             ],
-            "data": partial(data_section, words, design.rows, *variables, "", ("data", "results")),
+            "data": partial(
+                data_section, words, selection, selection.description, "", ("data", "results")
+            ),
             "results": partial(self._results, words),
             "appendix": partial(self._appendix, words),
         }
         title = words.say("select_title", response=self._response)
-        return self.style.document(words, "select", title, design.rows, sections)
+        return self.style.document(words, "select", title, selection.rows, sections)
 
     def summary(self) -> list[Block]:
-        words, design = self.style.words, self.selection.design
-        heading = words.say("terminal_heading", formula=design.formula.text, rows=design.rows)
+        words, selection = self.style.words, self.selection
+        heading = words.say("terminal_heading", formula=selection.formula.text, rows=selection.rows)
         return [
             Heading(heading),
             self._statements(words),
@@ -95,25 +80,30 @@ class SelectReport:
         ]
 
     def _statements(self, words: Words) -> Bullets:
-        selection, names = self.selection, self._names
-        chosen = [names[index] for index in self._chosen]
+        selection, frequency = self.selection, self.selection.frequency
+        chosen = {term: selection.naming.term(term) for term in selection.terms}
         items = [
-            words.say("select_answer", terms=chosen, total=len(names), response=self._response),
+            words.say(
+                "select_answer",
+                terms=[*chosen.values()],
+                total=len(selection.formula.terms),
+                response=self._response,
+            ),
             words.say("select_error", errors=selection.errors, response=self._response),
         ]
-        if selection.frequency is not None:
-            firm = [names[index] for index in self._chosen if selection.frequency[index] >= 0.9]
-            loose = [names[index] for index in self._chosen if selection.frequency[index] < 0.5]
+        if frequency is not None:
+            firm = [name for term, name in chosen.items() if frequency[term] >= 0.9]
+            loose = [name for term, name in chosen.items() if frequency[term] < 0.5]
             items.append(words.say("select_stability", firm=firm, loose=loose))
         return Bullets([item for item in items if item], "lead")
 
     def _next_step(self, words: Words) -> list[Block]:
-        design = self.selection.design
-        needed = {name for term in self.selection.terms() for node in term for name in node.names}
+        selection = self.selection
+        needed = {name for term in selection.terms for node in term for name in node.names}
         spare_gaps = (
-            set(design.rows.lost)
+            set(selection.rows.lost)
             - needed
-            - {*design.formula.response.names, *design.rows.roles.values()}
+            - {*selection.formula.response.names, *selection.rows.roles.values()}
         )
         return [
             Callout("caution", words.say("select_warning_title"), [words.say("after_selection")]),
@@ -122,33 +112,25 @@ class SelectReport:
         ]
 
     def _paths(self, words: Words) -> Figure:
-        selection = self.selection
-        series = {}
-        for name, searched in selection.searches.items():
-            errors = np.sqrt(searched.scores["cv"]) * selection.response_scale
-            # A path that runs into a saturated model would flatten all the others.
-            errors = np.where(errors <= 1.5 * errors[0], errors, np.nan)
-            # Exhaustive search has a model per number of columns, so a count of terms can recur.
-            best = pd.Series(errors).groupby(searched.path.members[0].sum(axis=1)).min()
-            series[words.label(f"search.{name}")] = (best.index.to_numpy(), best.to_numpy())
+        searches, count = self.selection.searches, len(self.selection.terms)
+        series = {words.label(f"search.{name}"): one.errors for name, one in searches.items()}
         _, errors = next(iter(series.values()))
         names = (words.label("axis.terms"), words.label("rmse"))
         draw = partial(
             traces,
             series=series,
             names=names,
-            ringed=(len(self._chosen), errors[len(self._chosen)]),
+            ringed=(count, errors[count]),
         )
         return Figure(words.say("paths_caption"), [Panel(draw, words.say("paths_alt"), 1, 2.9)])
 
     def _results(self, words: Words) -> list[Block]:
         selection = self.selection
-        structure = selection.design.rows.dependence.name
         intro = words.say(
             "select_intro",
             criterion=selection.criterion,
             folds=selection.folds,
-            structure=structure,
+            structure=selection.rows.structure,
         )
         errors = [
             Row(
@@ -172,14 +154,19 @@ class SelectReport:
         ]
 
     def _choices(self, words: Words) -> Table:
-        searches, rows = self.selection.searches, []
-        for index, name in enumerate(self._names):
+        selection, searches, rows = self.selection, self.selection.searches, []
+        for term in selection.formula.terms:
             cells = [
-                " ".join(letter for key, letter in INITIALS.items() if searched.chosen(key)[index])
+                " ".join(letter for key, letter in INITIALS.items() if term in searched.chosen[key])
                 or digits.NOTHING
                 for searched in searches.values()
             ]
-            rows.append(Row([name, *cells], "marked" if index in self._chosen else ""))
+            rows.append(
+                Row(
+                    [selection.naming.term(term), *cells],
+                    "marked" if term in selection.terms else "",
+                )
+            )
         header = [words.label("term"), *(words.label(f"search.{name}") for name in searches)]
         return Table(
             words.say("choices_caption"), header, rows, "l" * len(header), words.say("choices_note")
@@ -189,58 +176,53 @@ class SelectReport:
         frequency = self.selection.frequency
         if frequency is None:
             return []
-        lines = [
-            ranges.Line(
-                self._names[i],
-                100 * frequency[i],
-                0,
-                100 * frequency[i],
-                i in self._chosen,
-                i not in self._chosen,
-            )
-            for i in np.argsort(-frequency, kind="stable")[:MOST_FREQUENCIES]
-        ]
+        lines = []
+        for term in sorted(frequency, key=lambda term: -frequency[term])[:MOST_FREQUENCIES]:
+            name, share = self.selection.naming.term(term), 100 * frequency[term]
+            is_chosen = term in self.selection.terms
+            lines.append(ranges.Line(name, share, 0, share, is_chosen, not is_chosen))
         draw = partial(ranges.forest, lines=lines, name=words.label("axis.chosen"))
         panel = Panel(draw, words.say("frequency_alt"), 1, ranges.height_for(len(lines), 0.15))
         caption = words.say(
-            "frequency_caption", resamples=RESAMPLES, shown=len(lines), total=len(frequency)
+            "frequency_caption",
+            resamples=self.selection.resamples,
+            shown=len(lines),
+            total=len(frequency),
         )
         return [Heading(words.label("heading.stability")), Figure(caption, [panel])]
 
     def _appendix(self, words: Words) -> list[Block]:
-        selection, design = self.selection, self.selection.design
-        resamples = RESAMPLES * (selection.frequency is not None)
+        selection = self.selection
         methods = words.say(
             "select_methods",
-            formula=design.formula.text,
+            formula=selection.formula.text,
             folds=selection.folds,
-            resamples=resamples,
+            resamples=selection.resamples,
         )
         repeat = repeat_blocks(
-            words, "select", design.formula.text, selection.options, design.rows.source
+            words, "select", selection.formula.text, selection.options, selection.rows.source
         )
         return [Paragraph(methods), *repeat]
 
     def as_json(self) -> dict[str, Any]:
-        selection, design, words = self.selection, self.selection.design, self.style.words
-        names = list(map(term_name, design.formula.terms))
+        selection, words = self.selection, self.style.words
         frequency = selection.frequency
-        return json_head("select", selection.options, design.rows) | {
-            "model": {"formula": design.formula.text},
+        return json_head("select", selection.options, selection.rows) | {
+            "model": {"formula": selection.formula.text},
             "selection": {
-                search: {
-                    key: list(map(term_name, selection.terms(search, key))) for key in INITIALS
-                }
-                for search in selection.searches
+                search: {key: list(map(term_name, searched.chosen[key])) for key in INITIALS}
+                for search, searched in selection.searches.items()
             },
             "recommended": {
                 "search": "forward",
                 "criterion": selection.criterion,
-                "terms": list(map(term_name, selection.terms())),
+                "terms": list(map(term_name, selection.terms)),
                 "formula": self._formula,
                 "command": self._command,
             },
             "rmse": selection.errors,
-            "frequency": None if frequency is None else dict(zip(names, frequency, strict=True)),
+            "frequency": None
+            if frequency is None
+            else {term_name(t): x for t, x in frequency.items()},
             "findings": list(map(words.finding_as_json, selection.findings)),
         }

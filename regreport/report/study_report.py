@@ -1,18 +1,18 @@
 """The report of `simulate`."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
-from ..workflows.simulate import Size, Study
-from . import digits
+from ..results.commands import Size, Study
 from .charts import ranges
 from .charts.traces import sample_with_line
 from .document import Block, Bullets, Document, Figure, Panel, Paragraph, Row, Table
+from .export.head import json_head
+from .export.repeat import repeat_blocks
 from .house_style import HouseStyle, Sections, findings_list
-from .presentation import json_head
-from .repeat import repeat_blocks
-from .wording import Words
+from .text import digits
+from .text.wording import Words
 
 MOST_PANELS = 6
 
@@ -53,8 +53,8 @@ class StudyReport:
             rows=last.rows,
             level=study.options.level,
             method=study.recommended,
-            recommended=last.coverage[study.recommended].share[0],
-            classical=last.coverage["classical"].share[0],
+            recommended=last.methods[study.recommended].coverage,
+            classical=last.methods["classical"].coverage,
         )
         lesson = words.say("simulate_lesson", scenario=study.scenario, bias=last.bias)
         truth = words.say(
@@ -66,15 +66,13 @@ class StudyReport:
         study, panels = self.study, []
         sizes = study.sizes[-MOST_PANELS:]
         lowest = min(
-            100 * (c.share[0] - 2 * c.monte_carlo_error[0])
-            for s in sizes
-            for c in s.coverage.values()
+            100 * (c.coverage - 2 * c.coverage_error) for s in sizes for c in s.methods.values()
         )
         limits = (min(lowest, 100 * study.options.level - 5) - 1, 100.5)
         for size in sizes:
             lines = []
-            for method, coverage in size.coverage.items():
-                share, margin = 100 * coverage.share[0], 200 * coverage.monte_carlo_error[0]
+            for method, found in size.methods.items():
+                share, margin = 100 * found.coverage, 200 * found.coverage_error
                 label = words.label(f"method.{method}")
                 lines.append(
                     ranges.Line(
@@ -99,23 +97,21 @@ class StudyReport:
         )
 
     def _example(self, words: Words) -> Figure:
-        sample, caption = self.study.example, words.say("example_caption")
-        x = sample.x[:, 0]
-        y = sample.line[0] + sample.line[1] * x + sample.errors[:, 0]
-        return Figure(
-            caption, [Panel(partial(sample_with_line, x=x, y=y, line=sample.line), caption, 1, 2.0)]
+        draw, caption = (
+            partial(sample_with_line, sample=self.study.example),
+            words.say("example_caption"),
         )
+        return Figure(caption, [Panel(draw, caption, 1, 2.0)])
 
     def _table(self, words: Words) -> Table:
         study, rows = self.study, []
         for size in study.sizes:
             rows.append(Row([words.say("sample_size_head", rows=size.rows)], "group"))
-            for method, coverage in size.coverage.items():
-                error = 100 * coverage.monte_carlo_error[0]
-                share = f"{digits.percent(coverage.share[0], 1)} ± {error:.1f}"
+            for method, found in size.methods.items():
+                error = 100 * found.coverage_error
+                share = f"{digits.percent(found.coverage, 1)} ± {error:.1f}"
                 widths = (
-                    digits.significant(width[0])
-                    for width in (coverage.mean_width, coverage.median_width)
+                    digits.significant(width) for width in (found.mean_width, found.median_width)
                 )
                 style = "marked" if method == study.recommended else ""
                 rows.append(Row([words.label(f"method.{method}"), share, *widths], style))
@@ -138,12 +134,4 @@ class StudyReport:
 
 
 def _methods(size: Size) -> dict[str, Any]:
-    return {
-        method: {
-            "coverage": coverage.share[0],
-            "coverage_error": coverage.monte_carlo_error[0],
-            "mean_width": coverage.mean_width[0],
-            "median_width": coverage.median_width[0],
-        }
-        for method, coverage in size.coverage.items()
-    }
+    return {method: asdict(found) for method, found in size.methods.items()}

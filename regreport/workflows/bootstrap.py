@@ -1,7 +1,6 @@
 """The pipeline of `bootstrap`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,11 +10,13 @@ from ..core.findings import BootstrapFails, FewUnits, Finding, StatisticUndefine
 from ..core.options import Options
 from ..core.streams import stream
 from ..core.threads import in_threads, reported, slices
-from ..inference.estimates import Interval
+from ..design.description import account_of, describe
 from ..model.dependence.base import Dependence
+from ..model.dependence.choice import dependence_of
 from ..resampling import rules
 from ..resampling.rules import MOST_FAILED, Draws
-from ..resampling.units import Units
+from ..results.commands import Bootstrap
+from ..results.intervals import Interval
 from .statistic import Statistic
 
 FEWEST_ROWS = 5  # four rows have only 35 distinct resamples
@@ -23,21 +24,6 @@ FEWEST_DISTINCT = 8  # values; with fewer, an interval's ends can only jump amon
 FEW_UNITS = 30  # below it, intervals with no t correction are clearly too narrow
 CHUNK_CELLS = 1_000_000
 JACKKNIFE_CELLS = 20_000_000
-
-
-@dataclass(frozen=True)
-class Bootstrap:
-    options: Options
-    statistic: Statistic
-    units: Units
-    estimate: float
-    draws: Draws
-    intervals: dict[str, Interval]  # empty where the bootstrap is known to fail
-    findings: list[Finding]
-
-    @property
-    def recommended(self) -> str | None:
-        return next((name for name in ("bca", "percentile") if name in self.intervals), None)
 
 
 def run_bootstrap(statistic: Statistic, options: Options) -> Bootstrap:
@@ -52,7 +38,7 @@ def run_bootstrap(statistic: Statistic, options: Options) -> Bootstrap:
     # A spread can persist where the level does not.
     values = (column.values for column in statistic.columns.values())
     series = (one for x in values for one in (x, np.abs(x - x.mean())))
-    dependence = statistic.rows.dependence.tuned_to(series)
+    dependence = dependence_of(statistic.rows).tuned_to(series)
     units, groups = dependence.units, dependence.group_of_row
 
     def resampled(chunk: slice) -> list[Array]:
@@ -75,7 +61,21 @@ def run_bootstrap(statistic: Statistic, options: Options) -> Bootstrap:
         for name, (low, high) in ends.items()
         if high > low
     }
-    return Bootstrap(options, statistic, units, estimate, draws, intervals, findings)
+    return Bootstrap(
+        options,
+        statistic.text,
+        statistic.label,
+        account_of(statistic.rows),
+        statistic.naming,
+        describe(statistic.rows, statistic.columns),
+        block=round(rows / units.draws),
+        estimate=estimate,
+        draws=estimate + draws.moves,
+        std_error=float(draws.std_error) if intervals else np.nan,
+        bias=float(draws.bias) if intervals else np.nan,
+        intervals=intervals,
+        findings=findings,
+    )
 
 
 _RULES = (rules.normal, rules.pivotal, rules.percentile)

@@ -1,43 +1,26 @@
 """A coverage study of the slope's intervals on a made-up truth."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
 from ..core.errors import InputError, nearest, quoted
-from ..core.findings import Finding
-from ..core.options import Options
+from ..core.options import PAIRS, Options
 from ..core.processes import in_processes
 from ..core.streams import stream
 from ..core.threads import serial_algebra, slices
+from ..design.sample import FEWEST_TIMES
 from ..inference.coverage.scenarios import SCENARIOS, Samples
-from ..inference.coverage.tally import Coverage, tally
-from ..inference.methods import METHODS, PAIRS, choose_methods
+from ..inference.coverage.tally import tally
+from ..inference.methods import METHODS, choose_methods
 from ..inference.task import Bounds, IntervalTask
-from ..model.geometry import Geometry
-from ..model.sample import FEWEST_TIMES
+from ..model.fitting import least_squares_geometry
+from ..results.commands import MethodCoverage, Size, Study
+from ..results.exhibits import Scatter
 
 BATCH = 50
 WORTH_PROCESSES = 2e9  # runs × resamples × rows
-
-
-@dataclass(frozen=True)
-class Size:
-    rows: int
-    coverage: Mapping[str, Coverage]
-    bias: float
-
-
-@dataclass(frozen=True)
-class Study:
-    scenario: str
-    options: Options
-    recommended: str
-    sizes: list[Size]
-    example: Samples
-    findings: list[Finding]
 
 
 def run_study(scenario: str, options: Options) -> Study:
@@ -58,8 +41,22 @@ def run_study(scenario: str, options: Options) -> Study:
     for rows in options.rows:
         batches = [result for task, result in zip(tasks, results, strict=True) if task[0] == rows]
         ends = np.hstack([batch["classical"].lower + batch["classical"].upper for batch in batches])
-        sizes.append(Size(rows, tally(batches), float(np.median(ends) / 2)))
-    return Study(scenario, options, example.dependence.recommended, sizes, example, findings)
+        found = {
+            method: MethodCoverage(*(values[0] for values in vars(coverage).values()))
+            for method, coverage in tally(batches).items()
+        }
+        sizes.append(Size(rows, found, float(np.median(ends) / 2)))
+    return Study(
+        scenario, options, example.dependence.recommended, sizes, _drawn(example), findings
+    )
+
+
+def _drawn(sample: Samples) -> Scatter:
+    x, (intercept, slope) = sample.x[:, 0], sample.line
+    ends = x[[x.argmin(), x.argmax()]]
+    return Scatter(
+        (x, intercept + slope * x + sample.errors[:, 0]), (ends, intercept + slope * ends)
+    )
 
 
 def sample_task(samples: Samples, run: int, options: Options, seed: int) -> IntervalTask:
@@ -70,7 +67,7 @@ def sample_task(samples: Samples, run: int, options: Options, seed: int) -> Inte
     errors = samples.errors[:, run, None]
     residuals = errors - q @ (q.T @ errors)
     dependence = samples.dependence.tuned_to([centred * residuals[:, 0]])
-    geometry = Geometry.of_least_squares(q, np.array([[0, 1 / length]]), dependence)
+    geometry = least_squares_geometry(q, np.array([[0, 1 / length]]), dependence)
     return IntervalTask(
         geometry, geometry.a.T @ errors, residuals, options.level, options.resamples, seed
     )

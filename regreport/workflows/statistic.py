@@ -11,16 +11,16 @@ from ..core.arrays import Array
 from ..core.column import Column
 from ..core.errors import InputError, quoted
 from ..data.dataset import Dataset
+from ..design.column_log import ColumnLog
+from ..design.columns.date_constants import with_date_constants
+from ..design.sample import Sample, choose_sample
+from ..design.validity import refuse_undefined
 from ..formula import summaries
 from ..formula.binding import bind
 from ..formula.evaluator import Evaluator
+from ..formula.naming import Naming
 from ..formula.nodes import Node
 from ..formula.operators import numeric
-from ..model.column_log import ColumnLog
-from ..model.date_constants import with_date_constants
-from ..model.naming import Naming
-from ..model.sample import Sample, choose_sample
-from ..model.validity import refuse_undefined
 
 # These take constants from the data in a way that a resample would not repeat.
 _FORMULA_ONLY = (

@@ -9,8 +9,8 @@ from scipy.special import chdtrc, fdtrc
 
 from ...core.arrays import Array, ratio, row_squares
 from ...inference.task import IntervalTask
+from ...model.dependence.base import Geometry
 from ...model.dependence.independent import uneven_inflation
-from ...model.geometry import Geometry
 from ...resampling.groups import Groups
 
 MOST_COLUMNS = 1000

@@ -1,39 +1,23 @@
 """How alike the arms of a randomised variable are in the model's other variables."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import fdtrc
 from scipy.stats import rankdata
 
 from ...core.arrays import Array, ratio
+from ...design.design import Design
 from ...effects.covariates import Covariate
-from ...effects.marginal import MOST_LEVELS
-from ...model.design import Design
-
-
-@dataclass(frozen=True)
-class Baseline:
-    covariate: Covariate
-    level: str  # whose share is compared; empty for a number
-    means: Array  # by arm
-    gap: float  # the widest, in standard deviations
-    p_value: float
-
-
-@dataclass(frozen=True)
-class Balance:
-    covariate: Covariate
-    arms: Array  # each one's value; for a number with many, the highest in each half
-    sizes: Array
-    baselines: list[Baseline]
+from ...model.dependence.choice import dependence_of
+from ...results.checks import Balance, Imbalance
+from ...results.estimands import MOST_LEVELS
 
 
 def measure_balance(design: Design, randomised: Covariate, others: list[Covariate]) -> Balance:
     values = randomised.column.values
     arms = np.unique(values)
-    if len(arms) > MOST_LEVELS and not randomised.column.is_categorical:
+    if is_halved := len(arms) > MOST_LEVELS and not randomised.column.is_categorical:
         arms = np.array([min(np.median(values), arms[-2]), arms[-1]])
     codes = np.searchsorted(arms, values)
     counts = np.ones(len(codes)) if design.rows.counts is None else design.rows.counts
@@ -43,8 +27,10 @@ def measure_balance(design: Design, randomised: Covariate, others: list[Covariat
         for level, x in _measures(covariate):
             means = np.bincount(codes, counts * x) / sizes
             gap = float(ratio(np.ptp(means), float(np.std(x, ddof=1))))
-            baselines.append(Baseline(covariate, level, means, gap, _chance(design, x, codes)))
-    return Balance(randomised, arms, sizes, baselines)
+            column = covariate.column
+            about = (covariate.node, level, list(means), column.values.std(), column.kind == "date")
+            baselines.append(Imbalance(*about, gap, _chance(design, x, codes)))
+    return Balance(randomised.variable, arms, is_halved, sizes, baselines)
 
 
 def _measures(covariate: Covariate) -> Iterator[tuple[str, Array]]:
@@ -63,6 +49,6 @@ def _chance(design: Design, values: Array, codes: Array) -> float:
     left, count = ranks - means[codes], len(sizes) - 1
     basis = (codes[:, None] == np.arange(len(sizes))) / np.sqrt(sizes)
     constant = np.full(len(codes), len(codes) ** -0.5)
-    inflation, units = design.rows.dependence.test_inflation(basis, constant, left)
+    inflation, units = dependence_of(design.rows).test_inflation(basis, constant, left)
     f_statistic = ratio(sizes @ means**2 / count, left @ left / (len(codes) - len(sizes)))
     return float(fdtrc(count, max(units - len(sizes), 1), f_statistic / inflation))

@@ -6,7 +6,9 @@ import numpy as np
 from scipy.stats import rankdata
 
 from ...core.arrays import Array
+from ...core.options import WeightKind
 from ...model.fit import Fit
+from ...results.checks import Discrimination
 
 MOST_BINS = 40
 
@@ -24,17 +26,15 @@ class Bins:
 
 @dataclass(frozen=True)
 class Classification:
-    auc: float
-    events: int
-    events_per_coefficient: float  # of the rarer outcome
+    discrimination: Discrimination
     bins: Bins
 
 
 def _trials(fit: Fit) -> Array | float:
-    return fit.design.weights if fit.design.rows.weight_kind == "trials" else fit.counts
+    return fit.design.weights if fit.design.rows.weight_kind is WeightKind.TRIALS else fit.counts
 
 
-def binned(fit: Fit, count: int) -> Bins:
+def bins_of(fit: Fit, count: int) -> Bins:
     """Rows with the same fitted chance share a bin, whatever the order of the file."""
     chance, weights = fit.fitted, fit.design.weights
     ranks = rankdata(chance.round(12))
@@ -54,5 +54,5 @@ def classify(fit: Fit) -> Classification:
     )
     auc = with_event @ (np.cumsum(without) - without / 2) / (with_event.sum() * without.sum())
     slopes = max(fit.rank - fit.design.formula.intercept, 1)
-    bins = binned(fit, int(np.clip(np.sqrt(len(y)), 2, MOST_BINS)))
-    return Classification(float(auc), events, min(events, others) / slopes, bins)
+    bins = bins_of(fit, int(np.clip(np.sqrt(len(y)), 2, MOST_BINS)))
+    return Classification(Discrimination(float(auc), events, min(events, others) / slopes), bins)

@@ -1,20 +1,12 @@
 """Generalised variance inflation, by variable, so that x beside x² raises no alarm."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from ...core.arrays import orthonormal_span, unit_columns
 from ...model.fit import Fit
-
-
-@dataclass(frozen=True)
-class Inflation:
-    columns: tuple[str, ...]
-    df: int
-    gvif: float
-    widening: float  # GVIF^(1/2df): the factor on the width of an interval
+from ...results.checks import Inflation
 
 
 def variance_inflation(fit: Fit, within: Sequence[int] = ()) -> list[Inflation]:

@@ -12,10 +12,10 @@ from scipy.special import fdtrc
 
 from ...core.arrays import Array
 from ...core.column import Column
+from ...design.design import Design
+from ...formula.naming import column_of
 from ...formula.nodes import Node
 from ...formula.syntax import parse
-from ...model.design import Design
-from ...model.naming import column_of
 from .additions import Addition
 
 MANY_GROUPS = 10  # from here on, values are taken to name units such as firms or people

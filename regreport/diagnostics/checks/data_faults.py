@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ...core.arrays import GOLDEN, Array
+from ...design.design import Design
+from ...design.weights import FEW_VALUES
 from ...inference.task import IntervalTask
-from ...model.design import Design
 from ...model.fit import Fit
-from ...model.weights import FEW_VALUES
 from .additions import Addition, Outcome
 
 LARGE_PILE = 0.05  # of the rows; capping them shrinks a slope by about that share
@@ -40,7 +40,7 @@ def find_copies(design: Design) -> Array:
     """Rows that repeat an earlier one, if there are many and chance does not explain them."""
     columns, none = [column.values for column in design.columns.values()], np.zeros(0, int)
     distinct = [len(pd.unique(values[:PROBE])) for values in columns]
-    is_expected = design.rows.dependence.is_ordered or design.rows.is_split
+    is_expected = design.rows.is_series or design.rows.is_split
     if is_expected or len(columns) < 2 or max(distinct) <= FEW_VALUES:
         return none
     finest = columns.pop(int(np.argmax(distinct)))

@@ -16,12 +16,12 @@ from ...core.arrays import (
     unit_columns,
 )
 from ...core.column import Column
+from ...design.design import Design
 from ...formula.evaluator import Evaluator, is_stepwise
 from ...formula.nodes import Node
 from ...inference.joint import JointTest
-from ...model.design import Design
+from ...model.dependence.base import Geometry
 from ...model.fit import Fit
-from ...model.geometry import Geometry
 from ...resampling.groups import Groups
 from .auxiliary import beyond_model, curve_in_fit
 

@@ -8,7 +8,10 @@ from scipy.special import ndtr
 
 from ...core.arrays import Array, orthonormal_span, ratio, unit_columns
 from ...core.column import Column
-from ...model.design import Design
+from ...design.design import Design
+from ...formula.nodes import Node
+from ...results.checks import Imbalance
+from ...results.quantity import Phrase, phrase
 
 FEWEST = 5  # left-out rows with a value
 MOST_LEVELS = 12
@@ -16,36 +19,27 @@ MOSTLY = 0.9  # of the rows that have the response must have a column, for it to
 
 
 @dataclass(frozen=True)
-class Difference:
-    column: str
-    level: str  # whose share is compared; empty for a number
-    used: float
-    left_out: float
-    count: int  # of left-out rows with a value
-    gap: float  # in standard deviations of the rows used
-    p_value: float
-
-
-@dataclass(frozen=True)
 class LeftOut:
-    differences: list[Difference]
-    response: Difference | None  # beyond what the predictors that they have would explain
+    differences: list[Imbalance]
+    response: Imbalance | None  # beyond what the predictors that they have would explain
 
     @property
     def is_selective(self) -> bool:
         return bool(self.response and _is_marked(self.response))
 
     @property
-    def predictor(self) -> Difference | None:
+    def predictor(self) -> Imbalance | None:
         """The one that differs most, if any clearly and noticeably does."""
-        own = self.response.column if self.response else None
+        response = self.response.node if self.response else None
         found = [
-            d for d in self.differences if d.column != own and _is_marked(d, len(self.differences))
+            d
+            for d in self.differences
+            if d.node != response and _is_marked(d, len(self.differences))
         ]
         return max(found, key=lambda one: abs(one.gap), default=None)
 
 
-def _is_marked(difference: Difference, tries: int = 1) -> bool:
+def _is_marked(difference: Imbalance, tries: int = 1) -> bool:
     return difference.p_value < 0.01 / tries and abs(difference.gap) > 0.2
 
 
@@ -64,7 +58,7 @@ def compare_left_out(design: Design) -> LeftOut | None:
         once = np.unique(design.rows.kept, return_index=True)[1]
         both = {name: (used.take(once), other) for name, (used, other) in both.items()}
     differences = [
-        _difference(name, level, used, other[np.isfinite(other)])
+        _difference(name, columns[0], level, used, other[np.isfinite(other)])
         for name, columns in both.items()
         for level, used, other in _measures(*columns)
     ]
@@ -80,17 +74,16 @@ def _measures(used: Column, other: Column) -> Iterator[tuple[str, Array, Array]]
             yield used.levels[code], 1.0 * (used.values == code), theirs
 
 
-def _difference(name: str, level: str, used: Array, other: Array) -> Difference:
+def _difference(name: str, column: Column, level: str, used: Array, other: Array) -> Imbalance:
     gap, spread = other.mean() - used.mean(), float(used.std())
     # A few rows can agree by chance, so their spread counts as no less than the others'.
     error = np.sqrt(max(other.var(ddof=1), spread**2) / len(other) + spread**2 / len(used))
     p_value = float(2 * ndtr(-abs(ratio(gap, error))))
-    return Difference(
-        name, level, used.mean(), other.mean(), len(other), float(ratio(gap, spread)), p_value
-    )
+    about = (Node("name", name), level, (used.mean(), other.mean()), spread, column.kind == "date")
+    return Imbalance(*about, float(ratio(gap, spread)), p_value, len(other))
 
 
-def _in_response(design: Design, both: dict[str, tuple[Column, Column]]) -> Difference | None:
+def _in_response(design: Design, both: dict[str, tuple[Column, Column]]) -> Imbalance | None:
     name = design.formula.response.names[0]
     if name not in both or not (measures := list(_measures(*both[name]))):
         return None
@@ -110,4 +103,19 @@ def _in_response(design: Design, both: dict[str, tuple[Column, Column]]) -> Diff
         orthonormal_span(unit_columns(np.array(predictors).T[rows])),
     )
     left = y - basis @ (y @ basis)
-    return _difference(name, level, left[: len(used)], left[len(used) :])
+    return _difference(name, both[name][0], level, left[: len(used)], left[len(used) :])
+
+
+def meaning_of(found: LeftOut | None) -> Phrase:
+    """What the rows left out mean for the answer."""
+    if not found:
+        return phrase("left_out_unknown")
+    if found.response and found.is_selective:
+        node, level, gap = found.response.node, found.response.level, found.response.gap
+        return phrase("left_out_selective", column=node, level=level, is_higher=gap > 0)
+    return phrase(
+        "left_out_meaning",
+        differs_in=found.predictor and found.predictor.node,
+        compared=bool(found.differences),
+        in_line=found.response and found.response.node,
+    )

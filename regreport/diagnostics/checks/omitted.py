@@ -10,11 +10,12 @@ import pandas as pd
 from ...core.arrays import Array
 from ...core.column import Column
 from ...core.errors import InputError
-from ...effects.refit import Quantity, with_term
+from ...effects.model import Model
 from ...formula.evaluator import Evaluator
 from ...formula.nodes import Node
 from ...inference.task import IntervalTask
 from ...model.fit import Fit
+from ...results.estimands import Estimand
 from .additions import Addition, Outcome
 from .columns import Grouping, is_measurement, is_sparse, time_terms
 from .derived import are_bands
@@ -35,7 +36,8 @@ class Watched:
     """The numbers of page one, which an addition might move."""
 
     task: IntervalTask
-    quantities: Sequence[Quantity]
+    model: Model
+    estimands: Sequence[Estimand]
     widths: Array  # of their intervals
     columns: Sequence[Sequence[str]]  # that each is about
     is_randomised: Array
@@ -153,8 +155,10 @@ def _refitted(
     if fit.family.is_least_squares or has_gaps or cells > MOST_REFITTED_CELLS:
         return screened
     with suppress(InputError):
-        refits = with_term(fit, watched.quantities, screened.candidate.term, columns, None)
-        shifts = np.array([one.estimate for one in refits]) - watched.task.estimates[:, 0]
+        refit = watched.model.with_term(screened.candidate.term, columns)
+        shifts = (
+            np.array(list(map(refit.estimate, watched.estimands))) - watched.task.estimates[:, 0]
+        )
         outcome = replace(outcome, shifts=shifts)
     return replace(screened, outcome=outcome)
 

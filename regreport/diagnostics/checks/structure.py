@@ -17,12 +17,12 @@ from ...core.arrays import (
     unit_columns,
 )
 from ...core.column import Column
+from ...design.sample import FEWEST_TIMES
 from ...inference.sandwiches import robust, robust_variance
 from ...inference.task import Bounds, IntervalTask
 from ...model.dependence.clusters import Clusters, one_way
 from ...model.dependence.series import Series
 from ...model.fit import Fit
-from ...model.sample import FEWEST_TIMES
 from .additions import Addition
 from .auxiliary import beyond_model, curve_in_fit
 from .columns import MANY_GROUPS, Grouping, factors_of, is_clock, is_measurement

@@ -1,7 +1,6 @@
 """The named tests of a model's assumptions, as R's packages define them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import chdtrc, fdtrc
@@ -9,18 +8,13 @@ from scipy.stats import shapiro
 from statsmodels.stats import stattools
 
 from ...core.arrays import Array, standardised
+from ...model.dependence.choice import dependence_of
 from ...model.fit import Fit
+from ...results.checks import Check
 from .auxiliary import beyond_model, centred_regressors, fit_powers
 
 SHAPIRO_ROWS = 5000  # above this its p-value is miscalibrated
 FEWEST_DF = 2  # with one, the design fixes the pattern of the residuals
-
-
-@dataclass(frozen=True)
-class Check:
-    statistic: float
-    p_value: float = np.nan
-    df: tuple[int, ...] = ()
 
 
 def chi_square(statistic: float, df: int = 1) -> Check:
@@ -125,7 +119,7 @@ CHECKS: dict[str, Callable[[Fit], Check | None]] = {
 def run_checks(fit: Fit) -> dict[str, Check]:
     if fit.is_perfect or fit.df < FEWEST_DF:
         return {}
-    names = (*fit.family.checks, *fit.design.rows.dependence.checks)
+    names = (*fit.family.checks, *dependence_of(fit.design.rows).checks)
     checks = {name: result for name in names if (result := CHECKS[name](fit))}
     if parts := [check.statistic for name, check in checks.items() if name.startswith("gvlma")]:
         checks["gvlma_global"] = chi_square(sum(parts), len(parts))

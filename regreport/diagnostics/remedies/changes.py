@@ -10,15 +10,17 @@ from ...core.arrays import Array, evenly_spread, standardised
 from ...core.column import Column, number_text
 from ...core.errors import InputError
 from ...core.options import Options
+from ...design.building import with_formula
+from ...design.columns.lags import series_column
+from ...design.design import Design
+from ...design.sample import Sample, check_series, checked_clusters, refuse_nested
 from ...formula.nodes import Node, Shifted
 from ...formula.terms import Formula
-from ...model.design import Design, with_formula
-from ...model.families import family_named
-from ...model.fit import Fit, fit_model
-from ...model.lags import series_column
-from ...model.sample import Sample, check_series, checked_clusters, refuse_nested
+from ...model.families.base import family_named
+from ...model.fit import Fit
+from ...model.fitting import fit_model
 from ...resampling.groups import Groups
-from ..verdict.concerns import Concern
+from ...results.verdict import Concern
 from ..verdict.evidence import Evidence
 from ..verdict.linearity import has_exposure
 from ..verdict.model_choice import MOST_ASIDE

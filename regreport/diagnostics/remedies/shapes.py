@@ -9,12 +9,16 @@ from scipy.stats import rankdata
 
 from ...core.arrays import Array, evenly_spread, standardised
 from ...core.errors import InputError
+from ...design.building import with_formula
+from ...design.design import Design
 from ...formula.evaluator import is_stepwise
 from ...formula.nodes import Node
 from ...formula.syntax import parse
 from ...formula.terms import Term
-from ...model.design import Design, with_formula
-from ...model.fit import Fit, fit_model
+from ...model.dependence.choice import dependence_of
+from ...model.families.base import estimator_of
+from ...model.fit import Fit
+from ...model.fitting import fit_model
 from ..checks.form import MOST_CODES, Form
 
 RANKING_CELLS = 100_000  # rows × coefficients: enough to tell one shape from another
@@ -42,7 +46,9 @@ def _criteria(design: Design, tree: Node, sigma: float) -> Array:
         other = fit_model(with_formula(design, tree, {}), is_refit=True)
     except InputError:
         return np.full(2, 1e300)
-    misfit = np.nan_to_num(other.family.misfit(other, sigma), nan=-1e300)  # a perfect fit has none
+    misfit = np.nan_to_num(
+        estimator_of(other).misfit(other, sigma), nan=-1e300
+    )  # a perfect fit has none
     if other.design.formula.response != design.formula.response:  # the Jacobian of the logarithm
         misfit += 2 * np.sum(other.counts * np.log(design.y))
     misfit += HARD_TO_READ * any(node.is_call("ns") for node in tree.walk())
@@ -110,7 +116,7 @@ def _shapes(design: Design, node: Node, every: bool) -> Iterator[list[str]]:
     inner = "x" if not is_skewed else "log(x)" if is_wide else "log1p(x)"
     # Related rows count for less, or the spline would merely trace each cluster's own level.
     ranks = standardised(rankdata(values))[:, None]
-    rows = len(values) / max(design.rows.dependence.variance_ratio(ranks, 0.5)[0], 1)
+    rows = len(values) / max(dependence_of(design.rows).variance_ratio(ranks, 0.5)[0], 1)
     yield from (
         [f"ns({inner}, df = {df})"] for df in (3, 4, 6, 9) if count > df + 1 and rows >= 6 * df
     )

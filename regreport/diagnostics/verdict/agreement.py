@@ -1,26 +1,20 @@
 """Whether the interval methods lead to the same conclusions, and what to say where they do not."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
-from ...inference.estimates import Interval, Target
+from ...answers.statement import Tested
+from ...effects.claims import Claim
+from ...inference.estimates import Target
 from ...inference.methods import METHODS, suits
-from .claims import Claim
+from ...results.estimands import Change
+from ...results.intervals import Interval
+from ...results.verdict import Agreement
 from .evidence import Evidence
-from .statements import Statement
 
 # In half-widths. Sound methods differ by less on small samples, merely by how they count them.
 REAL_DIFFERENCE = 0.5
 UNEVEN = ("spread_uneven", "dispersion_over", "dispersion_under", "outliers_aside")
 NEARBY_P = 3  # p-values within this factor of the threshold are borderline
-
-
-@dataclass(frozen=True)
-class Agreement:
-    suited: list[str]  # the methods whose assumptions these data meet
-    dissent: list[tuple[Claim, list[str]]]  # suited methods that really differ
-    # For each statement: "", "picked", "borderline", "classical_near", "classical_far" or "odds".
-    remarks: list[str]
 
 
 def compare_methods(evidence: Evidence, concerns: Collection[str]) -> Agreement:
@@ -33,18 +27,14 @@ def compare_methods(evidence: Evidence, concerns: Collection[str]) -> Agreement:
         and not _misses_often(evidence, name)
         and any(estimates.of(claim.target, name).exists for claim in evidence.claims)
     ]
-    dissent, remarks, miss = [], [], 1 - evidence.task.level
+    dissent, remarks, miss = {}, [], 1 - evidence.task.level
     for statement in evidence.answer.statements:
         claim, remark = statement.claims[0], ""
         if statement.p_value < miss and not statement.is_clear:
             remark = "picked"
-        elif statement.groups:
+        elif statement.is_joint:
             remark = _on_groups(statement, miss)
-        elif (
-            claim.quantity
-            and statement.has_direction
-            and (own := estimates.of(claim.target)).exists
-        ):
+        elif statement.has_direction and (own := estimates.of(claim.target)).exists:
             others = {name: estimates.of(claim.target, name) for name in (*suited, "classical")}
             gaps = {
                 n: _gap(own, one)
@@ -52,7 +42,7 @@ def compare_methods(evidence: Evidence, concerns: Collection[str]) -> Agreement:
                 if one.exists and one.sign != own.sign
             }
             if far := [name for name in suited if gaps.get(name, 0) > REAL_DIFFERENCE]:
-                dissent.append((claim, far))
+                dissent[claim.estimand] = far
             if "classical" in gaps:
                 is_near = gaps["classical"] <= REAL_DIFFERENCE and _are_nearby(statement, miss)
                 remark = "classical_near" if is_near else "classical_far"
@@ -61,7 +51,7 @@ def compare_methods(evidence: Evidence, concerns: Collection[str]) -> Agreement:
             elif _odds_disagree(evidence, claim):
                 remark = "odds"
         remarks.append(remark)
-    return Agreement(suited, sorted(dissent, key=lambda pair: -len(pair[1])), remarks)
+    return Agreement(suited, dict(sorted(dissent.items(), key=lambda pair: -len(pair[1]))), remarks)
 
 
 def _gap(own: Interval, other: Interval) -> float:
@@ -70,14 +60,14 @@ def _gap(own: Interval, other: Interval) -> float:
     return 2 * abs(gap) / own.width
 
 
-def _on_groups(statement: Statement, miss: float) -> str:
+def _on_groups(statement: Tested, miss: float) -> str:
     low, high = sorted((statement.p_value, statement.classical_p))
     if not low < miss <= high:
         return ""
     return "classical_near" if _are_nearby(statement, miss) else "classical_far"
 
 
-def _are_nearby(statement: Statement, miss: float) -> bool:
+def _are_nearby(statement: Tested, miss: float) -> bool:
     low, high = sorted((statement.p_value, statement.classical_p))
     return low > miss / NEARBY_P and high < miss * NEARBY_P
 
@@ -93,13 +83,15 @@ def _misses_often(evidence: Evidence, method: str) -> bool:
 
 def _odds_disagree(evidence: Evidence, claim: Claim) -> bool:
     """Only where the effect is zero exactly if one coefficient is."""
-    fit, effect = evidence.fit, claim.effect
-    if not (fit.family.takes_trials and effect and len(effect.covariate.terms) == 1):
+    fit, change = evidence.fit, claim.estimand
+    if not (
+        fit.family.takes_trials and isinstance(change, Change) and len(claim.about[0].terms) == 1
+    ):
         return False
     own = [
         i
         for i, c in enumerate(fit.coefficients)
-        if c.term == effect.covariate.terms[0] and c.levels == (effect.level,)
+        if c.term == claim.about[0].terms[0] and c.levels == (change.level,)
     ]
     if not own or not fit.design.formula.intercept:
         return False

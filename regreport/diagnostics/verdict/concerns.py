@@ -1,22 +1,22 @@
 """The rows of the trust card. Each weighs the size of a problem as well as its p-value."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from ...core.arrays import evenly_spread, largest_known
+from ...design.weights import FEW_VALUES
+from ...effects.claims import Claim
 from ...inference.estimates import interval_of
 from ...inference.methods import METHODS
+from ...results.verdict import Concern
 from ..checks.collinearity import variance_inflation
 from ..checks.columns import baseline_terms
-from ..checks.data_faults import FEW_VALUES, LARGE_PILE
+from ..checks.data_faults import LARGE_PILE
 from ..checks.influence import tail_index
 from ..checks.tests import moments
-from .claims import Claim
 from .data_quality import data_quality
-from .evidence import FEW_DF, Evidence, Ruling, Status
+from .evidence import FEW_DF, Evidence, Ruling
 from .independence import independence, omitted
 from .influential_rows import influence
 from .linearity import linearity
@@ -30,22 +30,6 @@ TOO_UNEVEN_FOR_CHANCE = 0.005  # so one honest trial in 200 is doubted
 NO_MEAN_IN_SIGHT = 1.5  # a tail index; a skewed amount of money seldom shows less
 
 
-@dataclass(frozen=True)
-class Concern:
-    topic: str
-    case: str
-    status: Status
-    facts: Mapping[str, Any]
-
-    @property
-    def key(self) -> str:
-        return f"{self.topic}_{self.case}"
-
-    @property
-    def is_raised(self) -> bool:
-        return self.status in ("caution", "problem")
-
-
 def _p_value(evidence: Evidence, check: str) -> float:
     return evidence.checks[check].p_value if check in evidence.checks else np.nan
 
@@ -53,7 +37,7 @@ def _p_value(evidence: Evidence, check: str) -> float:
 def spread(evidence: Evidence) -> Ruling:
     fit, model = evidence.fit, evidence.spread
     assert model
-    if fit.design.rows.dependence.is_independent:
+    if fit.design.rows.is_independent:
         facts = against_recommended(evidence)
     else:  # the recommended interval also allows for dependence, which is another row's matter
         robust, of = METHODS["hc2"].compute(evidence.task), evidence.estimates.of
@@ -66,7 +50,9 @@ def spread(evidence: Evidence) -> Ruling:
     low, high = np.quantile(sizes, [0.1, 0.9])
     trend = np.corrcoef(np.log(sizes), fit.predictor)[0, 1] if high > low else 0
     source = model.shapes[0].source if model.shapes else None
-    facts |= {"tests": tests, "factor": high / low, "source": source, "trend": trend}
+    way = "" if not abs(trend) > 0.9 else "widens" if trend > 0 else "narrows"
+    facts |= {"tests": tests, "factor": high / low if high > 1.2 * low else None}
+    facts |= {"source": source, "way": way}
     is_off = abs(np.log(facts["ratio"])) > 0.1
     if (tests["breusch_pagan"] < 0.01 and is_off) or (
         high > 1.5 * low and (tests["breusch_pagan"] < 0.05 or high > 2.2 * low or is_off)
@@ -114,12 +100,8 @@ def normality(evidence: Evidence) -> Ruling:
 def calibration(evidence: Evidence) -> Ruling:
     assert evidence.classification
     bins = evidence.classification.bins
-    facts = {
-        "outside": bins.outside,
-        "bins": len(bins.observed),
-        "auc": evidence.classification.auc,
-    }
-    facts["gap"] = float(np.mean(np.abs(bins.observed - bins.predicted)))
+    gap = float(np.mean(np.abs(bins.observed - bins.predicted)))
+    facts = {"outside": bins.outside, "bins": len(bins.observed), "gap": gap}
     is_off = bins.outside > max(0.2 * len(bins.observed), 2) and facts["gap"] > 0.02
     return ("off", "caution", facts) if is_off else ("fine", "pass", facts)
 
@@ -130,9 +112,9 @@ def collinearity(evidence: Evidence) -> Ruling:
     if not evidence.inflation:
         return "single", "pass", {}
     worst = max(evidence.inflation, key=lambda inflation: inflation.widening)
-    stated = {name for c in evidence.claims if c.effect for name in c.effect.covariate.node.names}
+    stated = {name for c in evidence.claims if c.covariate for name in c.covariate.node.names}
     if worst.widening**2 < 5:
-        return "fine", "pass", {"worst": worst}
+        return "fine", "pass", {"worst": worst, "overlaps": worst.widening >= 1.01}
     # What only overlaps with baselines is no worse off than if they were absorbed.
     within = variance_inflation(evidence.fit, baseline_terms(evidence.fit.design))
     matters = any(i.widening**2 > 10 and stated & set(i.columns) for i in within)
@@ -146,7 +128,12 @@ def balance(evidence: Evidence) -> Ruling | None:
     found, worst = pairs[largest_known([-baseline.p_value for _, baseline in pairs])]
     if np.isnan(worst.p_value):
         return "untested", "unchecked", {}
-    facts = {"assigned": found.covariate, "worst": worst, "p_value": len(pairs) * worst.p_value}
+    facts = {
+        "assigned": found.variable.node,
+        "worst": worst.node,
+        "gap": worst.gap,
+        "p_value": len(pairs) * worst.p_value,
+    }
     is_odd = len(pairs) * worst.p_value < TOO_UNEVEN_FOR_CHANCE
     return ("uneven", "caution", facts) if is_odd else ("fine", "pass", facts)
 
@@ -165,7 +152,8 @@ def sample_size(evidence: Evidence) -> Ruling:
     claim, df = _least_covered(evidence), _effective_df(evidence)
     coverage, miss = evidence.estimates.of(claim.target).coverage, 1 - evidence.task.level
     events = evidence.classification
-    facts = {"df": df, "claim": claim, "coverage": coverage, "events": events}
+    facts = {"df": df, "claim": claim, "coverage": coverage}
+    facts["events"] = events and events.discrimination
     withheld = [c for c in evidence.claims if not evidence.estimates.of(c.target).exists]
     if withheld:
         is_all = len(withheld) == len(evidence.claims)
@@ -174,12 +162,12 @@ def sample_size(evidence: Evidence) -> Ruling:
     shortfall = evidence.task.level - coverage - noise
     if shortfall > min(0.025, max(miss, 0.01)):
         return "short", "problem" if shortfall > 0.07 else "caution", facts
-    if events and events.events_per_coefficient < EVENTS_PER_COEFFICIENT:
+    if events and events.discrimination.events_per_coefficient < EVENTS_PER_COEFFICIENT:
         return "events", "caution", facts
     fit = evidence.fit
     if fit.family.is_multiplicative and not (fit.design.y % 1).any():
         total = np.sum(fit.counts * fit.design.y)
-        stated = {t for c in evidence.claims if c.effect for t in c.effect.covariate.terms}
+        stated = {t for c in evidence.claims if c.covariate for t in c.covariate.terms}
         baselines = [-1, *{*baseline_terms(fit.design)} - stated]  # which bias no rate ratio
         slopes = max(int(np.sum(~np.isin(fit.term_of, baselines))), 1)
         if total < EVENTS_PER_COEFFICIENT * slopes:

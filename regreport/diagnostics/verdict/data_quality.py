@@ -1,13 +1,15 @@
 """Whether the rows and their values can be taken as they stand."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ...core.arrays import Array, largest_known
-from ...effects.refit import without_rows
+from ...effects.model import intervals_by
 from ..checks.data_faults import find_copies, find_pile
+from ..checks.left_out import meaning_of
 from .evidence import Evidence, Ruling
 
 HEAVY_LOSS = 0.15  # of the rows: if they differ by one standard deviation, means move by as much
@@ -45,8 +47,9 @@ def _faults(evidence: Evidence) -> Iterator[Ruling]:
     ):
         # Zeros are real values and no cap, so comparisons of groups' means stay right.
         is_real = pile.value == 0 and not pile.is_top
-        effects = [claim.effect for claim in evidence.claims if claim.effect]
-        is_harmless = is_real and all(effect.covariate.has_groups for effect in effects)
+        is_harmless = is_real and all(
+            c.covariate.has_groups for c in evidence.claims if c.covariate
+        )
         case = "zeros_counted" if is_harmless else "zeros" if is_real else "pile"
         yield case, "allowed" if is_harmless else "caution", {"pile": pile}
     rows = design.rows
@@ -54,13 +57,14 @@ def _faults(evidence: Evidence) -> Iterator[Ruling]:
     is_selective = found and found.is_selective and share > SOME_LOSS
     if share > HEAVY_LOSS or is_selective:
         columns = sorted(rows.lost, key=rows.lost.__getitem__, reverse=True)
-        yield "missing", "caution", {"share": share, "columns": columns}
+        meaning = meaning_of(found)
+        yield "missing", "caution", {"share": share, "columns": columns, "meaning": meaning}
 
 
 def _without(evidence: Evidence, rows: Array) -> dict[str, Any]:
     """The claim that changes most without the rows, and what it becomes."""
     claims = evidence.claims
-    refits = without_rows(evidence.fit, [c.quantity for c in claims], rows, evidence.task.level)
+    refits = intervals_by(partial(evidence.model.without_rows, rows), evidence.estimands)
     own = [evidence.estimates.of(claim.target) for claim in claims]
     changes = [
         (abs(refit.lower - before.lower) + abs(refit.upper - before.upper)) / refit.width

@@ -2,35 +2,35 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
+from ...answers.choice import Answer
 from ...core.column import Column
+from ...effects.claims import Claim
+from ...effects.model import Model
 from ...inference.coverage.audit import Audit
 from ...inference.estimates import Estimates
 from ...inference.task import IntervalTask
 from ...model.fit import Fit
 from ...model.spread import Spread
-from ..checks.balance import Balance
+from ...results.checks import Balance, Check, Inflation
+from ...results.estimands import Estimand
+from ...results.verdict import Status
 from ..checks.classification import Classification
-from ..checks.collinearity import Inflation
 from ..checks.data_faults import Lagged
 from ..checks.form import Form
 from ..checks.influence import Influence
 from ..checks.left_out import LeftOut
 from ..checks.omitted import Search
 from ..checks.structure import Suspicion
-from ..checks.tests import Check
-from .claims import Claim
-from .statements import Answer
 
 FEW_DF = 10  # with fewer residual degrees of freedom, a passed test means nothing
-Status = Literal["pass", "allowed", "unchecked", "caution", "problem"]
 Ruling = tuple[str, Status, dict[str, Any]]  # the case, its status, and the facts for its wording
 
 
 @dataclass(frozen=True)
 class Evidence:
-    fit: Fit
+    model: Model
     task: IntervalTask
     estimates: Estimates
     answer: Answer
@@ -47,6 +47,14 @@ class Evidence:
     balances: list[Balance]
     left_out: LeftOut | None
     audit: Audit | None = None
+
+    @property
+    def fit(self) -> Fit:
+        return self.model.fit
+
+    @property
+    def estimands(self) -> list[Estimand]:
+        return [claim.estimand for claim in self.claims]
 
     @property
     def claims(self) -> list[Claim]:

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from ...core.errors import InputError
-from ...effects.refit import with_term
-from ...inference.estimates import Interval, Target, interval_of
-from ...model.lags import series_column
+from ...design.columns.lags import series_column
+from ...inference.estimates import Target, interval_of
+from ...model.dependence.choice import dependence_of
+from ...results.intervals import Interval
+from ...results.verdict import Status
 from ..checks.columns import factors_of, is_sparse
 from ..checks.omitted import FEWEST_DF
-from .evidence import Evidence, Ruling, Status
+from .evidence import Evidence, Ruling
 from .widths import against_recommended
 
 FEWEST_RETURNS = 14  # times that a series comes back to its mean
@@ -28,6 +30,7 @@ def independence(evidence: Evidence) -> Ruling:
         centres = np.array([[other.target.estimate] for other in evidence.claims])
         wider = interval_of(Target(claim.target.estimate, found.contrast), found.bounds, centres)
         facts = {"found": found, "claim": claim, "wider": wider}
+        facts["is_used"] = found.column in evidence.fit.design.columns
         if found.kind == "panel":
             return found.kind, "problem", facts
         if found.kind not in ("clusters", "series"):
@@ -35,7 +38,7 @@ def independence(evidence: Evidence) -> Ruling:
         # Files are sorted in many ways, so their bare order must be strong evidence.
         is_sure = found.column or found.correlation > STRONG_CORRELATION
         return "undeclared", "problem" if is_sure else "caution", facts
-    if rows.dependence.is_independent:
+    if rows.is_independent:
         columns = [name for name in evidence.unused if not is_sparse(evidence.unused[name])]
         is_searched = evidence.fit.df >= FEWEST_DF
         return "assumed", "unchecked", {"columns": len(columns), "searched": is_searched}
@@ -44,7 +47,7 @@ def independence(evidence: Evidence) -> Ruling:
     # Half the statistic is 1 − ρ, so this counts how often the residuals come back.
     if watson < 0.5 and len(rows) * watson / 2 < FEWEST_RETURNS:
         return "drifting", "problem", facts
-    return rows.dependence.name, "allowed", facts
+    return dependence_of(rows).name, "allowed", facts
 
 
 def _short_panel(evidence: Evidence) -> Ruling | None:
@@ -90,12 +93,10 @@ def omitted(evidence: Evidence) -> Ruling | None:
         return ("untried", "unchecked", facts) if search.untried else ("fine", "pass", facts)
     found = search.found[0]
     claim = evidence.claims[found.contrast]
-    facts = {"found": found, "claim": claim}
+    facts = {"found": found, "claim": claim, "about": [one.node for one in claim.about]}
     if found.kind == "period":
         return "period", "problem", facts
     refit = Interval(claim.target.estimate + found.shift, np.nan, np.nan)
     with suppress(InputError):  # too many levels, or they separate the outcomes
-        (refit,) = with_term(
-            evidence.fit, [claim.quantity], found.term, evidence.unused, evidence.task.level
-        )
+        refit = evidence.model.with_term(found.term, evidence.unused).interval(claim.estimand)
     return "category", "caution", facts | {"refit": refit}

@@ -1,12 +1,13 @@
 """Whether the answer leans on a few rows or on one cluster."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ...core.arrays import Array
-from ...effects.refit import without_rows
+from ...effects.model import intervals_by
 from ...inference.methods import suits
 from ...inference.recommended import narrowed
 from ...model.fit import Fit
@@ -28,13 +29,8 @@ def influence(evidence: Evidence) -> Ruling | None:
     best: dict[str, Any] = {"size": -1.0}
     has_failed = False
     for units, rows in _suspects(evidence, errors):
-        refits = without_rows(
-            evidence.fit,
-            [claim.quantity for claim in claims],
-            rows,
-            None,
-            dependence.is_independent,
-        )
+        without = partial(evidence.model.without_rows, rows, dependence.is_independent)
+        refits = intervals_by(without, evidence.estimands, only_estimates=True)
         for claim, error, refit in zip(claims, errors, refits, strict=True):
             size = abs(refit.estimate - claim.target.estimate) / error
             has_failed |= bool(np.isnan(refit.estimate) and np.isfinite(error))
@@ -44,7 +40,9 @@ def influence(evidence: Evidence) -> Ruling | None:
     if "claim" not in best:
         return "untested", "unchecked", {}
     measures = evidence.influence
-    best |= {"cooks": measures.cooks_distance.max(), "outlier_p": measures.outlier_p}
+    best["units"] = evidence.fit.design.rows.named_units(best["units"])
+    best["cooks"] = measures.cooks_distance.max()
+    best["outlier_p"] = measures.outlier_p if measures.outlier_p < 0.05 else np.nan
     before, after = best["claim"].target.estimate, best["refit"].estimate
     is_dominant = dependence.is_independent and best["cooks"] > 1 and best["size"] > 0.8
     if (is_dominant or best["size"] > dependence.large_shift) and abs(after - before) > 0.1 * abs(

@@ -6,9 +6,11 @@ import numpy as np
 
 from ...core.arrays import standardised
 from ...core.errors import InputError
+from ...core.options import WeightKind
+from ...design.design import Design
 from ...inference.task import task_of
-from ...model.design import Design
-from ...model.fit import Fit, fit_model
+from ...model.fit import Fit
+from ...model.fitting import fit_model
 from ..checks.form import Form, MissingTerm, assess_form
 from .evidence import FEW_DF, Evidence, Ruling
 
@@ -49,7 +51,7 @@ def _shape(evidence: Evidence, fit: Fit, form: Form) -> Ruling:
         means = np.unique(standardised(fit.predictor)[:5000].round(9))
         is_free = not has_shape or len(means) <= fit.rank < fit.df
         return ("free", "pass", {}) if is_free else ("untested", "unchecked", {})
-    facts = {"sign": sign}
+    facts = {"sign": sign, "is_faint": sign.p_value >= 0.5}
 
     def size(addition: MissingTerm) -> float:
         # A yes/no outcome is mostly noise, so the shift in log odds counts: doubled odds make 0.1.
@@ -62,7 +64,9 @@ def _shape(evidence: Evidence, fit: Fit, form: Form) -> Ruling:
     if sign.p_value < 0.03 and size(sign) >= 0.03:
         return "likely", "caution", facts
     # The classical test is far too eager on counts that scatter unevenly, or under survey weights.
-    is_even = not fit.family.is_multiplicative and fit.design.rows.weight_kind != "sampling"
+    is_even = (
+        not fit.family.is_multiplicative and fit.design.rows.weight_kind is not WeightKind.SAMPLING
+    )
     for other in filter(None, (form.best, form.bend) if is_even else ()):
         if other.classical_p < 0.001 and size(other) >= 0.10:
             return "doubtful", "caution", facts | {"sign": other}

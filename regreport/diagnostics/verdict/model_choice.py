@@ -1,15 +1,17 @@
 """What the family and the weights do to the answer: dispersion, rows set aside, weighting."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.special import chdtrc
 
 from ...core.arrays import largest_known
-from ...effects.refit import on_design
-from ...model.design import Design
-from ...model.families import family_named
+from ...core.options import WeightKind
+from ...design.design import Design
+from ...effects.model import intervals_by
+from ...model.families.base import family_named
 from ...model.fit import Fit
 from .evidence import Evidence, Ruling
 from .widths import against_recommended
@@ -23,8 +25,8 @@ def dispersion(evidence: Evidence) -> Ruling | None:
     if rows.is_tallied:
         return "assumed", "allowed", {"statistic": fit.residuals @ fit.residuals, "df": fit.df}
     if rows.outcomes is not None:
-        return _of_few_rows(fit) if rows.dependence.is_independent else None
-    if fit.family.takes_trials and rows.weight_kind != "trials":
+        return _of_few_rows(fit) if rows.is_independent else None
+    if fit.family.takes_trials and rows.weight_kind is not WeightKind.TRIALS:
         return None
     y, factor = fit.design.y, float(np.sum(fit.own_residuals**2 * fit.counts) / fit.df)
     facts = against_recommended(evidence) | {"factor": factor, "zeros": None}
@@ -63,7 +65,9 @@ def outliers(evidence: Evidence) -> Ruling:
     fit = evidence.fit
     assert fit.set_aside is not None
     facts = _otherwise(evidence, replace(fit.design, family=family_named("linear")))
-    facts["rows"] = fit.set_aside[np.argsort(-np.abs(fit.own_residuals[fit.set_aside]))]
+    rows = fit.set_aside[np.argsort(-np.abs(fit.own_residuals[fit.set_aside]))]
+    rows[: 5 if len(rows) > 6 else 6].sort()  # the furthest are named, in the order of the file
+    facts["rows"] = fit.design.rows.named_rows(rows)
     if len(fit.set_aside) > MOST_ASIDE * fit.rows:
         return "many", "caution", facts
     return ("aside", "allowed", facts) if len(fit.set_aside) else ("none", "pass", facts)
@@ -71,9 +75,9 @@ def outliers(evidence: Evidence) -> Ruling:
 
 def weighting(evidence: Evidence) -> Ruling | None:
     design = evidence.fit.design
-    if design.rows.weight_kind != "sampling":
+    if design.rows.weight_kind is not WeightKind.SAMPLING:
         return None
-    rows = replace(design.rows, weights=None, weight_kind="precision")
+    rows = replace(design.rows, weights=None, weight_kind=WeightKind.PRECISION)
     facts = _otherwise(evidence, replace(design, rows=rows))
     if np.isnan(facts["refit"].estimate):
         return "untested", "unchecked", facts
@@ -83,7 +87,7 @@ def weighting(evidence: Evidence) -> Ruling | None:
 def _otherwise(evidence: Evidence, design: Design) -> dict[str, Any]:
     """The claim that another way of fitting moves most, and whether it moves by a half-width."""
     claims = evidence.claims
-    refits = on_design(design, [claim.quantity for claim in claims], evidence.task.level)
+    refits = intervals_by(partial(evidence.model.refitted, design), evidence.estimands)
     own = [evidence.estimates.of(claim.target) for claim in claims]
     moves = [
         2 * abs(a.estimate - b.estimate) / np.fmin(a.width, b.width)

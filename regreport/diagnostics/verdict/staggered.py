@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...inference.recommended import narrowed
+from ...results.estimands import Change
 from ..checks.columns import factors_of
 from .evidence import Evidence, Ruling
 
@@ -15,9 +16,10 @@ MOST_UNITS = 5  # the largest factors, of which one names the units
 def staggered(evidence: Evidence) -> Ruling | None:
     factors = sorted(factors_of(evidence.fit.design).items(), key=lambda pair: -pair[1].max())
     for claim in evidence.claims:
-        if not (claim.effect and claim.effect.step.is_fixed) or claim.effect.within:
+        change = claim.estimand
+        if not (isinstance(change, Change) and change.step.is_fixed) or change.within:
             continue
-        covariate = claim.effect.covariate
+        covariate = claim.about[0]
         others = [pair for pair in factors if (pair[0],) != tuple(covariate.node.names)]
         if len(others) < 2 or len(covariate.column.levels) > 2:
             continue
@@ -31,7 +33,12 @@ def staggered(evidence: Evidence) -> Ruling | None:
                     a = narrowed(evidence.task, [claim.target]).geometry.a[:, 0]
                     weights = sign * (a * evidence.fit.root_weights)[is_on]
                     negative = -weights[weights < 0].sum() / weights.sum()
-                    facts = {"claim": claim, "unit": unit, "starts": starts, "negative": negative}
+                    facts = {
+                        "about": [covariate.node],
+                        "unit": unit,
+                        "starts": starts,
+                        "negative": negative,
+                    }
                     facts["share"] = np.mean(weights < -1e-9 * weights.max())
                     # Even weights that are all positive are not those of the typical effect.
                     return "starts", "caution", facts

@@ -8,15 +8,17 @@ import numpy as np
 from scipy.special import ndtri
 
 from ...core.arrays import Array
+from ...core.options import PAIRS
 from ...core.streams import stream
 from ...core.threads import reported, slices
 from ...model import budget
 from ...model.dependence.base import Simulator
+from ...model.families.base import estimator_of
 from ...model.families.newton import Newton
 from ...model.fit import Fit
 from ...model.spread import Spread
 from ..expressions import Curved
-from ..methods import METHODS, PAIRS
+from ..methods import METHODS
 from ..task import Bounds, IntervalTask
 from .tally import Coverage, tally
 
@@ -112,7 +114,7 @@ def _refitted(
 ) -> Iterator[IntervalTask]:
     own, directions = task.refitting, task.geometry.directions
     assert own
-    responses = fit.family.like_data(fit, task.geometry.dependence, rng, runs)
+    responses = estimator_of(fit).like_data(fit, task.geometry.dependence, rng, runs)
     refits = Newton(own.equations, own.z).fit(responses, own.weights, own.predictor)
     for run in np.flatnonzero(refits.converged):
         solution = (responses[run], refits.predictor[run], own.weights)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,8 @@ from scipy.special import fdtrc
 
 from ...core.arrays import Array, ratio, row_squares, standardised
 from ...resampling.units import Units
-from .base import STRONGEST, Dependence, Simulator, latent_correlation, resampled
+from .base import STRONGEST, Dependence, Geometry, Simulator, latent_correlation, resampled
 from .leave_out import ClusterSpectra, crossed_moments, inverse_root, is_small
-
-if TYPE_CHECKING:
-    from ..geometry import Geometry
 
 MOST_JOINT_CELLS = 5e7  # 400 MB
 
@@ -47,14 +44,14 @@ class Clusters(Dependence):
     def totals(self, by_row: Array) -> Array:
         return self.units.totals(by_row)
 
-    def spectra(self, geometry: "Geometry") -> ClusterSpectra:
+    def spectra(self, geometry: Geometry) -> ClusterSpectra:
         across = None if geometry.absorbs_within_units else geometry.absorbed
         return ClusterSpectra(geometry.q, self.codes, self.units, across=across)
 
-    def squared_scores(self, geometry: "Geometry", residuals: Array) -> Array:
+    def squared_scores(self, geometry: Geometry, residuals: Array) -> Array:
         return squared_totals(self.units, geometry.leave_out.weights, residuals)
 
-    def joint_correction(self, geometry: "Geometry", weights: Array) -> tuple[Array, float]:
+    def joint_correction(self, geometry: Geometry, weights: Array) -> tuple[Array, float]:
         basis, count, size = geometry.split_basis, self.units.count, weights.shape[1]
         q, groups = basis.q, basis.groups
         if count * q.shape[1] * size > MOST_JOINT_CELLS:
@@ -95,9 +92,7 @@ class Clusters(Dependence):
         size = np.mean(np.bincount(self.codes)[self.codes])
         return float(1 + (size - 1) * self.shared_share(residuals) ** 2)
 
-    def errors(
-        self, geometry: "Geometry", residuals: Array, sizes: Array, pool: Array
-    ) -> Simulator:
+    def errors(self, geometry: Geometry, residuals: Array, sizes: Array, pool: Array) -> Simulator:
         """A shared and an own part, blended with whole clusters' residuals under random signs.
 
         The signs keep any pattern within a cluster, but with few clusters also its noise.

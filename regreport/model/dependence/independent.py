@@ -2,18 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
 
 from ...core.arrays import Array, ratio, row_squares, standardised
 from ...resampling.units import Units
-from .base import Dependence, Simulator, resampled
+from .base import Dependence, Geometry, Simulator, resampled
 from .leave_out import crossed_moments, inverse_root, is_small
-
-if TYPE_CHECKING:
-    from ..geometry import Geometry
 
 
 class Independent(Dependence):
@@ -34,10 +31,10 @@ class Independent(Dependence):
     def rearranged(self, residuals: Array, rng: Generator, size: int) -> Array:
         return rng.permuted(np.tile(residuals, (size, 1)), axis=1).T
 
-    def squared_scores(self, geometry: "Geometry", residuals: Array) -> Array:
+    def squared_scores(self, geometry: Geometry, residuals: Array) -> Array:
         return (geometry.leave_out.weights**2).T @ geometry.per_case(residuals**2)
 
-    def correction(self, geometry: "Geometry") -> tuple[Array, Array]:
+    def correction(self, geometry: Geometry) -> tuple[Array, Array]:
         """Where some rows are bound to vary more, fewer of them carry the sum."""
         scale, df = super().correction(geometry)
         if np.ndim(variances := self._likely_variances(geometry)) == 0:
@@ -46,12 +43,12 @@ class Independent(Dependence):
         squares = geometry.per_case(parts**2).sum(axis=0)
         return scale, np.fmin(df, ratio(parts.sum(axis=0) ** 2, squares))
 
-    def _likely_variances(self, geometry: "Geometry") -> Array | float:
+    def _likely_variances(self, geometry: Geometry) -> Array | float:
         """For counts, midway between Poisson spread and one in proportion to the mean."""
         is_count = geometry.family.is_multiplicative
         return geometry.per_case(geometry.root_weights, 0.5) if is_count else 1.0
 
-    def joint_correction(self, geometry: "Geometry", weights: Array) -> tuple[Array, float]:
+    def joint_correction(self, geometry: Geometry, weights: Array) -> tuple[Array, float]:
         q, leverage, size = geometry.q, geometry.leverage, weights.shape[1]
         weights = weights @ inverse_root((weights.T * (1 - leverage)) @ weights)
         fourth = geometry.per_case(row_squares(weights) ** 2)
@@ -62,7 +59,7 @@ class Independent(Dependence):
             total = 2 * (1 - leverage) @ fourth
         return weights, size * (size + 1) / total
 
-    def joint_variance(self, geometry: "Geometry", weights: Array, residuals: Array) -> Array:
+    def joint_variance(self, geometry: Geometry, weights: Array, residuals: Array) -> Array:
         residuals = geometry.per_case(residuals, 0.5)
         if (size := weights.shape[1]) >= residuals.shape[1]:
             return super().joint_variance(geometry, weights, residuals)
@@ -70,9 +67,7 @@ class Independent(Dependence):
         products = (weights[:, :, None] * weights[:, None, :]).reshape(-1, size**2)
         return ((residuals**2).T @ products).reshape(-1, size, size)
 
-    def errors(
-        self, geometry: "Geometry", residuals: Array, sizes: Array, pool: Array
-    ) -> Simulator:
+    def errors(self, geometry: Geometry, residuals: Array, sizes: Array, pool: Array) -> Simulator:
         pool = standardised(pool)
         return lambda rng, runs: sizes[:, None] * resampled(pool, rng, self.rows, runs)
 
@@ -84,7 +79,7 @@ class Sampled(Independent):
     methods = ("jackknife", "hc1", "hc2", "hc3")
     weights: Array
 
-    def _likely_variances(self, geometry: "Geometry") -> Array | float:
+    def _likely_variances(self, geometry: Geometry) -> Array | float:
         return self.weights * super()._likely_variances(geometry)
 
     def rearranged(self, residuals: Array, rng: Generator, size: int) -> Array:
@@ -120,16 +115,16 @@ class Tallied(Independent):
         "wild",
     )  # fmt: skip
 
-    def variance(self, geometry: "Geometry", residuals: Array) -> Array:
+    def variance(self, geometry: Geometry, residuals: Array) -> Array:
         return np.outer(row_squares(geometry.directions), np.ones(residuals.shape[1]))
 
-    def correction(self, geometry: "Geometry") -> tuple[Array, Array]:
+    def correction(self, geometry: Geometry) -> tuple[Array, Array]:
         return np.ones(len(geometry.directions)), np.full(len(geometry.directions), np.inf)
 
-    def joint_correction(self, geometry: "Geometry", weights: Array) -> tuple[Array, float]:
+    def joint_correction(self, geometry: Geometry, weights: Array) -> tuple[Array, float]:
         return weights, 1e9
 
-    def joint_variance(self, geometry: "Geometry", weights: Array, residuals: Array) -> Array:
+    def joint_variance(self, geometry: Geometry, weights: Array, residuals: Array) -> Array:
         return np.tile(np.eye(weights.shape[1]), (residuals.shape[1], 1, 1))
 
 

@@ -3,18 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from ...core.arrays import Array, ratio, standardised
 from ...resampling.units import Units, block_length
-from .base import STRONGEST, Dependence, Simulator, latent_correlation, resampled
+from .base import STRONGEST, Dependence, Geometry, Simulator, latent_correlation, resampled
 from .cosines import cosine_scores, design_correction, smooth_to_rough
-
-if TYPE_CHECKING:
-    from ..geometry import Geometry
 
 MOST_LAGS = 4  # enough for a quarterly season
 BURN_IN = 100  # steps in which a simulated series forgets its start
@@ -46,18 +43,18 @@ class Series(Dependence):
     def group_of_row(self) -> Array:
         return np.arange(self.rows) // self.block
 
-    def squared_scores(self, geometry: "Geometry", residuals: Array) -> Array:
+    def squared_scores(self, geometry: Geometry, residuals: Array) -> Array:
         components = (cosine_scores(a[:, None] * residuals) for a in geometry.a.T)
         return np.array([np.mean(part**2, axis=0) for part in components])
 
-    def correction(self, geometry: "Geometry") -> tuple[Array, Array]:
+    def correction(self, geometry: Geometry) -> tuple[Array, Array]:
         return design_correction(geometry.q, geometry.a)
 
-    def joint_correction(self, geometry: "Geometry", weights: Array) -> tuple[Array, float]:
+    def joint_correction(self, geometry: Geometry, weights: Array) -> tuple[Array, float]:
         df = design_correction(geometry.q, geometry.a @ smooth_to_rough(geometry.a))[1]
         return geometry.a, float(np.mean(df))
 
-    def joint_variance(self, geometry: "Geometry", weights: Array, residuals: Array) -> Array:
+    def joint_variance(self, geometry: Geometry, weights: Array, residuals: Array) -> Array:
         weights = weights @ (axes := smooth_to_rough(weights))
         scores = np.array([cosine_scores(weights * e[:, None]) for e in residuals.T])
         scores *= np.sqrt(design_correction(geometry.q, weights)[0] / scores.shape[1])
@@ -80,9 +77,7 @@ class Series(Dependence):
         squared = min(float(_lag_one(residuals)) ** 2, 0.9)
         return (1 + squared) / (1 - squared)
 
-    def errors(
-        self, geometry: "Geometry", residuals: Array, sizes: Array, pool: Array
-    ) -> Simulator:
+    def errors(self, geometry: Geometry, residuals: Array, sizes: Array, pool: Array) -> Simulator:
         lags, innovations = _fitted_lags(series := standardised(residuals / sizes))
 
         def simulate(rng: Generator, runs: int) -> Array:

@@ -2,19 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
 from ...core.arrays import Array, standardised
-from .base import STRONGEST, Simulator, latent_correlation, resampled
+from .base import STRONGEST, Geometry, Simulator, latent_correlation, resampled
 from .clusters import Clusters
 from .leave_out import ClusterSpectra
-
-if TYPE_CHECKING:
-    from ..geometry import Geometry
 
 
 @dataclass(frozen=True)
@@ -34,17 +31,17 @@ class TwoWay(Clusters):
         cells = pd.factorize(self.codes * (self.others.max() + 1) + self.others)[0]
         return Clusters.of(self.codes), Clusters.of(self.others), Clusters.of(cells)
 
-    def spectra(self, geometry: "Geometry") -> ClusterSpectra:
+    def spectra(self, geometry: Geometry) -> ClusterSpectra:
         spectra = geometry.ways[0].spectra
         assert isinstance(spectra, ClusterSpectra)
         return spectra
 
-    def variance(self, geometry: "Geometry", residuals: Array) -> Array:
+    def variance(self, geometry: Geometry, residuals: Array) -> Array:
         """The sum can fall below a part by chance, so the largest is taken."""
         one, other, cells = (way.dependence.variance(way, residuals) for way in geometry.ways)
         return np.maximum(np.maximum(one, other), one + other - cells)
 
-    def correction(self, geometry: "Geometry") -> tuple[Array, Array]:
+    def correction(self, geometry: Geometry) -> tuple[Array, Array]:
         one, other, _ = geometry.ways
         return one.correction[0], np.minimum(one.correction[1], other.correction[1])
 
@@ -55,9 +52,7 @@ class TwoWay(Clusters):
         one, other = (way.test_inflation(basis, constant, left) for way in self.ways[:2])
         return one[0] + other[0] - 1, min(one[1], other[1])
 
-    def errors(
-        self, geometry: "Geometry", residuals: Array, sizes: Array, pool: Array
-    ) -> Simulator:
+    def errors(self, geometry: Geometry, residuals: Array, sizes: Array, pool: Array) -> Simulator:
         shares, pool = (
             [way.shared_share(residuals / sizes) for way in self.ways[:2]],
             standardised(pool),

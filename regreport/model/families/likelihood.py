@@ -10,18 +10,20 @@ from numpy.random import Generator
 
 from ...core.arrays import Array
 from ...core.errors import InputError, literal
+from ...core.options import WeightKind
 from ...core.shells import where_option
+from ...design.design import Design
 from ...formula.nodes import Node
-from ..design import Design
+from ...results.model import Summary
 from ..factorise import Basis, factorise
 from ..fit import Fit
-from .base import Family, Summary
+from .base import Estimator
 from .newton import MOST_STEPS, Newton, Refitting
 
 SMALLEST_VARIANCE = 1e-30  # keeps the Pearson residual of a certain outcome finite
 
 
-class LikelihoodFamily(Family):
+class LikelihoodFamily(Estimator):
     has_identity_link, has_dispersion = False, False
     methods = ("profile", "parametric")
     checks: ClassVar[tuple[str, ...]] = ("link",)
@@ -107,7 +109,7 @@ class LikelihoodFamily(Family):
 
         design = fit.design
         offset, weights = design.offset + 0 * y, design.weights
-        if design.rows.weight_kind == "trials":
+        if design.rows.weight_kind is WeightKind.TRIALS:
             counts = np.column_stack([y * weights, (1 - y) * weights]).round()
             return GLM(pd.DataFrame(counts, y.index), x, self.distribution(), offset).fit(
                 fit.estimates

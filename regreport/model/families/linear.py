@@ -10,18 +10,19 @@ from ...core.arrays import Array
 from ...core.column import Column
 from ...core.errors import InputError, listed, literal
 from ...core.findings import Finding, ResponseCoded, TwoValuedResponse
+from ...design.design import Design
+from ...design.sample import Sample
 from ...formula.nodes import Node
 from ...formula.operators import numeric
-from ..design import Design
+from ...results.model import Summary
 from ..factorise import Basis
 from ..fit import Fit
-from ..sample import Sample
-from .base import Family, Summary
+from .base import Estimator
 
 MOST_REPEATED_CELLS = 20_000_000  # of a table of frequencies, written out case by case
 
 
-class Linear(Family):
+class Linear(Estimator):
     name, has_identity_link, has_dispersion = "linear", True, True
     is_least_squares = True
     methods: ClassVar[tuple[str, ...]] = ("pairs_studentized", "residual", "wild", "parametric")

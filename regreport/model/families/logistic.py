@@ -9,11 +9,12 @@ from ...core.arrays import Array
 from ...core.column import Column, number_text
 from ...core.errors import InputError, listed, literal, quoted
 from ...core.findings import Event, Finding
+from ...core.options import WeightKind
+from ...design.design import Design
+from ...design.sample import Sample
 from ...formula.nodes import Node
 from ..dependence.base import Dependence
-from ..design import Design
 from ..fit import Fit
-from ..sample import Sample
 from .likelihood import LikelihoodFamily, by_ranks, levels_without, way_out
 
 LONGEST_STEP = 8.0  # in log odds: a full Newton step can overshoot far from the optimum
@@ -51,7 +52,7 @@ class Logistic(LikelihoodFamily):
         return -(weights * (losses - entr(y) - entr(1 - y))).sum(axis=-1)
 
     def of_perfect_fit(self, design: Design) -> float:
-        if design.rows.weight_kind != "trials":
+        if design.rows.weight_kind is not WeightKind.TRIALS:
             return 0.0
         y, trials = design.y, design.weights
         ways = gammaln(trials + 1) - gammaln(trials * y + 1) - gammaln(trials * (1 - y) + 1)
@@ -67,7 +68,7 @@ class Logistic(LikelihoodFamily):
 
     def like_data(self, fit: Fit, dependence: Dependence, rng: Generator, runs: int) -> Array:
         noise, chance = dependence.latent_noise(fit.residuals, rng, runs).T, fit.fitted
-        if fit.design.rows.weight_kind != "trials":
+        if fit.design.rows.weight_kind is not WeightKind.TRIALS:
             return (noise < ndtri(chance)).astype(float)
         # Each row's own chance varies as much as it takes to give the scatter that was seen.
         trials = fit.design.weights
@@ -77,7 +78,7 @@ class Logistic(LikelihoodFamily):
         return by_ranks(rng.binomial(trials.astype(int), chances) / trials, noise)
 
     def response(self, node: Node, value: Column, rows: Sample) -> tuple[Array, str, list[Finding]]:
-        if rows.weight_kind == "trials" or rows.outcomes is not None:
+        if rows.weight_kind is WeightKind.TRIALS or rows.outcomes is not None:
             return value.values, "", []
         factor = value.as_factor()
         levels = factor.present_levels()

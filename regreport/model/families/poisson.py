@@ -12,13 +12,13 @@ from ...core.arrays import Array
 from ...core.column import Column
 from ...core.errors import InputError, listed
 from ...core.findings import Finding
+from ...design.design import Design
+from ...design.sample import Sample
+from ...design.weights import FEWEST_GROUPS
 from ...formula.nodes import Node
 from ..dependence.base import Dependence
-from ..design import Design
 from ..factorise import Basis
 from ..fit import Fit
-from ..sample import Sample
-from ..weights import FEWEST_GROUPS
 from .likelihood import LikelihoodFamily, by_ranks, levels_without, way_out
 from .linear import FAMILY as LINEAR
 
@@ -87,7 +87,7 @@ class Poisson(LikelihoodFamily):
     def is_short_table(self, design: Design, parameters: int) -> bool:
         """Whole counts, one to each cell of a few groupings, and too few to show their scatter."""
         rows, evaluate = design.rows, design.evaluator()
-        is_plain = rows.dependence.is_independent and rows.weights is None
+        is_plain = rows.is_independent and rows.weights is None
         if not is_plain or len(rows) - parameters >= FEWEST_GROUPS or (design.y % 1).any():
             return False
         nodes = (*design.formula.variables, *chain(*design.formula.absorbed))

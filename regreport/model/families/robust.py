@@ -8,12 +8,13 @@ from numpy.random import Generator
 
 from ...core.arrays import Array
 from ...core.errors import InputError, quoted
+from ...core.options import WeightKind
+from ...design.design import Design
+from ...results.model import Summary
 from ..dependence.base import Dependence
-from ..design import Design
 from ..factorise import Basis, factorise
 from ..fit import Fit
 from . import bisquare
-from .base import Summary
 from .linear import Linear
 from .newton import Newton, Refitting
 
@@ -113,7 +114,7 @@ def _by_reweighting(q: Array, y: Array, start: Array) -> Array:
 
 def _refuse_unsuited(design: Design, basis: Basis) -> None:
     rows, rank = basis.q.shape
-    if design.rows.weight_kind == "sampling" or design.rows.counts is not None:
+    if design.rows.weight_kind is WeightKind.SAMPLING or design.rows.counts is not None:
         raise InputError(
             "--family robust judges each row alike, so it takes no sampling weights, and "
             "frequencies only up to 5,000 cases."

@@ -1,36 +1,22 @@
 """Marks, axes and labels that the charts share."""
 
 import textwrap
-import unicodedata
 from typing import Any
 
 import numpy as np
 
 from ...core.arrays import GOLDEN, Array, evenly_spread
 from ...core.column import date_text
-from .. import digits
+from ...core.text_width import text_width
 from ..document import Text, plain
+from ..text import digits
 from .canvas import Canvas
 from .colours import DOTS, MUTED, SECONDARY
 
 VECTOR_DOTS = 1200
 MOST_DOTS = 12_000
-FEWEST_TO_SMOOTH = 15
-LETTER_WIDTH = 0.057  # inches
 LINE_STYLES = ("-", "--", "-.", ":")
 MARKERS = ("o", "s", "^", "D")
-
-
-def text_width(text: str) -> float:
-    """In inches, by counting letters; an East Asian one is nearly twice as wide."""
-    widths = (
-        sum(
-            1.85 if unicodedata.east_asian_width(c) in "WF" else 1.15 if c.isupper() else 1
-            for c in line
-        )
-        for line in text.split("\n")
-    )
-    return LETTER_WIDTH * max(widths)
 
 
 def fitted_text(text: Text, inches: float, lines: int = 1) -> str:
@@ -161,24 +147,6 @@ def dots(axes: Any, x: Array, y: Array, colour: str = DOTS, size: float = 3.8) -
 
 def jitter(count: int, width: float) -> Array:
     return ((np.arange(count) * GOLDEN) % 1 - 0.5) * width
-
-
-def smooth(x: Array, y: Array) -> tuple[Array, Array]:
-    """A local linear fit over the nearest half of the rows."""
-    rows = evenly_spread(len(x), 5000)
-    x, y = x[rows], y[rows]
-    if len(distinct := np.unique(x.round(10))) < 6 or len(x) < FEWEST_TO_SMOOTH:
-        if len(distinct) >= 6:
-            return x[:0], y[:0]
-        return distinct, np.array([y[x.round(10) == value].mean() for value in distinct])
-    grid = np.linspace(np.quantile(x, 0.01), np.quantile(x, 0.99), 40)
-    distance = x - grid[:, None]
-    reach = np.quantile(np.abs(distance), 0.6, axis=1, keepdims=True) + 0.02 * np.ptp(x)
-    weights = np.clip(1 - np.abs(distance / reach) ** 3, 0, 1) ** 3
-    weights /= weights.sum(axis=1, keepdims=True)
-    centre = (weights * distance).sum(axis=1, keepdims=True)
-    spread = (weights * (distance - centre) ** 2).sum(axis=1) + 1e-6 * x.var()
-    return grid, weights @ y - centre[:, 0] * ((weights * (distance - centre)) @ y) / spread
 
 
 def legend_above(canvas: Canvas, axes: Any, title: Text = "") -> None:

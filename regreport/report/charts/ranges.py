@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import Array
+from ...core.text_width import text_width
+from ...results.intervals import Interval
 from ..document import Text
 from .canvas import Canvas
 from .colours import DOTS, INK, MUTED, blend, tint
-from .drawing import fitted_text, number_ticks, text_width, zero_line
+from .drawing import fitted_text, number_ticks, zero_line
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,12 @@ class Line:
     upper: float = np.nan
     is_marked: bool = True
     is_open: bool = False
+
+
+def line_of(label: Text, interval: Interval, neutral: float | None = None) -> Line:
+    """Its dot is open where the interval holds the `neutral` value."""
+    is_open = neutral is not None and interval.lower <= neutral <= interval.upper
+    return Line(label, interval.estimate, interval.lower, interval.upper, is_open=is_open)
 
 
 def height_for(lines: int, each: float = 0.19) -> float:

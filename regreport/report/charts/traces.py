@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from ...core.arrays import Array
+from ...results.exhibits import Scatter
 from ..document import Text
 from . import drawing
 from .canvas import Canvas
@@ -26,9 +27,8 @@ def traces(
     drawing.legend_above(canvas, axes)
 
 
-def sample_with_line(canvas: Canvas, x: Array, y: Array, line: tuple[float, float]) -> None:
+def sample_with_line(canvas: Canvas, sample: Scatter) -> None:
     axes = canvas.axes()
-    drawing.dots(axes, x, y)
-    ends = x[[x.argmin(), x.argmax()]]
-    axes.plot(ends, line[0] + line[1] * ends, color=canvas.accent, lw=1.6)
+    drawing.dots(axes, *sample.dots)
+    axes.plot(*sample.line or (), color=canvas.accent, lw=1.6)
     drawing.finish(canvas, axes, "x", "y")

@@ -5,21 +5,23 @@ from dataclasses import replace
 import numpy as np
 from markupsafe import Markup
 
-from ...diagnostics.verdict.claims import Claim
-from ...diagnostics.verdict.concerns import Concern
+from ...results.estimands import Scenario
+from ...results.quantity import phrase
+from ...results.verdict import Concern
 from ..document import Block, Bullets, Callout, Paragraph, Text, plain
-from ..remedy import remedy_command, remedy_text
-from ..sentences import sentences
-from ..view import FitView
+from ..text.remedy import remedy_command, remedy_text
+from ..text.view import FitView
 from .headline_chart import headline_chart
+from .intervals import agreement_phrase
 
 LEAST_ROOM = 0.7  # inches, by a count that errs by about as much on the safe side
 LONGEST_COMMAND = 200  # on page one; the trust card gives any command in full
 
 
 def answer_section(v: FitView) -> list[Block]:
-    statements, scope, verdict = answer_text(v)
-    if 0 < len(command := remedy_command(v.analysis)) <= LONGEST_COMMAND:
+    statements, verdict = statement_bullets(v), verdict_box(v)
+    scope = Paragraph(v.tell(v.results.scope), "note")
+    if 0 < len(command := remedy_command(v.results)) <= LONGEST_COMMAND:
         *advice, closing = verdict.paragraphs
         verdict = replace(verdict, paragraphs=[*advice, v.say("command", text=command), closing])
     room = _room_for_chart(v, statements, scope, verdict)
@@ -28,29 +30,13 @@ def answer_section(v: FitView) -> list[Block]:
     return [statements, scope, *(blocks if room > LEAST_ROOM else blocks[::-1])]
 
 
-def answer_text(v: FitView) -> tuple[Bullets, Paragraph, Callout]:
-    analysis, answer = v.analysis, v.analysis.answer
-    named = {s.covariate.node for s in (*answer.statements, *answer.unstated) if s.covariate}
-    named |= {s.by.node for s in answer.statements if s.by}
-    stated = [d for claim in answer.claims for d in analysis.variables_of(claim)]
-    named |= {covariate.node for covariate in stated}
-    causes = [d.node for d in stated if analysis.questions.is_randomised(d)]
-    facts = {
-        "causes": v.names_of(list(dict.fromkeys(causes))),
-        "only_causes": len(causes) == len(stated),
-        "picked": bool(answer.unstated),
-        "paired": any(claim.widening > 1 for claim in answer.claims),
-        "adjusted_for": [
-            v.name_of(d.node) for d in analysis.covariates if d.node not in {*named, *answer.lost}
-        ],
-    }
-    scope = v.say("answer_scope", **facts) if named else ""
-    return Bullets(sentences(v), "lead"), Paragraph(scope, "note"), _verdict(v)
+def statement_bullets(v: FitView) -> Bullets:
+    return Bullets([v.tell(said.phrases) for said in v.results.statements], "lead")
 
 
-def _verdict(v: FitView) -> Callout:
-    analysis = v.analysis
-    verdict, remedy = analysis.verdict, analysis.remedy
+def verdict_box(v: FitView) -> Callout:
+    results = v.results
+    verdict, remedy = results.verdict, results.remedy
     if verdict is None:
         return Callout("problem", v.words.label("grade.problem"), [v.say("perfect_fit")])
     concerns = verdict.caveats
@@ -61,31 +47,23 @@ def _verdict(v: FitView) -> Callout:
         concerns = [*[other for other in concerns if other.key != last.key][:1], last]
     caveats = [v.say(f"caveat_{concern.key}", **concern.facts) for concern in concerns]
     cure = remedy and remedy.run
-    if (
-        cure
-        and cure.fit.set_aside is not None
-        and not v.is_robust
-        and concerns[-1].topic == "linearity"
-    ):
-        caveats[-1] = v.say(
-            "bent_by_outliers", rows=FitView(cure, v.words).named_rows(cure.fit.set_aside)
-        )
+    if cure and cure.set_aside and not v.is_robust and concerns[-1].topic == "linearity":
+        caveats[-1] = v.say("bent_by_outliers", rows=v.named(cure.set_aside))
     caveats += [remedy_text(v)] if remedy else []
     # What a robust fit or the weights did to the answer is said whatever else there is.
     standing = (c for c in verdict.concerns if c.key in ("outliers_aside", "weighting_matters"))
     caveats[:0] = [
         v.say(f"caveat_{c.key}", **c.facts) for c in standing if all(c is not x for x in concerns)
     ]
-    if dissent := verdict.agreement.dissent:
+    if verdict.agreement.dissent:
         is_cause = not any(concern.is_raised for concern in concerns)
-        disagreement = v.say("agreement", suited=len(verdict.agreement.suited), dissent=dissent)
+        disagreement = v.tell([agreement_phrase(results, verdict.agreement)])
         caveats = [disagreement, *caveats] if is_cause else caveats
-    grave = [f for f in analysis.findings if f.priority == "page_one"]
+    grave = [f for f in results.findings if f.priority == "page_one"]
     if grave and len(caveats) < 2:
         caveats.append(v.words.finding(grave[0]))
     caveats += _unchecked(v, verdict.concerns)[: max(2 - len(caveats), verdict.grade == "sound")]
-    classification = analysis.evidence and analysis.evidence.classification
-    support = [v.say("basis", summary=analysis.summary, classification=classification)]
+    support = [_basis(v)]
     # The audit takes the model and the declared structure for true, so it cannot vouch for them.
     if all(c.topic in ("influence", "collinearity") for c in verdict.concerns if c.is_raised):
         support += [_audit_sentence(v), _fragility_sentence(v)]
@@ -101,40 +79,48 @@ def _unchecked(v: FitView, concerns: list[Concern]) -> list[Markup]:
     return [v.words.say("joined", sentences=said)] if said else []
 
 
+def _basis(v: FitView) -> Markup:
+    results, summary = v.results, v.results.summary
+    explains = v.family.is_least_squares and results.formula.intercept and v.scale != "chance"
+    more = None
+    if results.checks and results.checks.discrimination:
+        more = phrase("with_events", events=results.checks.discrimination.events)
+    elif np.isfinite(summary.within_r_squared):
+        more = phrase("explained_within", share=summary.within_r_squared)
+    elif explains and v.variables:
+        more = phrase("explained_share", share=summary.r_squared)
+    return v.say("basis", trials=results.rows.total_weight, more=more)
+
+
 def _audit_sentence(v: FitView) -> Markup:
-    evidence = v.analysis.evidence
-    assert evidence
-    asked = [claim for s in evidence.answer.statements if s.is_asked for claim in s.claims]
-    predictions = None if asked else v.analysis.predictions
-    audited = [
-        claim
-        for claim in (map(Claim, predictions.targets) if predictions else asked or evidence.claims)
-        if np.isfinite(evidence.estimates.of(claim.target).coverage)
-    ]
-    if not audited:
+    results = v.results
+    asked = [one for said in results.statements if said.is_asked for one in said.quantities]
+    stated = asked or results.predictors or results.claims
+    if not (audited := [one for one in stated if np.isfinite(one.recommended.coverage)]):
         return Markup()
-    claim = min(audited, key=lambda one: evidence.estimates.of(one.target, "classical").coverage)
-    recommended, classical = (
-        evidence.estimates.of(claim.target, m).coverage for m in ("", "classical")
+    worst = min(audited, key=lambda one: one.by("classical").coverage)
+    recommended, classical = (worst.by(method).coverage for method in ("", "classical"))
+    return v.say(
+        "audit_sentence",
+        claim=worst,
+        recommended=recommended,
+        classical=classical if classical < recommended - 0.025 else np.nan,
+        predicted=isinstance(worst.estimand, Scenario),
     )
-    facts = {"recommended": recommended, "classical": classical, "predicted": bool(predictions)}
-    return v.say("audit_sentence", claim=claim, **facts)
 
 
 def _fragility_sentence(v: FitView) -> Markup:
-    """Only where a clear result hangs on one row or cluster, or on unusually few."""
-    clear = [s.covariate for s in v.analysis.answer.statements if s.is_clear and not s.groups]
-    for fragility in v.analysis.fragility:
-        removal, effect = fragility.removal, fragility.effect
-        if not any(effect.covariate is covariate for covariate in clear):
+    """A sentence where a clear result hangs on one row or cluster, or on unusually few."""
+    single = (said for said in v.results.statements if said.kind in ("effect", "jump"))
+    clear = [said.quantities[0].estimand for said in single if said.facts["clear"]]
+    for fragility in v.results.fragility:
+        removal = fragility.removal
+        if not (fragility.quantity.estimand in clear and removal and removal.refit):
             continue
-        if removal and removal.refit and len(removal.units) < max(removal.typical / 2, 2):
-            facts = {
-                "count": len(removal.units),
-                "out_of": removal.out_of,
-                "typical": removal.typical,
-            }
-            return v.say("fragility_sentence", claim=Claim(effect.stated, effect), **facts)
+        count, typical = len(removal.identities), removal.typical
+        if count < max(typical / 2, 2):
+            facts = {"count": count, "out_of": removal.out_of, "is_few": count < typical / 2}
+            return v.say("fragility_sentence", claim=fragility.quantity, typical=typical, **facts)
     return Markup()
 
 
@@ -145,7 +131,7 @@ def _room_for_chart(v: FitView, statements: Bullets, scope: Paragraph, verdict: 
         width = sum(1 if letter < "\u1100" else 2 for letter in plain(text))
         return -(-width // letters) * line + 0.07
 
-    options = v.analysis.options
+    options = v.results.options
     used = 3.35 + 0.35 * (len(options.title or "") > 42 or len(v.subject) > 14)
     used += sum(inches(text, 84, 0.215) for text in statements.items) + inches(
         scope.text, 120, 0.16

@@ -5,17 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core.threads import slices
-from ...diagnostics.checks.tests import CHECKS, SHAPIRO_ROWS, Check
-from ...diagnostics.verdict.claims import Claim
-from ...diagnostics.verdict.evidence import Evidence
-from .. import digits
-from ..document import Block, Cell, Heading, Paragraph, Row, Table, Text
-from ..r_code import r_blocks
-from ..repeat import repeat_blocks
-from ..view import FitView
+from ...results.checks import Check, Checks
+from ...results.quantity import Phrase, Quantity, phrase
+from ..document import Block, Cell, Code, Heading, Paragraph, Row, Table, Text, plain
+from ..export.repeat import repeat_blocks
+from ..text import digits
+from ..text.view import FitView
 from .data import cut_short
-from .intervals import main_methods
-from .results import coefficient_target, listed_coefficients, shows_terms
+from .intervals import main_methods, yardstick
+from .results import is_listed, shows_terms
 
 ACROSS = 5
 LETTERS_ACROSS = 105
@@ -23,38 +21,47 @@ ALL_METHODS_UP_TO = 10  # coefficients
 MOST_COEFFICIENTS = 60
 
 
-def appendix_section(v: FitView, group: str) -> list[Block]:
-    analysis, design = v.analysis, v.design
+def appendix_section(v: FitView) -> list[Block]:
+    results, code = v.results, v.exhibits.r_code
     blocks: list[Block] = []
-    if evidence := analysis.evidence:
-        blocks += [_tests(v, evidence)] if evidence.checks else []
-        blocks += [_influence(v, evidence), *_inflation(v, evidence), *_every_interval(v)]
-    methods = v.say(
-        "methods_paragraph",
-        formula=v.formula,
-        options=analysis.options,
-        method=analysis.estimates.recommended if evidence else "",
-        resampled="pairs" in analysis.task.shared,
-        permuted=any(np.isfinite(test.p_permutation) for test in analysis.terms),
-        joint=shows_terms(v),
-        factors=any(part.categorical for parts in design.encoder.terms for part in parts),
-        block=getattr(analysis.task.geometry.dependence, "block", 0),
-    )
-    blocks += [Heading(v.words.label("heading.methods")), Paragraph(methods)]
+    if checks := results.checks:
+        blocks += [_tests(v, checks)] if checks.tests else []
+        blocks += [_influence(v, checks), *_inflation(v, checks), *_every_interval(v)]
+    blocks += [Heading(v.words.label("heading.methods")), Paragraph(v.tell(_methods(v)))]
     blocks += repeat_blocks(
-        v.words, "fit", design.formula.text, analysis.options, design.rows.source
+        v.words, "fit", results.formula.text, results.options, results.rows.source
     )
-    return blocks + r_blocks(analysis.fit, analysis.options, v.words, group)
+    if results.rows.source.kind == "frame":
+        code = f"# {plain(v.say('r_frame'))}\n{code}"
+    intro = v.say("r_intro", untidy=v.exhibits.needs_tidying, robust=v.is_robust)
+    return [*blocks, Paragraph(intro), Code(code)]
 
 
-def _tests(v: FitView, evidence: Evidence) -> Table:
-    order = list(CHECKS)
-    order.insert(order.index("gvlma_skewness"), "gvlma_global")
-    checks = {name: evidence.checks[name] for name in order if name in evidence.checks}
-    if np.isfinite(p_value := evidence.influence.outlier_p):
-        checks["outlier"] = Check(np.abs(evidence.influence.studentized).max(), p_value)
-    if sign := evidence.form.evidence:
-        checks["missing_term"] = Check(np.nan, sign.p_value)
+def _methods(v: FitView) -> Iterator[Phrase]:
+    results = v.results
+    is_weighted = bool(results.options.weights) and not results.rows.is_split
+    factors = any(term.has_factor for term in results.terms)
+    yield phrase("methods_paragraph", formula=v.formula, is_weighted=is_weighted, factors=factors)
+    if results.checks:
+        yield phrase("interval_method", method=results.method)
+    if shows_terms(v):
+        yield phrase(
+            "joint_method", permuted=any(np.isfinite(t.p_permutation) for t in results.tests)
+        )
+    if results.is_resampled:
+        yield phrase("bootstrap_method", resamples=results.options.resamples, block=results.block)
+    together = any(claim.widening > 1 for claim in results.claims)
+    yield phrase("multiplicity", picked=results.is_picked, together=together)
+
+
+def _tests(v: FitView, found: Checks) -> Table:
+    # The labels are in the order in which the tests are listed.
+    order = (key.removeprefix("check.") for key in v.words.labels if key.startswith("check."))
+    checks = {name: found.tests[name] for name in order if name in found.tests}
+    if np.isfinite(p_value := found.influence.outlier_p_value):
+        checks["outlier"] = Check(found.influence.max_studentized_residual, p_value)
+    if found.missing_term_p is not None:
+        checks["missing_term"] = Check(np.nan, found.missing_term_p)
     rows = [
         Row(
             [
@@ -66,10 +73,7 @@ def _tests(v: FitView, evidence: Evidence) -> Table:
         )
         for name, check in checks.items()
     ]
-    is_large = v.rows > SHAPIRO_ROWS and "shapiro_wilk" in v.family.checks
-    note = v.say(
-        "tests_note", large=is_large, dependent=not v.design.rows.dependence.is_independent
-    )
+    note = v.say("tests_note", large=found.skips_shapiro, dependent=v.structure != "rows")
     return Table(
         v.say("tests_caption"),
         v.labels("test", "asks", "statistic", "df", "p"),
@@ -79,27 +83,18 @@ def _tests(v: FitView, evidence: Evidence) -> Table:
     )
 
 
-def _influence(v: FitView, evidence: Evidence) -> Table:
-    fit, influence = evidence.fit, evidence.influence
+def _influence(v: FitView, checks: Checks) -> Table:
     rows = []
-    for row, dfbetas in zip(influence.top_rows[:3], influence.top_dfbetas, strict=False):
-        most = int(np.abs(dfbetas).argmax())
-        values = (
-            fit.leverage[row],
-            influence.studentized[row],
-            influence.cooks_distance[row],
-            dfbetas[most],
-        )
+    for row in checks.influential_rows:
+        values = (row.leverage, row.studentized, row.cooks_distance, row.dfbetas)
         numbers = [digits.significant(min(value, 9999), 2) for value in values]
-        rows.append(Row([v.design.rows.name(row), *numbers, fit.coefficients[most].label]))
+        rows.append(Row([row.name, *numbers, row.coefficient]))
     header = v.labels("row", "leverage", "studentized", "cooks", "dfbetas", "coefficient")
     return Table(v.say("influence_caption"), header, rows, "lrrrrl")
 
 
-def _inflation(v: FitView, evidence: Evidence) -> list[Block]:
-    notable = sorted(
-        (i for i in evidence.inflation if i.widening**2 > 2), key=lambda i: -i.widening
-    )
+def _inflation(v: FitView, checks: Checks) -> list[Block]:
+    notable = sorted((i for i in checks.inflation if i.widening**2 > 2), key=lambda i: -i.widening)
     rows = [
         Row(
             [
@@ -122,26 +117,28 @@ def _inflation(v: FitView, evidence: Evidence) -> list[Block]:
     return [table] if rows else []
 
 
-def _interval_cell(v: FitView, index: int, method: str) -> Cell:
-    claim = Claim(coefficient_target(v, index))
-    like = v.interval(claim) if v.interval(claim).exists else v.interval(claim, "classical")
-    share = v.analysis.estimates.of(claim.target, method).coverage
+def _interval_cell(v: FitView, quantity: Quantity, method: str) -> Cell:
+    share = quantity.by(method).coverage
     detail = v.say("covers", share=share) if np.isfinite(share) else ""
-    return Cell(v.plain_span(v.interval(claim, method), like), detail)
+    return Cell(v.plain_span(quantity.worded(method), yardstick(quantity)), detail)
 
 
 def _every_interval(v: FitView) -> Iterator[Table]:
     """Few coefficients go across the page, with all methods; many go down, with the main ones."""
-    analysis = v.analysis
-    listed = listed_coefficients(v)[:MOST_COEFFICIENTS]
-    is_complete = v.coefficients <= ALL_METHODS_UP_TO
-    methods = main_methods(v)
-    methods += [
-        name for name in analysis.estimates.by_method if name not in methods and is_complete
+    results = v.results
+    terms = filter(is_listed, results.terms)
+    listed = [entry for term in terms for entry in term.entries if entry.quantity][
+        :MOST_COEFFICIENTS
     ]
-    method_names: list[Text] = [*v.labels(*(f"method.{name}" for name in methods))]
-    names: list[Text] = [analysis.fit.coefficients[index].label for index in listed]
-    grid = [[_interval_cell(v, index, method) for index in listed] for method in methods]
+    is_complete = len(results.coefficients) <= ALL_METHODS_UP_TO
+    methods = main_methods(results)
+    if is_complete:
+        methods = list(dict.fromkeys([*methods, *results.coefficients[0].by_method]))
+    method_names = v.labels(*(f"method.{name}" for name in methods))
+    names: list[Text] = [entry.label for entry in listed]
+    grid = [
+        [_interval_cell(v, e.quantity, method) for e in listed if e.quantity] for method in methods
+    ]
     corner, down, across = "method", method_names, names
     if not is_complete:
         corner, down, across = "coefficient", names, method_names
@@ -149,7 +146,7 @@ def _every_interval(v: FitView) -> Iterator[Table]:
     longest = max(len(cell.text) for cells in grid for cell in cells)
     room = int(np.clip(LETTERS_ACROSS // (longest + 2), 1, ACROSS))
     parts = slices(len(across), -(-len(across) // -(-len(across) // room)))
-    is_audited = bool(analysis.evidence and analysis.evidence.audit)
+    is_audited = results.is_audited
     for number, part in enumerate(parts):
         rows = [
             Row([name, *cells[part]], "marked" if is_complete and cells is grid[0] else "")

@@ -1,20 +1,21 @@
 """The section on the data: which rows, how they were read, and the variables."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
-import numpy as np
+from markupsafe import Markup
 
-from ...core.arrays import Array
-from ...core.column import Column, looks_like_year
-from ...core.findings import Finding, Place
+from ...core.column import date_text, looks_like_year
+from ...core.findings import Place
+from ...core.options import WeightKind
+from ...formula.naming import Naming
 from ...formula.nodes import Node
-from ...model.naming import Naming
-from ...model.sample import Sample
-from .. import digits
+from ...results.commands import Bootstrap, Selection
+from ...results.fit import Results
+from ...results.rows import Description, NumberSummary, Rows
 from ..document import Block, Paragraph, Row, Table
 from ..house_style import findings_list
-from ..wording import Words, series
+from ..text import digits
+from ..text.wording import Words, series
 
 MOST_LEVELS = 12
 MOST_VARIABLES = 80
@@ -22,34 +23,27 @@ MOST_VARIABLES = 80
 
 def data_section(
     words: Words,
-    rows: Sample,
-    columns: Mapping[str, Column],
-    naming: Naming,
-    findings: Sequence[Finding],
+    results: Results | Selection | Bootstrap,
+    description: Description,
     group: str = "",
     places: Sequence[Place] = ("data",),
-    absorbed: Collection[str] = (),
 ) -> list[Block]:
-    opening = [words.say("rows_accounted", source=rows.source, rows=rows, group=group)]
-    opening += [words.finding(f) for f in findings if f.place == "source"]
+    naming, kind = results.naming, description.weight_kind
+    opening = _account(words, results.rows, group)
+    opening += [words.finding(f) for f in results.findings if f.place == "source"]
     blocks: list[Block] = [Paragraph(words.say("joined", sentences=opening))]
-    blocks += findings_list(words, findings, *places)
-    nodes = {Node("name", name): column for name, column in columns.items() if name not in absorbed}
-    named = [(naming.axis(node), naming.with_labels(node, c)) for node, c in nodes.items()]
-    weights, kind = rows.stands_for * np.ones(len(rows)), rows.weight_kind
-    if rows.outcomes is not None:  # the columns describe rows of the file, not their cases
-        once = np.unique(rows.kept, return_index=True)[1]
-        named, weights, kind = [(n, c.take(once)) for n, c in named], np.ones(len(once)), "trials"
-    numbers = [Row([n, *_summary(words, c, weights)]) for n, c in named if not c.is_categorical]
-    factors = [Row([n, _levels(c, weights, kind)]) for n, c in named if c.is_categorical]
+    blocks += findings_list(words, results.findings, *places)
+    numbers = [
+        Row([naming.axis(Node("name", name)), *_summary(words, summary)])
+        for name, summary in description.numbers.items()
+    ]
+    factors = [
+        Row([naming.axis(Node("name", name)), _levels(name, sizes, naming, kind)])
+        for name, sizes in description.factors.items()
+    ]
     factors += [
-        Row(
-            [
-                naming.column(name),
-                words.say("absorbed_levels", count=len(columns[name].present_levels())),
-            ]
-        )
-        for name in absorbed
+        Row([naming.column(name), words.say("absorbed_levels", count=count)])
+        for name, count in description.absorbed.items()
     ]
     for caption, keys, align, table in (
         ("numbers_caption", ("mean", "sd", "minimum", "median", "maximum"), "lrrrrr", numbers),
@@ -57,11 +51,11 @@ def data_section(
     ):
         if table:
             header = list(map(words.label, ("variable", *keys)))
-            if table is factors and kind in ("sampling", "frequency"):
+            if table is factors and kind:
                 header[1] = words.label(f"levels.{kind}")
             blocks.append(
                 Table(
-                    words.say(caption, kind=kind),
+                    words.say(caption, is_weighted=bool(kind)),
                     header,
                     cut_short(words, table, MOST_VARIABLES),
                     align,
@@ -70,38 +64,44 @@ def data_section(
     return blocks
 
 
+def _account(words: Words, rows: Rows, group: str) -> list[Markup]:
+    name = rows.source.name if rows.source.name != "-" else ""
+    said = [words.say("rows_accounted", name=name, read=rows.read, used=rows.used, group=group)]
+    if rows.structure != "rows":
+        said.append(words.say(f"rows_in_{rows.structure}", rows=rows))
+    if rows.weight_kind:
+        said.append(words.say(f"rows_with_{rows.weight_kind}", rows=rows))
+    return said
+
+
 def cut_short(words: Words, rows: list[Row], most: int) -> list[Row]:
     if len(rows) <= most:
         return rows
     return [*rows[: most - 1], Row([words.say("more_rows", count=len(rows) - most + 1)], "muted")]
 
 
-def _summary(words: Words, column: Column, weights: Array) -> list[str]:
-    values, weights = (x[np.isfinite(column.values)] for x in (column.values, weights))
-    if len(values) < 2:
+def _summary(words: Words, summary: NumberSummary | None) -> list[str]:
+    if not summary:
         return [digits.NOTHING] * 5
-    mean = np.average(values, weights=weights)
-    spread = np.sqrt(weights @ (values - mean) ** 2 / max(weights.sum() - 1, 1e-9))
-    how: Any = {"weights": weights, "method": "inverted_cdf"} if np.ptp(weights) else {}
-    order = np.quantile(values, [0, 0.5, 1], **how)
-    if column.kind == "date":
-        middle, *rest = (column.show(value)[:10] for value in (mean, *order))
+    mean, spread, order = summary.mean, summary.spread, summary.order
+    if summary.is_date:
+        middle, *rest = (date_text(value)[:10] for value in (mean, *order))
         return [middle, digits.count(round(spread), words.label("period.day")), *rest]
-    is_whole = (values % 1 == 0).all()
     places = [digits.beside(value, min(spread / 10, 99)) for value in (mean, spread, *order)]
-    if is_whole:
-        is_year = looks_like_year(order[0]) and looks_like_year(order[2])
+    if summary.is_whole:
         places[2:] = [digits.to_place(value, int(value % 1 > 0)) for value in order]
-        return [digits.without_commas(text) for text in places] if is_year else places
+        if looks_like_year(order[0]) and looks_like_year(order[2]):
+            return list(map(digits.without_commas, places))
     return places
 
 
-def _levels(column: Column, weights: Array, kind: str) -> str:
-    known = ~column.missing
-    counts = np.bincount(column.values[known].astype(int), weights[known], len(column.levels))
-    sizes = [
-        digits.percent(count / counts.sum()) if kind == "sampling" else digits.count(round(count))
-        for count in counts
-    ]
-    present = (f"{column.levels[code]} ({sizes[code]})" for code in np.flatnonzero(counts))
-    return series(present, MOST_LEVELS)
+def _levels(name: str, sizes: Mapping[str, float], naming: Naming, kind: WeightKind | None) -> str:
+    total, listed = sum(sizes.values()), []
+    for level, size in sizes.items():
+        shown = (
+            digits.percent(size / total)
+            if kind is WeightKind.SAMPLING
+            else digits.count(round(size))
+        )
+        listed.append(f"{naming.level(Node('name', name), level)} ({shown})")
+    return series(listed, MOST_LEVELS)

@@ -7,8 +7,9 @@ import numpy as np
 from ...core.arrays import Array, unit_columns
 from ...core.errors import InputError
 from ...core.streams import stream
+from ...design.design import Design
 from ...formula.terms import term_name
-from ...model.design import Design
+from ...model.dependence.choice import dependence_of
 from ...model.factorise import factorise
 from ...resampling.products import packed_positions, product_blocks
 from .sweeps import Layout
@@ -99,7 +100,7 @@ def _refuse_near_copies(design: Design, x: Array) -> None:
 
 def _folds(design: Design, count: int, seed: int) -> Array:
     """Whole clusters stay together, and a series is cut into unbroken stretches."""
-    dependence = design.rows.dependence
+    dependence = dependence_of(design.rows)
     total = int((units := dependence.unit_of_row).max()) + 1
     order = np.arange(total) if dependence.is_ordered else stream(seed, "folds").permutation(total)
     return order[units] * min(count, total) // total

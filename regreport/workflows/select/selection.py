@@ -1,23 +1,28 @@
 """The pipeline of `select`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
+import pandas as pd
 
 from ...core.arrays import Array
 from ...core.errors import InputError
-from ...core.findings import AfterSelection, Finding, SearchSkipped, ValidationRows
-from ...core.options import Options
+from ...core.findings import AfterSelection, SearchSkipped, ValidationRows
+from ...core.options import Options, WeightKind
 from ...data.dataset import Dataset
+from ...design.building import ModelSpec, build_designs
+from ...design.description import account_of, describe_design
+from ...design.new_rows import NewRows, read_new_rows
 from ...formula.terms import Term
-from ...model.design import Design, build_designs
-from ...model.new_rows import NewRows, read_new_rows
-from ...model.spec import ModelSpec
+from ...model.dependence.choice import dependence_of
+from ...results.commands import SearchResult, Selection
 from . import criteria
 from .candidates import Candidates
 from .searches import SEARCHES, exhaustive_is_feasible
 from .sweeps import Path
-from .validation import Recipe, cross_validation_errors, resample
+from .validation import RESAMPLES, Recipe, cross_validation_errors, resample
 
 ROWS_PER_CANDIDATE = 4  # with fewer, BIC keeps falling towards the saturated model
 
@@ -28,29 +33,19 @@ class Searched:
     scores: dict[str, Array]
     stops: dict[str, int]
 
-    def chosen(self, criterion: str) -> Array:
-        return self.path.members[0, self.stops[criterion]]
-
-
-@dataclass(frozen=True)
-class Selection:
-    options: Options
-    design: Design
-    searches: dict[str, Searched]
-    criterion: str  # with the forward search, the recommended one
-    folds: int
-    response_scale: float
-    errors: dict[str, float]  # root mean squares, in the response's units
-    frequency: Array | None
-    findings: list[Finding]
-
-    def terms(self, search: str = "forward", criterion: str = "") -> list[Term]:
-        members = self.searches[search].chosen(criterion or self.criterion)
-        return [self.design.formula.terms[index] for index in np.flatnonzero(members)]
+    def result(self, terms: Sequence[Term], scale: float) -> SearchResult:
+        members = self.path.members[0]
+        chosen = {key: list(compress(terms, members[stop])) for key, stop in self.stops.items()}
+        errors = np.sqrt(self.scores["cv"]) * scale
+        # A path that runs into a saturated model would flatten all the others.
+        errors = np.where(errors <= 1.5 * errors[0], errors, np.nan)
+        # Exhaustive search has a model per number of columns, so a count of terms can recur.
+        best = pd.Series(errors).groupby(members.sum(axis=1)).min()
+        return SearchResult(chosen, (best.index.to_numpy(), best.to_numpy()))
 
 
 def run_selection(spec: ModelSpec, data: Dataset, options: Options) -> Selection:
-    if options.weight_kind == "frequency":
+    if options.weight_kind is WeightKind.FREQUENCY:
         raise InputError(
             "select holds out whole rows, so it takes no frequencies. Give one row per case."
         )
@@ -72,7 +67,7 @@ def run_selection(spec: ModelSpec, data: Dataset, options: Options) -> Selection
     findings += [SearchSkipped(search=s, reason=why) for s, why in skipped.items() if why]
     searches = {name: _search(name, candidates) for name in SEARCHES if not skipped.get(name)}
     # BIC needs independent rows, and many of them for each candidate.
-    suits_bic = design.rows.dependence.is_independent and rows >= ROWS_PER_CANDIDATE * width
+    suits_bic = design.rows.is_independent and rows >= ROWS_PER_CANDIDATE * width
     recipe = Recipe(candidates, "bic" if suits_bic else "cv")
     forward = searches["forward"]
     stop = forward.stops[recipe.criterion]
@@ -80,19 +75,30 @@ def run_selection(spec: ModelSpec, data: Dataset, options: Options) -> Selection
     errors = {"apparent": forward.path.rss[0, stop] / rows, **cross_validation_errors(recipe)}
     frequency = None
     if options.resamples:
-        units = design.rows.dependence.tuned_to([candidates.data @ models["validation"]]).units
+        units = dependence_of(design.rows).tuned_to([candidates.data @ models["validation"]]).units
         resampled = resample(recipe, units, models["validation"], options.seed)
         errors |= resampled.errors
-        frequency, models["validation_bagged"] = resampled.frequency, resampled.bagged_weights
+        frequency = dict(zip(design.formula.terms, resampled.frequency, strict=True))
+        models["validation_bagged"] = resampled.bagged_weights
     if held_out:
         errors |= {name: _error_on(held_out, candidates, w) for name, w in models.items()}
         findings.append(ValidationRows(count=len(held_out.x)))
     scale = float(candidates.scales[-1])
     errors = {name: float(np.sqrt(error) * scale) for name, error in errors.items()}
     findings.append(AfterSelection())
-    folds = candidates.fold_count
     return Selection(
-        options, design, searches, recipe.criterion, folds, scale, errors, frequency, findings
+        options,
+        design.formula,
+        account_of(design.rows),
+        design.naming,
+        describe_design(design),
+        {name: one.result(design.formula.terms, scale) for name, one in searches.items()},
+        recipe.criterion,
+        candidates.fold_count,
+        errors,
+        RESAMPLES if options.resamples else 0,
+        frequency,
+        findings,
     )
 
 

@@ -1,0 +1,1 @@
+"""The statements of page one, with one file for each kind."""

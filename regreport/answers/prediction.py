@@ -1,0 +1,71 @@
+"""What the model predicts for the scenarios, and how well it predicts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..model.fit import Fit
+from ..results.estimands import Scenario
+from ..results.intervals import Interval
+from ..results.quantity import Said, phrase
+from ..results.questions import Predictions
+from .estimation import Estimation
+from .statement import Statement
+
+MOST_SAID = 3  # scenarios with a sentence each; of more, the highest and the lowest are told
+
+
+@dataclass(frozen=True)
+class PredictionStatement(Statement):
+    predictions: Predictions
+    row: int
+    is_first: bool
+
+    def said(self, estimation: Estimation) -> Said:
+        found, row = self.predictions, self.row
+        (mean, case), count = found.worded(row), len(found.mean)
+        values = {"name": Scenario(row), "mean": mean, "is_first": self.is_first}
+        is_extreme = count > MOST_SAID
+        opening = phrase(
+            "extreme_prediction" if is_extreme else "prediction_clause", among=count, **values
+        )
+        phrases = [phrase("prediction_sentence", opening=opening, case=case, **values)]
+        if found.extrapolates[row]:
+            phrases.append(phrase("extrapolation_sentence"))
+        ends = Interval(found.mean[row], found.lower[row], found.upper[row]).ends
+        return Said(
+            "prediction", phrases, {"row": row + 1, "clear": not found.extrapolates[row], **ends}
+        )
+
+
+@dataclass(frozen=True)
+class PredictionError(Statement):
+    """The error on rows left out, beside that of predicting the average for every row."""
+
+    predictions: Predictions
+    told: Sequence[int]
+
+    def said(self, estimation: Estimation) -> Said:
+        found, design, scale = self.predictions, estimation.fit.design, estimation.model.scale
+        y, shares = design.y, design.shares
+        squares = (y - shares @ y) ** 2
+        if design.family.takes_trials:  # a share's own trials differ from it
+            squares += y * (1 - y)
+        sizes = np.array([found.error, np.sqrt(shares @ squares)])
+        if scale.kind in ("log", "chance"):  # in percent, or as Brier scores
+            sizes = sizes**2 if scale.kind == "chance" else np.asarray(scale.change(sizes))
+        phrases = [phrase("prediction_error", error=sizes[0], baseline=sizes[1])]
+        if flagged := int(np.delete(found.extrapolates, self.told).sum()):
+            phrases.append(phrase("other_extrapolations", flagged=flagged))
+        return Said("prediction_error", phrases, {"clear": True, "estimate": found.error})
+
+
+def prediction_statements(found: Predictions, fit: Fit) -> list[Statement]:
+    rows = list(range(len(found.mean)))
+    if len(rows) > MOST_SAID:
+        rows = list(dict.fromkeys([int(found.mean.argmax()), int(found.mean.argmin())]))
+    statements: list[Statement] = [PredictionStatement(found, row, row == rows[0]) for row in rows]
+    if not fit.is_perfect and np.isfinite(found.error):
+        statements.append(PredictionError(found, rows))
+    return statements

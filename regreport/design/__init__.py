@@ -1,0 +1,1 @@
+"""From a formula and columns to the rows used and the design matrix."""

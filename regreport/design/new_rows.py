@@ -1,0 +1,139 @@
+"""Rows from another file, encoded just as the fitted rows were."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Array
+from ..core.column import Column, number_text
+from ..core.errors import InputError, nearest, quoted
+from ..core.options import Options, WeightKind
+from ..data.cells.dates import from_digits
+from ..data.cells.numbers import split_magnitude
+from ..data.dataset import Dataset
+from ..data.table import Reading
+from ..formula.evaluator import Evaluator
+from ..formula.nodes import Node, Shifted
+from ..formula.operators import numeric
+from .design import Design
+from .encoder import offset_of
+from .validity import refuse_undefined
+
+
+@dataclass(frozen=True)
+class NewRows:
+    columns: dict[str, Column]
+    evaluate: Evaluator
+    x: Array
+    offset: Array
+    weights: Array  # a typical fitted row's, where the file gives none
+    y: Array | None
+    ids: list[str]  # empty if no column names the rows
+
+
+def read_new_rows(design: Design, data: Any, options: Options, role: str) -> NewRows:
+    """For `role` "validation" the response is needed too, and incomplete rows are left out."""
+    try:
+        return _read(design, data, options, role == "validation")
+    except InputError as error:
+        # --skip and --where apply to the data alone.
+        message = re.sub(
+            r"--skip [\d,-]*\d-?|--where with a condition", "a file without those rows", str(error)
+        )
+        raise InputError(f"In the --{role} file: {message}") from None
+
+
+def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRows:
+    formula = design.formula
+    nodes = [*formula.variables, *formula.offsets, *[formula.response] * scored]
+    names = list(dict.fromkeys(name for node in nodes for name in node.names))
+    orders = (reading.date_order for reading in design.rows.record.readings.values())
+    dates = next(filter(None, orders), options.dates)
+    totals = options.totals if scored else "keep"  # a scenario may be the sum of the others
+    readings = design.rows.record.readings
+    units = {name: one.unit or "minutes" for name, one in readings.items() if one.duration}
+    plain: dict[str, Any] = {"sheet": None, "skip": (), "header": True, "transpose": False}
+    own = replace(options, **plain, spellings="keep", dates=dates, totals=totals, units=units)
+    (data := Dataset(source, own, names)).refuse_suspect_rows()
+    columns = {name: _column(design, name, data) for name in names}
+    gaps = [design.evaluator(columns)(node).missing for node in nodes]
+    missing = np.any(
+        [np.zeros(len(data.rows), bool), *(c.missing for c in columns.values())], axis=0
+    )
+    incomplete = missing & np.any(gaps, axis=0)
+    if incomplete.all() or (incomplete.any() and not scored):
+        row = int(incomplete.argmax())
+        name = next(name for name, column in columns.items() if column.missing[row])
+        raise InputError(f"Row {data.table.numbers[row]} has no value for {quoted(name)}.")
+    kept = np.flatnonzero(~incomplete)
+    columns = {name: column.take(kept) for name, column in columns.items()}
+    evaluate = design.evaluator(columns)
+    for node in nodes:
+        refuse_undefined(node, evaluate(node), columns, data.table.numbers[kept])
+    weights = np.ones(len(kept))
+    if design.rows.weights is not None and design.rows.weight_kind is WeightKind.PRECISION:
+        weights *= np.median(design.rows.weights)
+        if (name := design.rows.roles["weights"]) in data.table.names:
+            given = numeric(data.column(name), Node("name", name))[kept]
+            weights = np.where(given > 0, given, weights)
+    y = numeric(evaluate(formula.response), formula.response) if scored else None
+    x = design.encoder.matrix(evaluate, len(kept))
+    ids: list[str] = []
+    # --id may be meant for the fitted rows alone.
+    if options.id and (data.has(options.id) or "id" not in design.rows.roles):
+        ids = [(text or "").strip() for text in data.cell_texts(options.id, kept).to_pylist()]
+    return NewRows(columns, evaluate, x, offset_of(formula, evaluate), weights, y, ids)
+
+
+def _column(design: Design, name: str, data: Dataset) -> Column:
+    if not isinstance(name, Shifted) or data.has(name):
+        column = _like(name, design.columns[name], data)
+        if column.kind == "number" and (fitted := design.rows.record.readings.get(name)):
+            own = data.reading(name)
+            if own.duration and fitted.duration and own.unit != fitted.unit:
+                parts = "three" if fitted.unit else "two"
+                raise InputError(f"Write {quoted(name)} in {parts} parts, as in the data.")
+            column = column.with_values(column.values * _magnitude_gap(own, fitted))
+        return column
+    if not (name.is_lag and all(n in design.columns and data.has(n) for n in name.source.names)):
+        raise InputError(f"Add a column with the header {quoted(name)}.")
+    # A scenario that gives no earlier value has lasted for that long.
+    present = {n: _column(design, n, data) for n in name.source.names}
+    return design.evaluator(present)(name.source)
+
+
+def _magnitude_gap(own: Reading, fitted: Reading) -> float:
+    """A file that has only 2M keeps M as its unit, where one that mixes K and M has none."""
+    (_, size), (_, fitted_size) = map(split_magnitude, (own.unit, fitted.unit))
+    return size / fitted_size if size > 1 or own.has_magnitudes else 1.0
+
+
+def _like(name: str, fitted: Column, data: Dataset) -> Column:
+    if not fitted.is_categorical:
+        column = data.column(name)
+        # One row is too few to show that 202401 is a month, but the fitted rows did.
+        if (fitted.kind, column.kind) == ("date", "number") and (
+            found := from_digits(column.values)
+        ):
+            column = fitted.with_values(np.append(found[2], np.nan)[found[0]])
+        if column.kind != fitted.kind and not (fitted.kind == "number" and column.numbers):
+            raise InputError(f"Column {quoted(name)} must hold {fitted.kind}s, as in the data.")
+        return fitted.with_values(numeric(column, Node("name", name)))
+    column = data.categories(name)
+    by_spelling = {level.casefold(): level for level in fitted.levels}
+    known = by_spelling if len(by_spelling) == len(fitted.levels) else {}
+    if fitted.kind == "logical":
+        known |= {"t": "TRUE", "f": "FALSE"}
+    known = dict(zip(map(number_text, fitted.numbers), fitted.levels, strict=False)) | known
+    levels = [known.get(level.casefold(), level) for level in column.levels]
+    for level in levels:
+        if level not in fitted.levels:
+            raise InputError(
+                f"{quoted(name)} has the level {quoted(level)}, which the data do not. "
+                f"{nearest(level, fitted.levels)}"
+            )
+    return fitted.with_values(
+        replace(column, levels=tuple(levels)).with_levels(fitted.levels).values
+    )

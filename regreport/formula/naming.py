@@ -1,0 +1,71 @@
+"""What the report calls columns, expressions and terms."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from ..core.column import Column
+from ..core.errors import shortened
+from ..formula import calendar
+from ..formula.functions import CATEGORICAL
+from ..formula.nodes import Node, Shifted
+from ..formula.syntax import SUPERSCRIPTS
+from ..formula.terms import Term
+
+_RAISED = str.maketrans("0123456789", SUPERSCRIPTS)
+
+
+def column_of(node: Node) -> str:
+    """The column whose own levels the variable has, or nothing."""
+    node = node.bare
+    if node.is_call(*CATEGORICAL):
+        return column_of(node.parts[0])
+    if isinstance(node.text, Shifted):
+        return column_of(node.text.source) if node.text.is_lag else ""
+    return node.text if node.kind == "name" else ""
+
+
+@dataclass(frozen=True)
+class Naming:
+    """The labels and units of the columns and their levels."""
+
+    labels: Mapping[tuple[str, str], str]  # by column and level; a column's own has no level
+    units: Mapping[str, str]
+
+    def column(self, name: str) -> str:
+        if not isinstance(name, Shifted):
+            return shortened(self.labels.get((name, ""), name))
+        source, periods = self.expression(name.source), name.periods
+        if name.is_lag:
+            return f"{source} ({periods} period{'s' * (periods > 1)} earlier)"
+        return f"change in {source}" + f" over {periods} periods" * (periods > 1)
+
+    def level(self, node: Node, level: str) -> str:
+        return shortened(self.labels.get((column_of(node), level), level)) if level else ""
+
+    def with_labels(self, node: Node, column: Column) -> Column:
+        return replace(column, levels=tuple(self.level(node, level) for level in column.levels))
+
+    def unit(self, node: Node) -> str:
+        name = node.bare.text
+        if isinstance(name, Shifted):
+            return self.unit(name.source)
+        return self.units.get(name, "") if node.bare.kind == "name" else ""
+
+    def expression(self, node: Node) -> str:
+        node = node.bare
+        if node.is_call(*CATEGORICAL):
+            return self.expression(node.parts[0])
+        if node.is_call(*calendar.PARTS):
+            return f"{node.text} of {self.expression(node.parts[0])}"
+        if node.tags == ("^",) and node.parts[0].kind == "name" and node.parts[1].text.isdigit():
+            return self.column(node.parts[0].text) + node.parts[1].text.translate(_RAISED)
+        if node.kind == "chain" and {*node.tags} == {"*"}:
+            return " × ".join(part.show(self.column) for part in node.parts)
+        return node.show(self.column)
+
+    def axis(self, node: Node) -> str:
+        unit = self.unit(node)
+        return f"{self.expression(node)} ({unit})" if unit else self.expression(node)
+
+    def term(self, term: Term) -> str:
+        return " × ".join(map(self.expression, term))

@@ -1,0 +1,1 @@
+"""What a run found, as frozen data with no fit inside. Every format is drawn from it."""

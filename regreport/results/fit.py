@@ -1,0 +1,134 @@
+"""The results of `fit`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..core.findings import Finding, GroupRefused
+from ..core.options import Options
+from ..formula.naming import Naming
+from ..formula.terms import Formula
+from .checks import Checks
+from .estimands import Change, Scale, Variable
+from .exhibits import Exhibits
+from .model import FamilyFacts, Summary, TermEntries, TermTest
+from .quantity import Phrase, Quantity, Said
+from .questions import (
+    AcrossModels,
+    Compared,
+    Contrasted,
+    Fragility,
+    Importance,
+    MarginalEffect,
+    Predictions,
+)
+from .rows import Members, Rows
+from .verdict import Concern, Verdict
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """The run that a report advises."""
+
+    concern: Concern
+    run: "Results | None"  # None if no change that was tried cures the concern
+    keeps_scenarios: bool = False
+
+
+@dataclass(frozen=True)
+class Results:
+    """All that a report of one model says. It holds no fit."""
+
+    options: Options
+    formula: Formula
+    naming: Naming
+    family: FamilyFacts
+    scale: Scale
+    event: str
+    rows: Rows
+    summary: Summary
+    parameters: int
+    df: int
+    method: str  # the recommended one
+    block: int  # the rows of a series that are resampled together
+    is_resampled: bool
+    set_aside: Members | None  # by a robust fit
+    set_aside_numbers: Sequence[int]
+    variables: Sequence[Variable]
+    focus: Sequence[Variable]
+    terms: Sequence[TermEntries]
+    effects: Sequence[MarginalEffect]
+    findings: Sequence[Finding]
+    statements: Sequence[Said]
+    scope: Sequence[Phrase]  # what the statements are adjusted for, and do not show
+    is_picked: bool  # page one has no room for every variable
+    comparisons: Sequence[Compared]
+    contrasts: Sequence[Contrasted]
+    predictions: Predictions | None
+    predictors: Sequence[Quantity]  # of the first scenarios, before the link is undone
+    importance: Importance | None
+    beside: Mapping[str, "Results"]
+    across_models: AcrossModels | None
+    least_squares: "Results | None"  # beside a robust fit
+    # A perfect fit has none of these: its residuals are rounding noise.
+    tests: Sequence[TermTest]
+    fragility: Sequence[Fragility]
+    checks: Checks | None
+    verdict: Verdict | None
+    remedy: Remedy | None = None
+    exhibits: Exhibits | None = None
+
+    @property
+    def grade(self) -> str:
+        return self.verdict.grade if self.verdict else "problem"
+
+    @property
+    def is_audited(self) -> bool:
+        return bool(self.checks and self.checks.audit)
+
+    @cached_property
+    def claims(self) -> list[Quantity]:
+        """The estimates that page one states."""
+        return [quantity for said in self.statements for quantity in said.quantities]
+
+    @cached_property
+    def coefficients(self) -> list[Quantity]:
+        return [quantity for term in self.terms for quantity in term.quantities]
+
+    @property
+    def compares_groups(self) -> bool:
+        return all(variable.levels for variable in self.variables)
+
+    @property
+    def effects_by_rank(self) -> list[Quantity]:
+        """The effects of page one's variables, then the others from the clearest down."""
+        stated = {c.estimand.variable for c in self.claims if isinstance(c.estimand, Change)}
+        return sorted(
+            (effect.stated for effect in self.effects),
+            key=lambda one: (one.change.variable not in stated, -one.recommended.clarity),
+        )
+
+    @property
+    def charted_questions(self) -> list[object]:
+        """The answers that have a chart of their own. The first stands on page one."""
+        compared = [one for one in self.comparisons if one.gaps]
+        found: list[object] = [[one for one in self.contrasts if one.is_stated]]
+        found += [one for one in compared if one.is_asked]
+        found += [self.predictions, self.importance, self.across_models]
+        first, *others = (said.quantities[0] for said in self.statements if said.quantities)
+        if not others and isinstance(first.estimand, Change):
+            alone = first.estimand.variable
+            found += [one for one in compared if one.variable == alone and not one.is_asked]
+        return list(filter(None, found))
+
+
+@dataclass(frozen=True)
+class GroupResults:
+    """The results of a run with --by."""
+
+    column: str  # as it is labelled
+    groups: Mapping[str, Results]
+    file_names: Mapping[str, str]  # what stands for {group}
+    compared: Sequence[AcrossModels]  # the effects most often on page one
+    findings: Sequence[Finding]
+    refusals: Sequence[GroupRefused]

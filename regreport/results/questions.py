@@ -1,0 +1,129 @@
+"""The numbers behind page one's effects, comparisons, shares and predictions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ..core.arrays import Array
+from ..core.column import Column
+from ..formula.terms import Term
+from .estimands import Change, Combination, Variable
+from .intervals import NO_INTERVAL, Interval
+from .quantity import Quantity
+from .rows import Members
+
+
+@dataclass(frozen=True)
+class MarginalEffect:
+    """A variable's effect for its step, and for one unit or against its reference."""
+
+    stated: Quantity
+    per_unit: Interval
+
+
+@dataclass(frozen=True)
+class Compared:
+    """A set of effects whose intervals hold together."""
+
+    variable: Variable
+    by: Variable | None
+    is_asked: bool
+    gaps: Sequence[Quantity]
+    in_units: Sequence[Quantity]  # the same for one unit of the variable, and not as ratios
+    lost: Sequence[Change]  # those that cannot be estimated
+    has_means: bool  # whether each group has a mean that can stand beside the gaps
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether it has a table, which one gap that nobody asked for does not need."""
+        return self.is_asked or len(self.gaps) > 1
+
+
+@dataclass(frozen=True)
+class Contrasted:
+    """A contrast that was asked for."""
+
+    estimand: Combination
+    quantity: Quantity | None  # None if it cannot be estimated
+    is_stated: bool = False  # false where it may have any size
+    is_curved: bool = False
+    sides: Sequence[Quantity] = ()  # that a plain difference or ratio sets against each other
+    is_ratio: bool = False
+    is_of_slopes: bool = False
+
+
+@dataclass(frozen=True)
+class AcrossModels:
+    """One effect in several models or groups, by their names. The main model has none."""
+
+    estimand: Change
+    quantities: Mapping[str, Quantity]
+
+
+@dataclass(frozen=True)
+class Share:
+    """A variable's part of R²."""
+
+    variable: Variable
+    interval: Interval
+    ahead_of: int  # how many of those after it, counted from the last, are clearly smaller
+
+
+@dataclass(frozen=True)
+class Importance:
+    shares: list[Share]  # the largest first
+    is_exact: bool
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """The scenarios' predictions on the original scale. A chance has no range for one case."""
+
+    columns: dict[str, Column]
+    mean: Array
+    lower: Array
+    upper: Array
+    case_lower: Array
+    case_upper: Array
+    extrapolates: Array
+    ids: list[str]
+    error: float  # cross-validated, on the scale of the formula's left side
+    is_chance: bool
+
+    def worded(self, row: int) -> tuple[Interval, Interval]:
+        """The intervals for the mean and for a single case."""
+        factor = 100 if self.is_chance else 1
+        mean = Interval(*(factor * x[row] for x in (self.mean, self.lower, self.upper)))
+        if self.is_chance:
+            return mean, NO_INTERVAL
+        return mean, Interval(mean.estimate, self.case_lower[row], self.case_upper[row])
+
+
+@dataclass(frozen=True)
+class Removal:
+    """The fewest rows or clusters found without which an effect is unclear."""
+
+    members: Members  # empty unless they are very few
+    identities: Sequence[int | str]  # of them all: the rows' numbers, or the clusters' names
+    out_of: int
+    typical: int  # for an effect as clear as this one, with normal errors
+    refit: Interval | None
+
+
+@dataclass(frozen=True)
+class WithoutTerm:
+    """An effect without another term, and how strongly that term is tied to each side."""
+
+    term: Term
+    estimate: float
+    response_share: float
+    variable_share: float
+
+
+@dataclass(frozen=True)
+class Fragility:
+    """What it would take to overturn an effect."""
+
+    quantity: Quantity
+    removal: Removal | None  # None if the interval includes zero already, or the data are large
+    without_terms: list[WithoutTerm]
+    robustness_value: float

@@ -1,0 +1,120 @@
+"""From a design to its answer and its verdict."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from ...answers.choice import Answer, choose_statements
+from ...answers.estimation import Estimation
+from ...core.errors import concerning, quoted
+from ...core.findings import AuditSkipped
+from ...core.options import Options
+from ...diagnostics.gathering import gather_evidence
+from ...diagnostics.verdict.evidence import Evidence
+from ...diagnostics.verdict.overall import judge, rejudge
+from ...effects.covariates import find_covariates
+from ...effects.fragility import assess_fragility
+from ...effects.importance import share_out
+from ...effects.predictions import predict
+from ...inference.coverage.audit import planned_runs, run_audit
+from ...model.families.base import family_named
+from ...model.fit import Fit
+from ...results.estimands import Change
+from ...results.questions import Fragility, Importance, Predictions
+from ...results.verdict import Verdict
+from .estimating import estimate
+from .jobs import Job
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A fit with its answer and its verdict."""
+
+    estimation: Estimation
+    answer: Answer
+    predictions: Predictions | None = None
+    importance: Importance | None = None
+    beside: Mapping[str, "Analysis"] = field(default_factory=dict)
+    least_squares: "Analysis | None" = None  # beside a robust fit
+    # A perfect fit has none of these: its residuals are rounding noise.
+    fragility: Sequence[Fragility] = ()
+    evidence: Evidence | None = None
+    verdict: Verdict | None = None
+
+    @property
+    def fit(self) -> Fit:
+        return self.estimation.fit
+
+    @property
+    def options(self) -> Options:
+        return self.estimation.options
+
+    @property
+    def grade(self) -> str:
+        return self.verdict.grade if self.verdict else "problem"
+
+
+def analyse(job: Job) -> Analysis:
+    analysis = audited(examine(job, in_full=True))
+    model, task = analysis.estimation.model, analysis.estimation.task
+    estimates, claims = analysis.estimation.estimates, analysis.answer.claims
+    overall = [c for c in claims if isinstance(c.estimand, Change) and not c.estimand.within]
+    return replace(
+        analysis,
+        beside={name: _beside(name, other, analysis) for name, other in job.beside.items()},
+        least_squares=_least_squares(job) if model.fit.set_aside is not None else None,
+        importance=share_out(model.fit, task, model.covariates) if job.options.importance else None,
+        fragility=[
+            assess_fragility(model, task, claim, claim.quantity(estimates))
+            for claim in (overall if analysis.verdict else [])
+        ],
+    )
+
+
+def _least_squares(job: Job) -> Analysis:
+    design = replace(job.design, family=family_named("linear"))
+    return examine(Job(design, job.unused, job.options.without_questions()))
+
+
+def _beside(name: str, job: Job, main: Analysis) -> Analysis:
+    """It is judged on those of the main model's variables of interest that it has."""
+    names = {covariate.name for covariate in find_covariates(job.design)}
+    shared = [one for one in main.estimation.model.covariates if one.name in names]
+    focus = tuple(one.name for one in main.estimation.questions.focus if one.name in names)
+    randomised = tuple(one.name for one in shared if one.is_randomised)
+    options = replace(job.options.without_questions(), focus=focus, randomised=randomised)
+    with concerning(f"--beside {quoted(name)}"):
+        return audited(examine(replace(job, options=options), in_full=True))
+
+
+def examine(job: Job, in_full: bool = False) -> Analysis:
+    """The answer and its verdict. Unless `in_full`, by the classical and recommended methods."""
+    estimation = estimate(job, in_full)
+    analysis = Analysis(estimation, choose_statements(estimation))
+    if not analysis.fit.is_perfect:
+        evidence = gather_evidence(estimation, analysis.answer, job.unused)
+        analysis = replace(analysis, evidence=evidence, verdict=judge(evidence))
+    if not job.scenarios:
+        return analysis
+    spread = analysis.evidence.spread if analysis.evidence else None
+    predictions = predict(
+        analysis.fit, estimation.task, spread, estimation.model.scale, job.scenarios
+    )
+    return replace(analysis, predictions=predictions)
+
+
+def audited(analysis: Analysis) -> Analysis:
+    """The same with the coverage audit, if it is wanted, and the verdict in its light."""
+    estimation, evidence, verdict = analysis.estimation, analysis.evidence, analysis.verdict
+    if not (evidence and verdict and analysis.options.audit and analysis.options.resamples):
+        return analysis
+    fit, task = estimation.fit, estimation.task
+    if not planned_runs(fit):
+        findings = [*estimation.findings, AuditSkipped(bool(fit.basis.absorbed and task.fit))]
+        return replace(analysis, estimation=replace(estimation, findings=findings))
+    audit = run_audit(fit, task, evidence.spread, list(estimation.estimates.by_method))
+    estimates = replace(estimation.estimates, coverage=audit.coverage)
+    evidence = replace(evidence, audit=audit, estimates=estimates)
+    estimation = replace(estimation, estimates=estimates)
+    return replace(
+        analysis, estimation=estimation, evidence=evidence, verdict=rejudge(verdict, evidence)
+    )

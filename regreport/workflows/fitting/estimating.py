@@ -1,0 +1,75 @@
+"""Fits a design, and estimates all that might be stated."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...answers.estimation import Estimation
+from ...core.findings import LevelsSummarised
+from ...effects.covariates import find_covariates
+from ...effects.dynamics import with_horizons
+from ...effects.group_gaps import widest_pairs
+from ...effects.marginal import Effect, estimate_effects
+from ...effects.model import Model
+from ...effects.predictions import scenario_claims
+from ...effects.questions import Contrast, ask, only_adjusted_for, with_randomised
+from ...formula.nodes import Node
+from ...inference.estimates import Contrasts, Estimates
+from ...inference.methods import METHODS, choose_methods
+from ...inference.task import task_of
+from ...inference.term_tests import test_terms
+from ...inference.withheld import withheld_findings, without_blown_up, without_contrasts
+from ...model.families.base import estimator_of
+from ...model.fitting import findings_of, fit_model
+from ...results.model import TermTest
+from .jobs import Job
+
+
+def estimate(job: Job, in_full: bool) -> Estimation:
+    """Unless `in_full`, it has the classical and the recommended intervals, and no tests."""
+    design, options = job.design, job.options
+    fit = fit_model(design)
+    covariates = with_horizons(
+        fit, with_randomised(find_covariates(design), options), options.level
+    )
+    model = Model(fit, covariates, options.level)
+    summarised = only_adjusted_for(fit, covariates, options)
+    quiet = {term for covariate in summarised for term in covariate.terms}
+    contrasts = Contrasts(fit, quiet)
+    told = [one for one in covariates if all(one is not other for other in summarised)]
+    effects, lost = estimate_effects(model, told, contrasts)
+    lost += [LevelsSummarised(column=covariate.name) for covariate in summarised]
+    questions = ask(model, contrasts, options)
+    asked: dict[Node, list[Effect]] = {covariate.node: [] for covariate in questions.focus or told}
+    for effect in effects:
+        asked.get(effect.covariate.node, []).append(effect)
+    pairs = {node: widest_pairs(model, gaps, contrasts) for node, gaps in asked.items() if gaps[1:]}
+    scenarios = scenario_claims(fit, job.scenarios, contrasts) if job.scenarios else []
+    targets = np.array(contrasts.directions), np.array(contrasts.estimates)
+    task = task_of(fit, *targets, options.level, options.resamples, options.seed)
+    task = replace(task, curved=tuple(one.curved for one in questions.contrasts if one.curved))
+    estimates = Estimates(task.estimates, {}, task.geometry.dependence.recommended)
+    nested = {term for covariate in covariates if covariate.nesting for term in covariate.terms}
+    findings, terms = [*design.findings, *findings_of(fit, nested), *lost], list[TermTest]()
+    if not fit.is_perfect:
+        methods, skipped = choose_methods(task, options.methods if in_full else ["classical"])
+        bounds = {name: METHODS[name].compute(task) for name in methods}
+        estimates = replace(estimates, by_method=without_blown_up(bounds, estimates.recommended))
+        estimates = _without_unbounded(estimates, questions.contrasts)
+        if in_full:
+            terms, unpermuted = test_terms(fit, task, not options.methods, quiet)
+            findings += [*skipped, *withheld_findings(fit, task, estimates), *unpermuted]
+    summary = estimator_of(fit).summarise(fit)
+    found = (effects, asked, pairs, questions, terms, scenarios, findings)
+    return Estimation(options, model, summary, task, estimates, *found)
+
+
+def _without_unbounded(estimates: Estimates, contrasts: Sequence[Contrast]) -> Estimates:
+    """A ratio whose denominator may be zero can have any size."""
+    unbounded = [
+        one.claim.target.index
+        for one in contrasts
+        if one.claim and not all(estimates.of(below).sign for below in one.denominators)
+    ]
+    return replace(estimates, by_method=without_contrasts(estimates.by_method, unbounded))
