@@ -157,7 +157,7 @@ class GroupedReport(Report):
         named = [(Report(index), INDEX)]
         named += [(self.groups[group], name) for group, name in index.results.file_names.items()]
         tasks = [(report, paths_for(paths, name)) for report, name in named]
-        targets = [path for _, own in tasks for path in own]
+        targets = [path for _, its_paths in tasks for path in its_paths]
         check_outputs(targets, self._inputs)
         is_large = sum(path.suffix.lower() != ".json" for path in targets) > WORTH_PROCESSES
         rendered = in_processes("Writing reports", _rendered, tasks, index.style.options, is_large)

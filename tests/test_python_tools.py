@@ -3,6 +3,7 @@
 import typing
 from concurrent.futures import ThreadPoolExecutor
 
+import keywords as generator
 import matplotlib
 import numpy as np
 import pandas as pd
@@ -113,6 +114,10 @@ def test_a_polars_enum_keeps_its_order():
 def test_editors_see_every_keyword(command):
     declared = typing.get_type_hints(getattr(keywords, f"{command.title()}Keywords"))
     assert {*declared} == {entry.name for entry in fields_for(command)}
+
+
+def test_the_keywords_were_generated_from_todays_options():
+    assert generator.TARGET.read_text(encoding="utf-8") == generator.source()
 
 
 def test_threads_save_what_one_would_and_leave_the_settings_alone(tmp_path):

@@ -107,7 +107,7 @@ def _of_variable(effects: list[Effect], estimation: Estimation) -> Tested:
 
 
 def _picked(statements: list[Tested], miss: float, room: int) -> tuple[list[Tested], list[Tested]]:
-    """Those shown and those left out, by Holm's correction over all that could have been picked."""
+    """The statements shown and those left out, by Holm's correction over all of them."""
     ranked, survivors = sorted(statements, key=_rank), 0
     while survivors < len(ranked) and ranked[survivors].lowest_p < miss / (len(ranked) - survivors):
         survivors += 1

@@ -23,7 +23,7 @@ class ContrastStatement(Tested):
 
     @classmethod
     def of(cls, contrast: Contrast, estimates: Estimates) -> Self | None:
-        """None where it cannot be estimated, or divides by something that may be zero."""
+        """Its statement, unless it cannot be estimated or divides by what may be zero."""
         claim = contrast.claim
         if not claim or (contrast.denominators and not estimates.of(claim.target).exists):
             return None

@@ -16,7 +16,7 @@ class CurveStatement(EffectStatement):
 
     @classmethod
     def if_it_turns(cls, effect: Effect, estimates: Estimates) -> Self | None:
-        """On a U-shaped curve, steps up and down both raise the average."""
+        """Its statement, if the curve is like a U, on which steps up and down both raise it."""
         slope = estimates.of(effect.per_unit)
         turns = any(v.by is effect.covariate and np.prod(v.effects) < 0 for v in effect.variations)
         if not turns or estimates.of(effect.stated).sign in (0, slope.sign):

@@ -13,7 +13,7 @@ MOST_NAMED = 6  # unclear variables
 
 @dataclass(frozen=True)
 class OtherVariables(Statement):
-    """Those that the picking left out."""
+    """The variables that the picking left out."""
 
     unstated: Sequence[Tested]
 
@@ -34,7 +34,7 @@ class OtherVariables(Statement):
 
 @dataclass(frozen=True)
 class LostComparisons(Statement):
-    """Those that were asked for, and cannot be estimated."""
+    """The comparisons that were asked for, and cannot be estimated."""
 
     comparison: Comparison
 

@@ -177,6 +177,7 @@ class Options:
         {}, "read a cell that holds this text as that value", ON_DATA, "TEXT=VALUE", shape="table"
     )
 
+    # From here on, no option changes a number.
     title: str | None = option(None, "the report's title", ALL, opens="the document")
     client: str | None = option(None, "who the report is for", ALL)
     author: str | None = option(None, "who prepared it", ALL)
@@ -249,6 +250,12 @@ def spellings_of(entry: Field[Any]) -> list[str]:
 
 def fields_for(command: str) -> list[Field[Any]]:
     return [entry for entry in fields(Options) if command in spec_of(entry).commands]
+
+
+def cosmetic_options() -> list[str]:
+    """The options that change a report's look, or where it is computed, and never a number."""
+    names = [entry.name for entry in fields(Options)]
+    return names[names.index("title") :]
 
 
 def make_options(command: str, given: Mapping[str, Any]) -> Options:

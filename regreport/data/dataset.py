@@ -21,8 +21,8 @@ from ..core.options import Options
 from .cells.distinct import cleaned, is_among
 from .cells.reader import ColumnReader
 from .cells.stray_cells import StrayCell
-from .files.header import looks_numeric, name_key
 from .files.sources import open_table
+from .header import looks_numeric, name_key
 from .row_numbers import skipped
 from .table import CellTable, Reading, SuspectRows
 from .totals import LABEL, Labels, find_labels, find_sums, stale_totals, without_labelled_totals

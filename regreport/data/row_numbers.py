@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import InputError, quoted
-from .files.header import looks_numeric
+from .header import looks_numeric
 from .table import CellTable
 
 MOST_RUNS = 12

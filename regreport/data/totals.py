@@ -15,7 +15,7 @@ from ..core.errors import quoted
 from ..core.findings import TotalsSkipped
 from .cells.distinct import worded
 from .cells.numbers import rough_numbers
-from .files.header import looks_numeric
+from .header import looks_numeric
 from .row_numbers import skip_option
 from .table import CellTable, SuspectRows
 

@@ -49,11 +49,11 @@ class Absorbed:
 
     @property
     def width(self) -> int:
-        """Of the hidden columns."""
+        """The number of hidden columns."""
         return sum(int(codes.max()) for codes in self.codes[self.is_exact :]) + (not self.is_exact)
 
     def take(self, rows: Array) -> "Absorbed":
-        codes = tuple(pd.factorize(own[rows], sort=True)[0] for own in self.codes)
+        codes = tuple(pd.factorize(codes_of[rows], sort=True)[0] for codes_of in self.codes)
         return Absorbed(self.terms, codes, self.is_exact)
 
     def weighted(self, root_weights: Array) -> Factors:
@@ -67,9 +67,11 @@ class Absorbed:
     def finding(self, naming: Naming, counts: Array | None) -> AbsorbedFinding:
         sizes = [np.bincount(codes, counts) for codes in self.codes]
         is_alone = np.any(
-            [own[codes] == 1 for own, codes in zip(sizes, self.codes, strict=True)], axis=0
+            [counted[codes] == 1 for counted, codes in zip(sizes, self.codes, strict=True)], axis=0
         )
-        levels = {naming.term(term): len(own) for term, own in zip(self.terms, sizes, strict=True)}
+        levels = {
+            naming.term(term): len(counted) for term, counted in zip(self.terms, sizes, strict=True)
+        }
         return AbsorbedFinding(levels, int(is_alone.sum()))
 
 

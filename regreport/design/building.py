@@ -67,7 +67,7 @@ class _Draft:
 
 
 def build_designs(specs: Sequence[ModelSpec], data: Dataset) -> list[Design]:
-    """All on one sample: a row that any of the models cannot use is left out of each."""
+    """The models' designs on one sample: a row that any of them cannot use leaves each."""
     gaps, drafts, designs = [], [], []
     asked: dict[tuple[str, bool], None] = {}
     for spec in specs:
@@ -132,7 +132,7 @@ def _design(draft: _Draft, rows: Sample, gaps: list[dict[str, Array]]) -> Design
 
 
 def _without_empty_rows(rows: Sample, draft: _Draft) -> Sample:
-    """Those without trials, and absorbed levels whose counts are all zero: they tell nothing."""
+    """The sample less rows without trials, and absorbed levels whose counts are all zero."""
     formula, values = draft.formula, draft.values
     if formula.response.is_call("cbind"):
         rows = with_trials(rows, formula.response, draft.log.columns)
@@ -235,7 +235,7 @@ def _formula(tree: Node, data: Dataset, spec: ModelSpec) -> tuple[Formula, list[
 
 
 def _gaps(values: Mapping[Node, Column], columns: Mapping[str, Column]) -> dict[str, Array]:
-    """Missing because a cell is, or because the formula says so. log(-1) is refused instead."""
+    """The rows that lack a cell, or that the formula makes missing. log(-1) is refused instead."""
     gaps: dict[str, Array] = {}
     for node, value in values.items():
         explained = np.zeros_like(value.missing)

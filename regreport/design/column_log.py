@@ -75,7 +75,7 @@ class ColumnLog:
         return choose_sample(self.data, self.roles, gaps, list(self.asked))
 
     def record_of(self, rows: Sample) -> Record:
-        """With how its lags were taken."""
+        """The sample's record, with how its lags were taken."""
         period = self._timeline.step if self._timeline else None
         return replace(
             rows.record, period=period, periods=self.data.periods if self._past else None
@@ -100,12 +100,12 @@ def references_of(data: Dataset) -> dict[str, str]:
 def refuse_unused_references(data: Dataset, encoders: Sequence[Encoder]) -> None:
     parts = [part for one in encoders for term in one.terms for part in term if part.categorical]
     for name, level in references_of(data).items():
-        own = [part for part in parts if column_of(part.variable) == name]
-        if not own:
+        uses = [part for part in parts if column_of(part.variable) == name]
+        if not uses:
             raise InputError(
                 f"--reference {quoted(name)} is not a factor among the predictors. If it holds "
                 f"codes, write factor({portable(backticked(name))}) in the formula."
             )
-        for part in (part for part in own if part.levels[0] != level):
+        for part in (part for part in uses if part.levels[0] != level):
             cause = "sets another" if level in part.levels else "has it in none of the rows used"
             raise InputError(f"--reference asks for {quoted(level)}, and {part.variable} {cause}.")

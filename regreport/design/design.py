@@ -60,7 +60,7 @@ class Design:
 
     @cached_property
     def reference_columns(self) -> set[int]:
-        """Those of a level given as --reference. Where one of a term's must go, it is these."""
+        """The columns of a level given as --reference, which go if a term has one too many."""
         return {
             index
             for index, one in enumerate(self.coefficients if self.references else ())
@@ -70,7 +70,7 @@ class Design:
         }
 
     def coded_rows(self, everywhere: Collection[float] = ()) -> Array:
-        """Those with a likely code for no value, or with one of these numbers in any column."""
+        """Marks the rows with a likely code for no value, or one of these numbers anywhere."""
         numbers = {name: c.values for name, c in self.columns.items() if c.kind == "number"}
         marked = (
             np.isin(x, [*self.codes.get(name, ()), *everywhere]) for name, x in numbers.items()
@@ -81,14 +81,14 @@ class Design:
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         offset = self.offset[rows] if self.offset.ndim else self.offset
         x, y = self.x.T.take(rows, axis=1).T, self.y[rows]
-        own = replace(
+        fewer = replace(
             self, rows=self.rows.take(rows), absorbed=self.absorbed and self.absorbed.take(rows)
         )
         nearby = None if self.nearby is None else self.nearby[rows]
-        return replace(own, columns=columns, x=x, y=y, offset=offset, nearby=nearby)
+        return replace(fewer, columns=columns, x=x, y=y, offset=offset, nearby=nearby)
 
     def some_rows(self, most: int) -> Array:
-        """About that many, evenly spread. Absorbed groups are taken whole."""
+        """About `most` rows, evenly spread. Absorbed groups are taken whole."""
         if not (self.absorbed and self.absorbed.is_exact) or len(self.y) <= most:
             return evenly_spread(len(self.y), most)
         codes = self.absorbed.codes[0]
@@ -98,7 +98,7 @@ class Design:
         )
 
     def without(self, rows: Array) -> tuple["Design", Array]:
-        """With one case less in each of these rows; and which rows are still there."""
+        """The design with one case less in each of these rows, and the rows that it still has."""
         counts = self.rows.counts
         left = (1.0 if counts is None else counts) - np.isin(np.arange(len(self.y)), rows)
         fewer = self.rows if counts is None else replace(self.rows, counts=left, weights=left)

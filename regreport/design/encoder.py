@@ -39,7 +39,7 @@ class Part:
 
     @property
     def as_number(self) -> Node:
-        """Its last column."""
+        """An expression for its last column."""
         if not self.categorical or self.suffixes == ("TRUE",):
             return self.variable
         sides = (self.variable, Node("text", self.levels[-1]))

@@ -34,7 +34,7 @@ class NewRows:
 
 
 def read_new_rows(design: Design, data: Any, options: Options, role: str) -> NewRows:
-    """For `role` "validation" the response is needed too, and incomplete rows are left out."""
+    """Reads the rows. For `role` "validation" it needs the response, and drops incomplete ones."""
     try:
         return _read(design, data, options, role == "validation")
     except InputError as error:
@@ -47,7 +47,7 @@ def read_new_rows(design: Design, data: Any, options: Options, role: str) -> New
 
 def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRows:
     formula = design.formula
-    nodes = [*formula.variables, *formula.offsets, *[formula.response] * scored]
+    nodes = [*formula.variables, *formula.offsets, *([formula.response] if scored else [])]
     names = list(dict.fromkeys(name for node in nodes for name in node.names))
     orders = (reading.date_order for reading in design.rows.record.readings.values())
     dates = next(filter(None, orders), options.dates)
@@ -55,8 +55,8 @@ def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRow
     readings = design.rows.record.readings
     units = {name: one.unit or "minutes" for name, one in readings.items() if one.duration}
     plain: dict[str, Any] = {"sheet": None, "skip": (), "header": True, "transpose": False}
-    own = replace(options, **plain, spellings="keep", dates=dates, totals=totals, units=units)
-    (data := Dataset(source, own, names)).refuse_suspect_rows()
+    reading = replace(options, **plain, spellings="keep", dates=dates, totals=totals, units=units)
+    (data := Dataset(source, reading, names)).refuse_suspect_rows()
     columns = {name: _column(design, name, data) for name in names}
     gaps = [design.evaluator(columns)(node).missing for node in nodes]
     missing = np.any(
@@ -91,11 +91,11 @@ def _column(design: Design, name: str, data: Dataset) -> Column:
     if not isinstance(name, Shifted) or data.has(name):
         column = _like(name, design.columns[name], data)
         if column.kind == "number" and (fitted := design.rows.record.readings.get(name)):
-            own = data.reading(name)
-            if own.duration and fitted.duration and own.unit != fitted.unit:
+            given = data.reading(name)
+            if given.duration and fitted.duration and given.unit != fitted.unit:
                 parts = "three" if fitted.unit else "two"
                 raise InputError(f"Write {quoted(name)} in {parts} parts, as in the data.")
-            column = column.with_values(column.values * _magnitude_gap(own, fitted))
+            column = column.with_values(column.values * _magnitude_gap(given, fitted))
         return column
     if not (name.is_lag and all(n in design.columns and data.has(n) for n in name.source.names)):
         raise InputError(f"Add a column with the header {quoted(name)}.")
@@ -104,10 +104,10 @@ def _column(design: Design, name: str, data: Dataset) -> Column:
     return design.evaluator(present)(name.source)
 
 
-def _magnitude_gap(own: Reading, fitted: Reading) -> float:
+def _magnitude_gap(given: Reading, fitted: Reading) -> float:
     """A file that has only 2M keeps M as its unit, where one that mixes K and M has none."""
-    (_, size), (_, fitted_size) = map(split_magnitude, (own.unit, fitted.unit))
-    return size / fitted_size if size > 1 or own.has_magnitudes else 1.0
+    (_, size), (_, fitted_size) = map(split_magnitude, (given.unit, fitted.unit))
+    return size / fitted_size if size > 1 or given.has_magnitudes else 1.0
 
 
 def _like(name: str, fitted: Column, data: Dataset) -> Column:

@@ -91,14 +91,14 @@ class Sample:
 
     @property
     def lost_share(self) -> float:
-        """To missing values."""
+        """The share of the rows that missing values cost."""
         return self.incomplete / (
             self.incomplete + (self.cases if self.outcomes is None else self.used)
         )
 
     @property
     def effective_size(self) -> float:
-        """Kish's: the number of equally weighted rows that would tell as much."""
+        """The number of equally weighted rows that would tell as much (Kish)."""
         return (
             len(self) if self.weights is None else self.weights.sum() ** 2 / np.sum(self.weights**2)
         )
@@ -154,8 +154,8 @@ class Sample:
 
 
 def _clusters_at(clusters: Column | None, rows: Array) -> Column | None:
-    own = clusters and clusters.take(rows)
-    return own and own.with_levels(own.present_levels())
+    taken = clusters and clusters.take(rows)
+    return taken and taken.with_levels(taken.present_levels())
 
 
 def _at(values: Array | None, rows: Array) -> Array | None:
@@ -283,9 +283,9 @@ def checked_clusters(name: str, clusters: Column) -> Column:
     clusters = clusters.with_levels(clusters.present_levels())
     if (count := len(clusters.levels)) < FEWEST_CLUSTERS:
         raise InputError(
-            f"{quoted(name)} gives {count} cluster{'s' * (count > 1)}, and an interval needs at "
-            f"least {FEWEST_CLUSTERS}. Cluster by a finer column, or add this one to the formula "
-            "and draw conclusions about these groups only."
+            f"{quoted(name)} gives {count} cluster{'s' if count > 1 else ''}, and an interval "
+            f"needs at least {FEWEST_CLUSTERS}. Cluster by a finer column, or add this one to "
+            "the formula and draw conclusions about these groups only."
         )
     return clusters
 

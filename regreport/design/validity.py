@@ -68,7 +68,7 @@ def refuse_undefined(
 def refuse_lost_variation(
     node: Node, value: Column, kept: Array, gaps: Mapping[str, Array]
 ) -> None:
-    """Where a variable is constant only because another's gaps took all its other rows."""
+    """Refuses a variable that is constant only because another's gaps took its other rows."""
     if (
         value.values.ndim != 1
         or len(kept) < 2
@@ -103,8 +103,12 @@ def refuse_unusable_predictor(node: Node, value: Column) -> None:
         are_figures = all(
             re.fullmatch(r"\d+([-/:.]\w+)+( .*\d.*)?", level) for level in levels[:20]
         )
-        advice = " If it holds dates or times, save them as 2024-01-31 or as numbers." * are_figures
-        advice += f" If it holds amounts, write as.numeric({node})." * bool(value.numbers)
+        advice = (
+            " If it holds dates or times, save them as 2024-01-31 or as numbers."
+            if are_figures
+            else ""
+        )
+        advice += f" If it holds amounts, write as.numeric({node})." if value.numbers else ""
         raise InputError(
             f"{node} has {len(levels):,} different values in {rows:,} rows ({listed(levels, 3)}), "
             f"so it names rows and does not group them. Give it as --id, or write - {node}."

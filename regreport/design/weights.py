@@ -87,7 +87,7 @@ def _trials(response: Node, columns: Mapping[str, Column]) -> Array:
 
 
 def with_trials(rows: Sample, response: Node, columns: Mapping[str, Column]) -> Sample:
-    """Without the rows that have none."""
+    """The sample less the rows that have no trials."""
     is_empty = _trials(response, columns)[rows.kept] == 0
     if is_empty.all() or not is_empty.any():
         return rows

@@ -18,7 +18,7 @@ Average = tuple[float, Array]
 
 
 def all_estimates(fit: Fit) -> Array:
-    """One per column of the design, with zero for those that cannot be estimated."""
+    """An estimate for each column of the design, with zero for those that have none."""
     estimates = np.zeros(fit.design.x.shape[1])
     estimates[fit.basis.kept] = fit.estimates
     return estimates
@@ -48,8 +48,8 @@ def average_prediction(
         others, shares = estimates.copy(), design.shares * factors
         for place, _ in blocks:
             others[place] = 0
-        own = sum(estimates[place] @ block for place, block in blocks)
-        mean = fit.family.mean(design.x @ others + own + offset + fit.absorbed_part)
+        changed = sum(estimates[place] @ block for place, block in blocks)
+        mean = fit.family.mean(design.x @ others + changed + offset + fit.absorbed_part)
         steepness = shares * fit.family.variance(mean)
         gradient = steepness @ design.x
         for place, block in blocks:
@@ -70,15 +70,15 @@ def once_settled(fit: Fit, feedback: Sequence[int], average: Average) -> Average
 
 
 def divisor_of(fit: Fit, feedback: Sequence[int], direction: Array | None) -> Divisor | None:
-    """For a settled effect along this direction: 1 less the earlier responses' coefficients."""
+    """What a settled effect is divided by: 1 less the earlier responses' coefficients."""
     if not feedback or direction is None:
         return None
     contrast = 1.0 * np.isin(np.arange(fit.design.x.shape[1]), feedback)
     if (carried := fit.direction(contrast)) is None:
         return None
-    own, other = np.linalg.norm([direction, carried], axis=1)
+    length, other = np.linalg.norm([direction, carried], axis=1)
     left = 1 - all_estimates(fit) @ contrast
-    return Divisor(float(other / left / own), float(direction @ carried / own / other))
+    return Divisor(float(other / left / length), float(direction @ carried / length / other))
 
 
 def difference(upper: Average, lower: Average, as_ratio: bool) -> Average:

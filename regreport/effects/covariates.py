@@ -120,12 +120,12 @@ def scenario(
 
 
 def moderators(covariate: Covariate, covariates: Sequence[Covariate]) -> list[Covariate]:
-    """Those that share a term with the covariate, or jump along it."""
+    """The variables that share a term with the covariate, or jump along it."""
     return [covariates[place] for place in covariate.moderators]
 
 
 def find_covariates(design: Design) -> list[Covariate]:
-    """In order of first appearance in the formula."""
+    """The design's variables, in order of first appearance in the formula."""
     formula, evaluate = design.formula, design.evaluator()
     # A threshold or a factor that is made from a column stands for itself, whatever that follows.
     flowing = dict.fromkeys(v for v in formula.variables if any(_smooth_names(v)))
@@ -145,12 +145,14 @@ def find_covariates(design: Design) -> list[Covariate]:
         for variable in term:
             terms_of[variable].append(index)
     for node in nodes:
-        column, own = evaluate(node), {v: spelled[v] for v in holders[node]}
-        if column.is_categorical or _is_also_a_factor(node, [own[v] for v in own if v in terms_of]):
+        column, uses = evaluate(node), {v: spelled[v] for v in holders[node]}
+        if column.is_categorical or _is_also_a_factor(
+            node, [uses[v] for v in uses if v in terms_of]
+        ):
             factor = column if column.is_categorical else column.as_factor()
             column = factor.with_levels(factor.present_levels())
         pinned = tuple(w for w in wholes if w != node and node in w.with_nodes(computed).walk())
-        inside = {v: use for v, use in own.items() if node in _outside(use, pinned)}
+        inside = {v: use for v, use in uses.items() if node in _outside(use, pinned)}
         terms = tuple(sorted({index for v in inside for index in terms_of.get(v, ())}))
         if column.kind != "basis" and not column.missing.any() and np.ptp(column.values) > 0:
             covariates.append(
@@ -232,8 +234,8 @@ def _driving(
     design: Design, variable: Node, variables: list[Node], ratios: list[Node]
 ) -> Iterator[Node]:
     smooth = [node for node in _smooth_names(variable) if _is_number(design, node)]
-    if own := [ratio for ratio in ratios if ratio in variable.walk()]:
-        yield own[0]
+    if inside := [ratio for ratio in ratios if ratio in variable.walk()]:
+        yield inside[0]
     elif len(variable.names) == 1 and not smooth and variable.kind != "name":
         column = Node("name", variable.names[0])
         is_shared = sum(column in other.walk() for other in variables) > 1
@@ -293,7 +295,7 @@ def _sharing_terms(covariates: list[Covariate]) -> set[tuple[int, int]]:
     for place, covariate in enumerate(covariates):
         for term in covariate.terms:
             members[term].append(place)
-    return {pair for own in members.values() for pair in permutations(own, 2)}
+    return {pair for places in members.values() for pair in permutations(places, 2)}
 
 
 def _with_moderators(covariates: list[Covariate]) -> list[Covariate]:

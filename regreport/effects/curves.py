@@ -37,7 +37,7 @@ class Profile:
 
 
 def moderator_of(covariate: Covariate, covariates: Sequence[Covariate]) -> Covariate | None:
-    """Of two tied variables, the coarser can split the finer one's chart, but not the reverse."""
+    """The variable that splits its chart. Of two tied ones, only the coarser can do that."""
     for other in moderators(covariate, covariates):
         is_finer = covariate.cutoffs or (
             covariate.nesting and covariate.nesting.inner == other.node

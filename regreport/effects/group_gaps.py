@@ -34,10 +34,10 @@ def widest_pairs(model: Model, effects: list[Effect], contrasts: Contrasts) -> P
     for start, group in groupby(
         sorted(effects, key=lambda e: e.step.start), lambda e: e.step.start
     ):
-        own = list(group)
-        codes = np.array([start, *(e.step.end for e in own)], int)
-        places = np.array([0 * fit.coordinates, *(contrasts.direction(e.stated) for e in own)])
-        values = np.array([0, *(e.stated.estimate for e in own)])
+        gaps = list(group)
+        codes = np.array([start, *(e.step.end for e in gaps)], int)
+        places = np.array([0 * fit.coordinates, *(contrasts.direction(e.stated) for e in gaps)])
+        values = np.array([0, *(e.stated.estimate for e in gaps)])
         kept = np.flatnonzero(is_measurable[codes])
         codes, places, values = codes[kept], places[kept], values[kept]
         directions += list(places[1:] - places[:1])
@@ -66,7 +66,7 @@ def widest_pairs(model: Model, effects: list[Effect], contrasts: Contrasts) -> P
 
 
 def _measurable_levels(fit: Fit, effect: Effect) -> Array:
-    """One row, or one cluster, cannot show how much its level varies."""
+    """Marks the levels with more than one row or cluster, which alone can show their spread."""
     column, clusters = effect.covariate.column, fit.design.rows.clusters
     codes, count = column.codes, len(column.levels)
     if clusters:

@@ -39,8 +39,8 @@ def share_out(fit: Fit, task: IntervalTask, covariates: Sequence[Covariate]) -> 
     count, rng = len(covariates), stream(task.seed, "importance")
     columns, needs = _columns(fit, covariates)
     orders = _every_subset(count) if count <= MOST_EXACT else _sampled(count, SAMPLED_ORDERS, rng)
-    own = (columns.T @ columns)[None]
-    shares = _shares(own, needs, orders)[0]
+    observed = (columns.T @ columns)[None]
+    shares = _shares(observed, needs, orders)[0]
     draws = np.full((1, count), np.nan)
     if task.resamples and not fit.is_perfect:
         if len(orders[0]) > RESAMPLED_ORDERS:
@@ -56,7 +56,7 @@ def share_out(fit: Fit, task: IntervalTask, covariates: Sequence[Covariate]) -> 
         draws = over_resamples(
             SplitBasis(q), task.residuals, units, task.resamples, task.seed, refit
         )
-        draws += shares - _shares(own, needs, orders)
+        draws += shares - _shares(observed, needs, orders)
     tails, ranked = [(1 - task.level) / 2, (1 + task.level) / 2], np.argsort(-shares, kind="stable")
     results = []
     for place, at in enumerate(ranked):
@@ -82,7 +82,7 @@ def _columns(fit: Fit, covariates: Sequence[Covariate]) -> tuple[Array, Array]:
     ]
     spans: dict[frozenset[int], Array] = {}
     for members in sorted(dict.fromkeys(of_column), key=len):
-        block = unit_columns(r[:, [own == members for own in of_column]])
+        block = unit_columns(r[:, [needed == members for needed in of_column]])
         if earlier := [span for others, span in spans.items() if others < members]:
             known = orthonormal_span(np.hstack(earlier))
             block -= known @ (known.T @ block)

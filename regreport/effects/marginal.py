@@ -141,7 +141,9 @@ def _variations(
         others.sort(key=lambda by: -_shared_strength(fit, covariate, by))
         del others[MOST_MODERATORS:]
     # No value could be given to all the rows, on both sides of a jump.
-    for by in [covariate] * (is_curved and not any(map(covariate.is_tied_to, others))) + others:
+    if is_curved and not any(map(covariate.is_tied_to, others)):
+        others.insert(0, covariate)
+    for by in others:
         is_tied = by is not covariate and covariate.is_tied_to(by)
         if len(by.column.levels) > MOST_LEVELS or (
             is_tied and (step.is_fixed or not by.has_groups)
@@ -184,6 +186,6 @@ def _settings(covariate: Covariate, count: int) -> Array:
 
 
 def round_values(values: Array) -> Array:
-    """To about a tenth of their range, but never to zero, where a logarithm has no value."""
+    """Rounds to about a tenth of the range, but never to zero, which has no logarithm."""
     decimals = 1 - int(np.floor(np.log10(np.ptp(values) / 2 or 1)))
     return np.where(values.round(decimals) == 0, values, values.round(decimals))

@@ -137,7 +137,7 @@ class Model:
         return Model(fit, covariates, self.level, kept)
 
     def without_rows(self, dropped: Array, one_case: bool = False) -> "Model":
-        """With `one_case`, a row of frequencies loses only one of its cases."""
+        """A refit without the rows or, with `one_case`, without one case of each."""
         design = replace(self.fit.design, nearby=self.fit.predictor)
         if one_case:
             return self.refitted(*design.without(dropped))

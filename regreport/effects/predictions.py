@@ -153,7 +153,7 @@ def _tail_points(pool: Array, level: float, df: int, spread: Spread) -> tuple[fl
 
 
 def _extrapolates(fit: Fit, scenarios: NewRows, directions: Array) -> Array:
-    """Beyond a column's range, or an unusual mix: more leverage than any fitted row."""
+    """Marks the scenarios beyond a column's range, or with more leverage than any fitted row."""
     with np.errstate(over="ignore"):
         reach = row_squares(fit.design.x[:, fit.basis.kept] @ fit.basis.back)
         outside = row_squares(directions) > 1.001 * reach.max()

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.errors import InputError, concerning, nearest, quoted
 from ..core.options import Options
-from ..data.files.header import name_key
+from ..data.header import name_key
 from ..formula.nodes import Node
 from ..formula.syntax import parse, typed_names
 from ..inference.estimates import Contrasts, Target
@@ -76,7 +76,7 @@ def ask(model: Model, contrasts: Contrasts, options: Options) -> Questions:
 
 
 def only_adjusted_for(fit: Fit, covariates: list[Covariate], options: Options) -> list[Covariate]:
-    """In a large model, the factors of many levels that nothing asks about."""
+    """The factors of many levels in a large model that nothing asks about."""
     asked = " ".join(
         [*options.focus, *options.compare, *options.randomised, *options.contrast.values()]
     )

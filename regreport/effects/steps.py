@@ -31,7 +31,7 @@ def usual_spread(values: Array) -> float:
 
 
 def steps_for(covariate: Covariate) -> list[Step]:
-    """One for each level but the reference, or a single one for a number."""
+    """A step for each level but the reference, or a single one for a number."""
     column = covariate.column
     if column.is_categorical:
         pairs = enumerate(_references(covariate))
@@ -51,7 +51,7 @@ def steps_for(covariate: Covariate) -> list[Step]:
 
 
 def _references(covariate: Covariate) -> list[float]:
-    """For each level, the one that it is set against."""
+    """The level that each level is set against."""
     count = len(covariate.column.levels)
     if covariate.nesting and covariate.nesting.inner == covariate.node:
         groups = covariate.nesting.outer_value.tolist()
@@ -76,8 +76,8 @@ def prediction_at(
     estimate, gradient = 0.0, np.zeros(1)
     for level in np.flatnonzero(shares).tolist():
         setting = scenario(design, covariate, nesting.setting(level), held)
-        own, along = average_prediction(fit, terms, setting)
-        estimate, gradient = estimate + shares[level] * own, gradient + shares[level] * along
+        mean, along = average_prediction(fit, terms, setting)
+        estimate, gradient = estimate + shares[level] * mean, gradient + shares[level] * along
     with np.errstate(all="ignore"):
         return estimate / shares.sum(), gradient / shares.sum()
 

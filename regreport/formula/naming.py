@@ -36,8 +36,10 @@ class Naming:
             return shortened(self.labels.get((name, ""), name))
         source, periods = self.expression(name.source), name.periods
         if name.is_lag:
-            return f"{source} ({periods} period{'s' * (periods > 1)} earlier)"
-        return f"change in {source}" + f" over {periods} periods" * (periods > 1)
+            return f"{source} ({periods} period{'s' if periods > 1 else ''} earlier)"
+        return (
+            f"change in {source} over {periods} periods" if periods > 1 else f"change in {source}"
+        )
 
     def level(self, node: Node, level: str) -> str:
         return shortened(self.labels.get((column_of(node), level), level)) if level else ""

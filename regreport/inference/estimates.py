@@ -60,7 +60,7 @@ class Contrasts:
         self._marks = np.nan_to_num(np.abs(ratio(back @ self._probe, self._lengths)), nan=np.inf)
 
     def add(self, direction: Array, estimate: float, is_own: bool = False) -> Target:
-        """With `is_own`, it gets intervals of its own in any case."""
+        """Adds a contrast. With `is_own` it gets its own intervals, even beside a parallel one."""
         length = np.linalg.norm(direction)
         nearest = int(np.abs(self._marks - abs(direction @ self._probe) / (length or 1)).argmin())
         along = self.directions[nearest] @ direction / (self._lengths[nearest] or 1)
@@ -113,7 +113,7 @@ class Estimates:
         return Estimate(**vars(interval), **numbers)
 
     def p_value(self, target: Target, method: str = "") -> float:
-        """Of the target itself, which with an offset is not a multiple of its contrast."""
+        """The p-value of the target itself, which with an offset is no multiple of its contrast."""
         one = self.of(target, method)
         at_zero = target.divisor.error_at(-target.estimate) if target.divisor else 1
         distance = ratio(abs(target.estimate), one.std_error * at_zero)

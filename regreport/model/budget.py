@@ -18,13 +18,13 @@ def allowed(geometry: Geometry, share: float = EXTRA) -> float:
 
 
 def fits_allowed(geometry: Geometry) -> float:
-    """As an extra. Each starts from the design, and ends with the recommended interval."""
+    """How many refits an extra step may make, each from the design to its interval."""
     passes = 50 if geometry.family.is_least_squares else 150
     return allowed(geometry) / (geometry.q.size * passes * PASS)
 
 
 def cost_of_response(geometry: Geometry, contrasts: int = 1) -> float:
-    """Of a refit to another response or other weights, on the basis that there is."""
+    """The cost of a refit to another response or other weights, on the basis that there is."""
     rows, rank = geometry.q.shape
     if geometry.family.is_least_squares:
         passes = (8 if geometry.absorbed else 4) + contrasts

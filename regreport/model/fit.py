@@ -51,7 +51,7 @@ class Fit:
 
     @property
     def parameters(self) -> int:
-        """With those of the absorbed factors."""
+        """How many the model has, with those of the absorbed factors."""
         return self.basis.parameters
 
     @property
@@ -70,7 +70,7 @@ class Fit:
 
     @cached_property
     def own_residuals(self) -> Array:
-        """Of one case, without the weight of all those that it stands for."""
+        """The residual of one case, without the weight of all those that it stands for."""
         if self.set_aside is not None:
             return (self.design.y - self.predictor) * np.sqrt(self.design.weights)
         return self.residuals / np.sqrt(self.design.rows.stands_for)
@@ -103,7 +103,7 @@ class Fit:
 
     @cached_property
     def leverage(self) -> Array:
-        """Of one case."""
+        """The leverage of one case of each row."""
         # A tally's events are its cases, and none of them is ever alone.
         cases = np.maximum(self.fitted, 2) if self.design.rows.is_tallied else self.counts
         return leverage_of(self.q, self.basis.absorbed) / cases
@@ -139,7 +139,7 @@ class Fit:
 
     @cached_property
     def absorbed_part(self) -> Array | float:
-        """Of the linear predictor."""
+        """The absorbed factors' part of the linear predictor."""
         if not self.design.absorbed:
             return 0.0
         return (
@@ -152,7 +152,7 @@ class Fit:
 
     @cached_property
     def geometry(self) -> Geometry:
-        """With the coefficients as its contrasts."""
+        """The geometry whose contrasts are the coefficients."""
         # A dozen coefficients show well enough how persistent the scores are.
         scores = (self.q @ direction * self.residuals for direction in self.basis.back[:12])
         return Geometry(
@@ -186,7 +186,7 @@ class Fit:
         ).all(axis=1)
 
     def direction(self, contrast: Array) -> Array | None:
-        """None if the contrast is empty or cannot be estimated.
+        """The contrast's direction on q, or None if it is empty or cannot be estimated.
 
         It is lengthened to hold the error of any baselines, which so reaches every method.
         """
@@ -195,8 +195,8 @@ class Fit:
         directions, estimable = self.directions(contrast[None])
         if not (estimable[0] and directions.any()):
             return None
-        own, whole = self.baselines.variances(contrast, directions[0])
-        return directions[0] * (np.sqrt(whole / own) if own > 0 else 1)
+        of_slopes, whole = self.baselines.variances(contrast, directions[0])
+        return directions[0] * (np.sqrt(whole / of_slopes) if of_slopes > 0 else 1)
 
     def lost_without(self, terms: Sequence[int]) -> Array:
         """Orthonormal rows for what the model would lose with these terms.

@@ -58,7 +58,7 @@ def unpack(result: Any, options: Mapping[str, Any]) -> tuple[pd.DataFrame, str, 
         raise InputError("The model's data have changed since it was fitted. Fit it again.")
 
     def holder_of(values: Array) -> str | None:
-        """Of two alike, the one with more gaps may be why the other rows went."""
+        """The column with these values. Of two, that with more gaps may be why other rows went."""
         numbers = frame.select_dtypes("number", exclude=["timedelta", "complex"]).astype(float)
         alike = np.isclose(numbers.to_numpy()[used].T, values, 1e-12, 0).all(axis=1)
         return str(numbers.loc[:, alike].isna().sum().idxmax()) if alike.any() else None

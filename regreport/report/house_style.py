@@ -70,8 +70,8 @@ class HouseStyle:
         )
 
     def _blocks(self, key: str, sections: Sections) -> list[Block]:
-        own = markdown_blocks(self.options.text[key]) if key in self.options.text else []
-        return own + sections[key]()
+        written = markdown_blocks(self.options.text[key]) if key in self.options.text else []
+        return written + sections[key]()
 
 
 def findings_list(words: Words, findings: Iterable[Finding], *places: Place) -> list[Block]:

@@ -21,7 +21,7 @@ from ...core.findings import (
     TextCodes,
 )
 from ...core.options import Options
-from ..files.header import name_key
+from ..header import name_key
 from ..table import CellTable, Reading
 from . import dates, durations, numbers
 from .conventions import Conventions

@@ -14,8 +14,8 @@ import chardet
 from ...core.errors import InputError, quoted
 from ...core.findings import ReadAsText
 from ...core.options import Options
+from ..header import HEAD_ROWS, Line, find_header, looks_numeric, name_matches
 from ..table import CellTable, Source
-from .header import HEAD_ROWS, Line, find_header, looks_numeric, name_matches
 from .layout import tabulate, transposed
 from .parsing import parse, refuse_split_numbers, without_padding
 

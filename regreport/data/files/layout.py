@@ -16,10 +16,10 @@ from ...core.errors import InputError, quoted
 from ...core.findings import Finding, RowsSkipped
 from ..cells.distinct import matches, worded
 from ..cells.missing_marks import is_missing_number
+from ..header import Line, looks_numeric
 from ..row_numbers import skip_if_no_data, skip_option
 from ..table import CellTable, Source, SuspectRows
 from ..totals import SUM
-from .header import Line, looks_numeric
 
 SAMPLE_ROWS, MOST_ODD_ROWS = 50, 5000
 SAMPLE_CELLS = 50_000  # a very wide file is judged on fewer rows

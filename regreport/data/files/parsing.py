@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ...core.errors import InputError, quoted
-from .header import Line, looks_numeric
+from ..header import Line, looks_numeric
 
 GAPS = ["", "NA", " NA", "NA ", " NA "]
 BLOCK_BYTES = 2**24  # the longest row

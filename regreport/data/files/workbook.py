@@ -14,8 +14,8 @@ import python_calamine as calamine
 from ...core.errors import InputError, nearest, quoted
 from ...core.findings import ReadAsSheet
 from ...core.options import Options
+from ..header import HEAD_ROWS, Line, find_header, looks_numeric, name_matches
 from ..table import CellTable, Source
-from .header import HEAD_ROWS, Line, find_header, looks_numeric, name_matches
 from .layout import tabulate, transposed
 
 

@@ -26,7 +26,7 @@ def with_date_constants(node: Node, data: Dataset) -> Node:
 
 
 def _with_dates(node: Node, data: Dataset) -> Node:
-    """In day > 20240131 the number is a date. Any other use of a date's digits is refused."""
+    """Reads the number in day > 20240131 as a date, and refuses other uses of a date's digits."""
     if _compares(node) and any(_is_date(part.bare, data) for part in node.parts):
         numbers = (n for part in node.parts for n in (part.parts if part.is_call("c") else [part]))
         node = node.with_nodes({number: _as_date(number) for number in numbers})
@@ -78,7 +78,7 @@ def _dates_within(node: Node, data: Dataset) -> list[str]:
 
 
 def _has_date_size(number: float) -> bool:
-    """As a count of days, such a number would lie centuries ahead."""
+    """Whether it looks like 20240131, which as a count of days would lie centuries ahead."""
     return from_digits(np.array([number])) is not None
 
 

@@ -41,7 +41,7 @@ def _computed(node: Node, is_terms: bool) -> Iterator[Node]:
 
 
 def _has_number(node: Node) -> bool:
-    """In the column's own unit, which 0, a power and a count such as a degree are not."""
+    """Whether it has an amount in the column's unit, which 0, a power and a degree are not."""
     if node.is_call("log1p", "exp", "round", "floor", "ceiling"):
         return True
     if node.is_call("offset"):

@@ -10,7 +10,7 @@ from ...core.arrays import Array, ratio
 from ...core.column import Column
 from ...core.errors import InputError, quoted
 from ...data.dataset import Dataset
-from ...data.files.header import name_key
+from ...data.header import name_key
 from ...formula.call import Call
 from ...formula.evaluator import Evaluator
 from ...formula.functions import LOGARITHMS
@@ -40,7 +40,8 @@ def with_shifted_columns(node: Node) -> Node:
         inner = Node("call", "lag", (*source.parts, Node("number", str(periods))), ("", ""))
         return replace(source, parts=(with_shifted_columns(inner),))
     parts = [source]
-    parts += [Node("number", str(periods))] * (node.text == "lag" or periods > 1)
+    if node.text == "lag" or periods > 1:
+        parts.append(Node("number", str(periods)))
     return Node("name", Shifted.of(Node("call", node.text, tuple(parts), ("",) * len(parts))))
 
 
@@ -63,7 +64,7 @@ def holder_of_earlier(response: Array, columns: Mapping[str, Array], units: Arra
 
 
 def series_column(roles: Mapping[str, str]) -> str | None:
-    """Of two clusters, one may be the time itself."""
+    """The column that names each series. Of two clusters, one may be the time itself."""
     if "panel" in roles:
         return roles["panel"]
     is_time = name_key(roles.get("cluster", "")) == name_key(roles["time"])
@@ -85,11 +86,11 @@ class Timeline:
             )
         name = data.resolve(roles["time"])
         time = role_column(data, "time", name)
-        own = series_column(roles)
-        series = role_column(data, "panel", own).values if own else 0 * time.values
+        unit = series_column(roles)
+        series = role_column(data, "panel", unit).values if unit else 0 * time.values
         line = cls(series, *_periods(name, time))
         if (twice := line._cells(0).duplicated() & line._is_placed).any():
-            where = f"within one {quoted(own)}" if own else "and no --panel is given"
+            where = f"within one {quoted(unit)}" if unit else "and no --panel is given"
             raise InputError(
                 f"{quoted(name)} has {time.show(time.values[twice.argmax()])} more than once "
                 f"{where}, so {needed_by} cannot tell which row came before. Give as --panel "

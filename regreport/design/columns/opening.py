@@ -12,7 +12,7 @@ from ...core.findings import RowsFiltered
 from ...core.options import Options
 from ...data.cells.stray_cells import StrayCell
 from ...data.dataset import Dataset
-from ...data.files.header import name_key
+from ...data.header import name_key
 from ...formula.binding import bind
 from ...formula.evaluator import Evaluator
 from ...formula.nodes import Node, all_of, conjuncts
@@ -33,7 +33,7 @@ def open_data(data: Any, options: Options, names: Collection[str]) -> Dataset:
 
 
 def _keep_where(tree: Node, data: Dataset) -> None:
-    """As in R's subset, a row goes too if the condition cannot be told."""
+    """Keeps the rows that meet the condition. As in R's subset, one that cannot be told goes."""
     tree = with_date_constants(bind(tree, data.resolve), data)
     readings = {}
 

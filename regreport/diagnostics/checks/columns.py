@@ -178,10 +178,14 @@ def time_terms(name: str, column: Column) -> list[Node]:
     step, span = np.median(np.diff(values)), np.ptp(values)
     texts = ["t"] + ["ns(t, df = 4)"] * (len(values) >= 20)
     if column.kind == "date":
-        texts += ["factor(round(24 * t) %% 24)"] * bool(step < 0.3 and span >= 2)
-        texts += ["weekday(t)"] * bool(step < 5 and span >= 14)
-        texts += ["month(t)"] * bool(step < 45 and span >= 540)
-        texts += ["quarter(t)"] * bool(step < 135 and span >= 540)
+        if step < 0.3 and span >= 2:
+            texts.append("factor(round(24 * t) %% 24)")
+        if step < 5 and span >= 14:
+            texts.append("weekday(t)")
+        if step < 45 and span >= 540:
+            texts.append("month(t)")
+        if step < 135 and span >= 540:
+            texts.append("quarter(t)")
     elif step == 1:
         texts += [f"factor(t %% {cycle})" for cycle in CYCLES if span >= 3 * cycle]
     elif 0.05 < step < 0.3 and span >= 2:  # years with their fractions

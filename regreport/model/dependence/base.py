@@ -42,7 +42,7 @@ class Dependence(ABC):
     # Resampling
 
     def tuned_to(self, series: Iterable[Array]) -> "Dependence":
-        """With whatever must be learned from the values that are resampled."""
+        """The same dependence, with whatever must be learned from the values to resample."""
         return self
 
     @cached_property
@@ -55,12 +55,12 @@ class Dependence(ABC):
 
     @property
     def unit_of_row(self) -> Array:
-        """Among the units that are left out one at a time."""
+        """Each row's place among the units that are left out one at a time."""
         return np.arange(self.rows)
 
     @property
     def group_of_row(self) -> Array:
-        """Among groups that are nearly independent of each other."""
+        """Each row's place among groups that are nearly independent of each other."""
         return self.unit_of_row
 
     def random_signs(self, rng: Generator, size: int) -> Array:
@@ -81,7 +81,7 @@ class Dependence(ABC):
         return ()
 
     def totals(self, by_row: Array) -> Array:
-        """Over each unit that can be left out."""
+        """The sums over each unit that can be left out."""
         return by_row
 
     def spectra(self, geometry: "Geometry") -> RowSpectra | ClusterSpectra:
@@ -120,14 +120,14 @@ class Dependence(ABC):
         return 1.0, self.rows
 
     def rows_per_independent_row(self, residuals: Array) -> float:
-        """For the sizes of residuals, whose correlation is about the square of their own."""
+        """How many rows are worth one, for the sizes of their residuals."""
         return 1.0
 
     @abstractmethod
     def errors(
         self, geometry: "Geometry", residuals: Array, sizes: Array, pool: Array
     ) -> Simulator:
-        """Like the residuals, with the spread `sizes`. `pool` holds them standardised."""
+        """Draws errors like the residuals, of spread `sizes`. `pool` holds them standardised."""
 
     def latent_noise(self, residuals: Array, rng: Generator, runs: int) -> Array:
         """Standard normal noise behind discrete outcomes, as dependent as their residuals."""
@@ -139,7 +139,7 @@ def resampled(pool: Array, rng: Generator, *shape: int) -> Array:
 
 
 def latent_correlation(correlation: float) -> float:
-    """Of two normal variables whose signs have this correlation (Sheppard's formula)."""
+    """The correlation of two normal variables whose signs have this one (Sheppard's formula)."""
     return float(np.sin(np.pi / 2 * np.clip(correlation, -0.9, 0.9)))
 
 

@@ -26,7 +26,7 @@ class Line:
 
 
 def line_of(label: Text, interval: Interval, neutral: float | None = None) -> Line:
-    """Its dot is open where the interval holds the `neutral` value."""
+    """The interval's line, whose dot is open where it holds the `neutral` value."""
     is_open = neutral is not None and interval.lower <= neutral <= interval.upper
     return Line(label, interval.estimate, interval.lower, interval.upper, is_open=is_open)
 

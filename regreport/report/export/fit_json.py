@@ -14,11 +14,10 @@ from ...results.fit import Results
 from ...results.quantity import Quantity
 from ...results.questions import Compared, Contrasted, Fragility, Predictions
 from ...results.verdict import Concern
-from ..sections.trust import card_paragraphs
-from ..text.remedy import remedy_json
 from ..text.view import FitView
 from ..text.wording import as_json
 from .head import json_head, known
+from .repeat import changed_options, without_scenarios
 
 _NOT_ESTIMABLE: dict[str, Any] = dict.fromkeys(("estimate", "lower", "upper", "recommended")) | {
     "intervals": {}
@@ -68,7 +67,7 @@ def fit_json(v: FitView) -> dict[str, Any]:
 
 
 def _concern(v: FitView, concern: Concern) -> dict[str, str]:
-    text = as_json(Markup(" ").join(card_paragraphs(v, concern)))
+    text = as_json(Markup(" ").join(v.card(concern)))
     return {
         "key": concern.key,
         "severity": concern.status if concern.is_raised else "note",
@@ -227,3 +226,10 @@ def _predictions(results: Results, predictions: Predictions) -> Iterator[dict[st
         for predictor in results.predictors[row : row + 1]:
             found["predictor"] = {"estimate": predictor.estimate, **_by_method(results, predictor)}
         yield found
+
+
+def remedy_json(results: Results) -> dict[str, Any] | None:
+    if not (results.remedy and (run := results.remedy.run)):
+        return None
+    options = changed_options("fit", without_scenarios(run))
+    return {"formula": run.formula.text, "options": options, "verdict": run.grade}

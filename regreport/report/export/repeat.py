@@ -7,19 +7,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from ...core.options import Options, fields_for, flag_of, spec_of
+from ...core.options import Options, cosmetic_options, fields_for, flag_of, spec_of
 from ...core.shells import OWN_SHELL, SHELLS, option_words, portable, typed
 from ...data.cells.durations import unit_named
 from ...data.table import Source
+from ...results.fit import Results
 from ...version import VERSION
 from ..document import Block, Code, Heading, Paragraph
 from ..text.wording import Words
-
-# These change the look of a report, or where it is computed, and never a number.
-_COSMETIC = (
-    "title", "client", "author", "date", "logo", "accent", "paper", "labels", "units", "text",
-    "sections", "templates", "jobs", "scheduler",
-)  # fmt: skip
 
 
 class _Variable(str):
@@ -34,14 +29,14 @@ def versions() -> dict[str, str]:
 
 
 def changed_options(command: str, options: Options, folders: bool = False) -> dict[str, Any]:
-    """Those that bear on the numbers and differ from their defaults."""
-    changed = {}
+    """The options that bear on the numbers and differ from their defaults."""
+    changed, cosmetic = {}, cosmetic_options()
     for entry in fields_for(command):
         value = getattr(options, entry.name)
         if spec_of(entry).is_path and value is not None:
             is_file = isinstance(value, str)
             value = _Variable(entry.name) if not is_file else value if folders else Path(value).name
-        if entry.name not in _COSMETIC and value != getattr(Options(), entry.name):
+        if entry.name not in cosmetic and value != getattr(Options(), entry.name):
             changed[entry.name] = value[0] if entry.name == "cluster" and len(value) == 1 else value
     # The unit of a duration is no mere label.
     units = {name: unit for name, unit in options.units.items() if unit_named(unit)}
@@ -56,7 +51,7 @@ def command_line(
     folders: bool = False,
     shell: str = OWN_SHELL,
 ) -> str:
-    """Only the terminal, which no client sees, gives files with their `folders`."""
+    """The command for a run. Only the terminal, which no client sees, gets the `folders`."""
     changed = changed_options(command, options, folders)
     source = source and (replace(source, name=source.path) if folders else source)
     has_frames = any(isinstance(value, _Variable) for value in changed.values())
@@ -104,3 +99,14 @@ def repeat_blocks(
         *blocks,
         Paragraph(words.say("provenance", seed=options.seed, versions=used, sha=sha), "note"),
     ]
+
+
+def without_scenarios(run: Results) -> Options:
+    return replace(run.options, predict=None, id=run.rows.roles.get("id"))
+
+
+def remedy_command(results: Results, folders: bool = False) -> str:
+    if not (results.remedy and (run := results.remedy.run)):
+        return ""
+    options = run.options if results.remedy.keeps_scenarios else without_scenarios(run)
+    return command_line("fit", run.formula.text, options, run.rows.source, folders)

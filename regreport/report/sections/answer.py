@@ -9,7 +9,8 @@ from ...results.estimands import Scenario
 from ...results.quantity import phrase
 from ...results.verdict import Concern
 from ..document import Block, Bullets, Callout, Paragraph, Text, plain
-from ..text.remedy import remedy_command, remedy_text
+from ..export.repeat import remedy_command
+from ..text.remedy import remedy_text
 from ..text.view import FitView
 from .headline_chart import headline_chart
 from .intervals import agreement_phrase

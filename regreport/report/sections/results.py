@@ -46,7 +46,7 @@ def _summary(v: FitView) -> Iterator[Phrase]:
 
 
 def shows_terms(v: FitView) -> bool:
-    """For single slopes the tests would only repeat the coefficients' own."""
+    """Whether the tests of terms say more than the coefficients' own."""
     return bool(v.results.tests) and any(one.term[1:] or one.levels for one in v.results.terms)
 
 

@@ -79,7 +79,7 @@ def trimmed(value: float, figures: int = 4) -> str:
 
 
 def beside(value: float, error: float) -> str:
-    """To the place of the error's second figure."""
+    """The value, rounded to the place of the error's second figure."""
     if not (math.isfinite(error) and error > 0):
         return trimmed(value, 6)
     decimals = 1 - _magnitude(float(f"{error:.1e}"))

@@ -1,32 +1,16 @@
-"""The run that a report advises: in words, as a command, and in the JSON."""
+"""The run that a report advises: what it changes, and its answer."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain
-from typing import Any
 
 from markupsafe import Markup
 
-from ...core.options import Options
 from ...formula.nodes import Node
 from ...formula.terms import term_name
 from ...results.estimands import Change
-from ...results.fit import Results
 from ...results.quantity import Quantity, Said
-from ..export.repeat import changed_options, command_line
 from .view import FitView
 from .wording import series
-
-
-def _without_scenarios(run: Results) -> Options:
-    return replace(run.options, predict=None, id=run.rows.roles.get("id"))
-
-
-def remedy_command(results: Results, folders: bool = False) -> str:
-    if not (results.remedy and (run := results.remedy.run)):
-        return ""
-    options = run.options if results.remedy.keeps_scenarios else _without_scenarios(run)
-    return command_line("fit", run.formula.text, options, run.rows.source, folders)
 
 
 def _columns(nodes: Sequence[Node]) -> list[str]:
@@ -74,10 +58,3 @@ def remedy_text(v: FitView) -> Markup:
         answer=FitView(run, v.words).tell(lead.phrases),
         **facts,
     )
-
-
-def remedy_json(results: Results) -> dict[str, Any] | None:
-    if not (results.remedy and (run := results.remedy.run)):
-        return None
-    options = changed_options("fit", _without_scenarios(run))
-    return {"formula": run.formula.text, "options": options, "verdict": run.grade}

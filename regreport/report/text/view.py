@@ -16,6 +16,7 @@ from ...results.fit import Results
 from ...results.intervals import NO_INTERVAL, Interval
 from ...results.quantity import Phrase, Quantity
 from ...results.rows import Members
+from ...results.verdict import Concern
 from ..document import Text, plain
 from . import digits
 from .stated import Stated, StatedChange, setting_name, shown
@@ -119,6 +120,13 @@ class FitView(Vocabulary):
 
     def say(self, macro: str, /, **values: Any) -> Markup:
         return Markup(" ").join(self.paragraphs(macro, **values))
+
+    def card(self, concern: Concern) -> list[Markup]:
+        """The evidence, what it does to the answer, and what was done."""
+        remedy, cure = self.results.remedy, ""
+        if remedy and remedy.concern.topic == concern.topic:
+            cure = "found" if remedy.run else "none"
+        return self.paragraphs(concern.key, cure=cure, **concern.facts)
 
     def tell(self, phrases: Iterable[Phrase]) -> Markup:
         return Markup(" ").join(filter(None, map(self._worded, phrases)))

@@ -29,7 +29,7 @@ SELF_EXPLAINING = re.compile(r"(?i)(?!(yes|true|false|none|low|high|medium|other
 
 
 def series(items: Iterable[Any], most: int = 6, last: str = "and") -> Markup:
-    """As in: a, b and c."""
+    """Joins the items as in "a, b and c"."""
     items = list(items)
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} others"]
@@ -117,7 +117,7 @@ class Words:
         return digits.carrying(self.say("span", lower=lower, upper=upper), lower, upper)
 
     def finding(self, finding: Finding) -> Markup:
-        return self.say(finding.key, **vars(finding))
+        return self.say(finding.key, severity=finding.severity, **vars(finding))
 
     def finding_as_json(self, finding: Finding) -> dict[str, str]:
         return {
@@ -149,7 +149,7 @@ class _Sandbox(SandboxedEnvironment):
 
 
 class _Compiled(FileSystemBytecodeCache):
-    """In the user's own folder among the temporary files. A report is made without it too."""
+    """A cache in the user's temporary folder. A report is made without it too."""
 
     def dump_bytecode(self, bucket: Any) -> None:
         with suppress(OSError):  # packed for its checksum, which shows any damage

@@ -27,7 +27,7 @@ from .jobs import Job
 
 
 def estimate(job: Job, in_full: bool) -> Estimation:
-    """Unless `in_full`, it has the classical and the recommended intervals, and no tests."""
+    """The estimates. Unless `in_full`, by the classical and recommended methods, untested."""
     design, options = job.design, job.options
     fit = fit_model(design)
     covariates = with_horizons(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...core.arrays import Array
 from ...core.findings import AllZero, RowsLagged
 from ...core.options import Options, WeightKind
-from ...data.files.header import name_key
+from ...data.header import name_key
 from ...design.columns.lags import series_column
 from ...design.design import Design
 from ...design.encoder import Part
@@ -48,9 +48,11 @@ def r_code(fit: Fit, options: Options, group: str) -> str:
     lines = [] if is_frame else [reading(design, options.header)]
     trees = [*formula.nodes, record.condition]
     called = {node.text for tree in trees if tree for node in tree.walk() if node.kind == "call"}
-    lines += ["library(splines)"] * bool(called & {"bs", "ns"})
+    if called & {"bs", "ns"}:
+        lines.append("library(splines)")
     lines += [f"{name} <- function(d) {body}" for name, body in _CALENDAR.items() if name in called]
-    lines += [_POLY] * ("poly" in called and bool(design.rows.read - design.rows.used))
+    if "poly" in called and bool(design.rows.read - design.rows.used):
+        lines.append(_POLY)
     earlier = conjuncts(record.periods) if record.periods else []
     parts = [p for p in conjuncts(record.condition) if p not in earlier] if record.condition else []
     tests = [_written(all_of(parts), design)] if parts else []
@@ -63,7 +65,8 @@ def r_code(fit: Fit, options: Options, group: str) -> str:
     lines += [
         f"d${r_name(n)} <- with(d, {_written(x, design)})" for x, n in _computed(design).items()
     ]
-    lines += ["d <- d[chosen, ]"] * bool(record.periods)
+    if record.periods:
+        lines.append("d <- d[chosen, ]")
     interval = f"{design.family.r_intervals}(fit, level = {options.level})"
     lines += [f"fit <- {_model_call(design, fit.basis.kept)}", f"summary(fit); {interval}"]
     return "\n".join(lines)
@@ -87,8 +90,8 @@ def _lags(design: Design) -> list[str]:
     if not design.rows.record.period:
         return []
     (unit, size), roles = design.rows.record.period, design.rows.roles
-    own = series_column(roles) or ""
-    names = [own] if own in design.rows.record.readings else filter(None, own.split(":"))
+    panel = series_column(roles) or ""
+    names = [panel] if panel in design.rows.record.readings else filter(None, panel.split(":"))
     series = "".join(f"d${r_name(name)}, " for name in names)
     return [
         "at <- " + _COUNTS[unit].format("d$" + r_name(roles["time"])),
@@ -160,18 +163,19 @@ def _model_call(design: Design, kept: Array) -> str:
         function, *settings = _FIXEST[design.family.name]
     arguments, given = [model, "data = d", *settings], "= ~" if formula.absorbed else "="
     # The clusters, the time and the models beside it cost rows too.
-    own = {*design.columns, *map(str, formula.nodes), roles.get("weights")}
+    in_model = {*design.columns, *map(str, formula.nodes), roles.get("weights")}
     known = [
         f"!is.na({_as_column(name, design)})"
         for name in (*design.rows.lost, *_lagged(design))
-        if name not in own
+        if name not in in_model
     ]
     known += _in_nonempty_levels(design)
     if "weights" in roles and not _repeats_rows(design):
         weights = r_name(roles["weights"])
         is_relative = design.rows.weight_kind is WeightKind.SAMPLING
         arguments.append(
-            f"weights {given} {weights}" + f" / {design.rows.mean_weight:.12g}" * is_relative
+            f"weights {given} {weights}"
+            + (f" / {design.rows.mean_weight:.12g}" if is_relative else "")
         )
     if _repeats_rows(design):  # after constants such as a mean have been taken from the table
         weights = r_name(roles["weights"])

@@ -116,13 +116,12 @@ def reading(design: Design, has_header: bool) -> str:
     source, record = design.rows.source, design.rows.record
     marks = [mark for one in record.readings.values() for mark in one.marks]
     has_level_na = any("NA" in column.levels for column in design.columns.values())
-    missing = r_vector(dict.fromkeys(["", *["NA"] * (not has_level_na), *marks]))
+    missing = r_vector(dict.fromkeys(["", *([] if has_level_na else ["NA"]), *marks]))
     arguments = [r_text(source.name)]
     if source.kind == "workbook":
         arguments += [r_text(source.sheet), f"na = {missing}", f"skip = {source.lines_above}"]
-        arguments += ['col_names = FALSE, .name_repair = ~ paste0("V", seq_along(.))'] * (
-            not has_header
-        )
+        if not has_header:
+            arguments.append('col_names = FALSE, .name_repair = ~ paste0("V", seq_along(.))')
         return f"d <- readxl::read_excel({', '.join(arguments)})"
     if source.kind in _READERS:
         call = f"{_READERS[source.kind]}({arguments[0]})"
@@ -130,12 +129,17 @@ def reading(design: Design, has_header: bool) -> str:
     if source.name.lower().endswith(".zip"):
         arguments = [f"unz({arguments[0]}, {r_text(source.member)})"]
     encoding = _ENCODINGS.get(source.encoding.lower(), source.encoding.upper())
-    arguments += ["header = FALSE"] * (not has_header)
+    if not has_header:
+        arguments.append("header = FALSE")
     arguments += ["check.names = FALSE", "strip.white = TRUE", f"na.strings = {missing}"]
-    arguments += [f"sep = {r_text(source.separator.strip(' '))}"] * (source.separator != ",")
-    arguments += [f"skip = {source.lines_above}"] * bool(source.lines_above)
-    arguments += ["blank.lines.skip = FALSE, flush = TRUE"] * bool(record.gone)
-    arguments += [f"fileEncoding = {r_text(encoding)}"] * (encoding != "UTF-8")
+    if source.separator != ",":
+        arguments.append(f"sep = {r_text(source.separator.strip(' '))}")
+    if source.lines_above:
+        arguments.append(f"skip = {source.lines_above}")
+    if record.gone:
+        arguments.append("blank.lines.skip = FALSE, flush = TRUE")
+    if encoding != "UTF-8":
+        arguments.append(f"fileEncoding = {r_text(encoding)}")
     converted = [name for name, one in record.readings.items() if one.decimal]
     if converted and source.has_wrapped_names:  # the columns cannot be named yet
         arguments.append('colClasses = "character"')
@@ -189,7 +193,8 @@ def conversions(design: Design, condition: str) -> Iterator[str]:
             factors += filter(None, [_typed(column, values, {})])
         elif values.kind != "factor":
             yield from filter(None, [_typed(column, values, one.date_examples)])
-    yield from [f"d <- subset(d, {condition})"] * bool(condition)
+    if condition:
+        yield f"d <- subset(d, {condition})"
     yield from factors
 
 

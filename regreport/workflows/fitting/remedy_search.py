@@ -6,7 +6,7 @@ from itertools import islice
 
 from ...core.errors import InputError
 from ...core.options import Options
-from ...data.files.header import name_key
+from ...data.header import name_key
 from ...design.design import Design
 from ...diagnostics.remedies.changes import Change, apply_change, changes_for
 from ...formula.syntax import parse
@@ -93,8 +93,8 @@ def _carried_over(change: Change, analysis: Analysis, design: Design) -> Options
         is_alike = new.response != old.response and name_key(str(left)) == name_key(
             str(old.response)
         )
-        own = f"{new.response} ~ {right}" if is_alike else text
-        beside[own if name == text else name] = own
+        formula = f"{new.response} ~ {right}" if is_alike else text
+        beside[formula if name == text else name] = formula
     importance = options.importance and design.family.is_least_squares
     return replace(options, contrast=contrast, beside=beside, importance=importance)
 

@@ -39,7 +39,7 @@ def run_fit(job: Job) -> Run:
 
 
 def _can_predict(design: Design, job: Job) -> bool:
-    """Not if the scenarios lack a column of the design, or hold a 0 that it logs."""
+    """Whether the scenarios have each column of the design, and no 0 that it logs."""
     columns = job.scenarios.columns if job.scenarios else {}
     return all(
         {*node.names} <= columns.keys()

@@ -7,11 +7,12 @@ import jinja2.runtime
 import numpy as np
 import pandas as pd
 from helpers import SAMPLES, SIMULATED, line_data
+from jinja2 import nodes
 from worlds import WORLDS
 
 import regreport
 from regreport.core import findings
-from regreport.report.text.wording import load_words
+from regreport.report.text.wording import BUILT_IN, load_words
 
 DATA = pd.read_csv(SIMULATED)
 EXAMPLES = {
@@ -160,3 +161,18 @@ def test_every_macro_renders(monkeypatch):
         assert str(report) and report._printable.document().sections and report.to_dict()
     macros = {macro.name for macro in words.macros.values()}
     assert sorted(macros - rendered) == []
+
+
+def macros():
+    for path in BUILT_IN.glob("*.j2"):
+        if path.name != "page.html.j2":
+            yield from jinja2.Environment().parse(path.read_text("utf-8")).find_all(nodes.Macro)
+
+
+def test_a_macro_only_words_what_python_chose():
+    for macro in macros():
+        assert len(list(macro.find_all((nodes.If, nodes.CondExpr)))) <= 6, macro.name
+        # A sign or a plural is grammar. Any other bound is a judgement.
+        for test in (one for one in macro.find_all(nodes.Operand) if one.op not in ("eq", "ne")):
+            bound = getattr(test.expr, "value", 0)
+            assert isinstance(bound, str) or bound in (0, 1), macro.name

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from ...core.column import tidy
+from ..core.column import tidy
 
 Line = list[str]
 HEAD_ROWS = 200

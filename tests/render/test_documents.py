@@ -172,6 +172,25 @@ def test_an_override_can_call_a_built_in_macro(tmp_path):
     assert "From A to Z." in str(report)
 
 
+@pytest.mark.parametrize(
+    ("macro", "message"),
+    [
+        ("factor_sentence(gaps)", "factor_sentence.* overrides nothing"),
+        ("basis(summary, v)", r"basis.* takes .summary.*basis\(trials, more, v\)"),
+    ],
+)
+def test_an_override_that_does_not_fit_is_refused_by_name(macro, message, tmp_path):
+    (tmp_path / "answer.j2").write_text(f"{{% macro {macro} %}}Text{{% endmacro %}}")
+    with pytest.raises(regreport.InputError, match=message):
+        regreport.analyze(line_data(), "y ~ x", templates=tmp_path)
+
+
+def test_an_override_that_reaches_for_what_is_not_there_is_named(tmp_path):
+    (tmp_path / "answer.j2").write_text("{% macro basis(v) %}{{ v.results.df }}{% endmacro %}")
+    with pytest.raises(regreport.InputError, match=r"basis.*results"):
+        str(regreport.analyze(line_data(), "y ~ x", resamples=0, templates=tmp_path))
+
+
 def test_a_format_comes_as_the_bytes_of_its_file(tmp_path):
     report = regreport.analyze(line_data(), "y ~ x", resamples=0)
     for kind in ("html", "json"):
