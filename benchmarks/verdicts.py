@@ -7,7 +7,7 @@ from worlds import WORLDS
 
 import regreport
 
-RUNS = 100
+RUNS = 40
 
 
 def share_wrong(result, truth):

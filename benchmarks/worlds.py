@@ -151,6 +151,28 @@ def shown_and_bought(rng, rows=60):
     return pd.DataFrame({"x": rng.normal(size=rows), "n": shown, "y": rng.binomial(shown, chance)})
 
 
+def curved_control(rng, rows=300):
+    x, z = rng.normal(size=rows), rng.uniform(0, 3, rows)
+    return pd.DataFrame({"x": x, "z": z, "y": 0.5 * x + 2 * z**2 + rng.normal(size=rows)})
+
+
+def reversed_by_age(rng, rows=300):
+    age = rng.normal(size=rows)
+    x = age + 0.7 * rng.normal(size=rows)
+    return pd.DataFrame({"x": x, "age": age, "y": 2 * age - 0.7 * x + rng.normal(size=rows)})
+
+
+def held_for_longer(rng, rows=300):
+    x = np.arange(rows) % 2
+    years = rng.lognormal(1 + 0.8 * x, 0.6)
+    return pd.DataFrame({"x": x, "years": years, "y": rng.poisson(0.6 * years)})
+
+
+def worst_cases_leave(rng, rows=300):
+    x, y = np.arange(rows) % 2, rng.normal(size=rows)
+    return pd.DataFrame({"x": x, "y": np.where(x * y < -0.7, np.nan, y)})
+
+
 def right(draw, truth, formula="y ~ x", **options):
     return World(draw, truth, True, formula, options)
 
@@ -185,6 +207,10 @@ WORLDS = {
     "overdispersed shares, logistic": right(
         shown_and_bought, 0, "cbind(y, n - y) ~ x", family="logistic"
     ),
+    "a curved control": right(curved_control, 0.5, "y ~ x + z", focus="x"),
+    "an unused number reverses it": wrong(reversed_by_age, -0.7),
+    "counts without their exposure": wrong(held_for_longer, 0, family="poisson"),
+    "one arm loses its worst cases": wrong(worst_cases_leave, 0, randomised="x"),
     "rates fitted as a line": wrong(claims, None, RATES),
     "a curve in the log rate": wrong(partial(claims, bend=0.3), None, RATES, family="poisson"),
     "a far clump": wrong(clump, 0.5),

@@ -206,6 +206,8 @@ def analyze(
 
 
 def _analyze(data: Any, formula: str, options: Mapping[str, Any], fitted: Any = None) -> Report:
+    if isinstance(options.get("predict"), Mapping):
+        options = {**options, "predict": pd.DataFrame(options["predict"])}
     settings, tree = make_options("fit", options), parse(formula)
     sides(tree)
     style, inputs = HouseStyle.of(settings), input_files(data, settings)

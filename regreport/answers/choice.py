@@ -108,7 +108,7 @@ def _of_variable(effects: list[Effect], estimation: Estimation) -> Tested:
 
 def _picked(statements: list[Tested], miss: float, room: int) -> tuple[list[Tested], list[Tested]]:
     """The statements shown and those left out, by Holm's correction over all of them."""
-    ranked, survivors = sorted(statements, key=_rank), 0
+    ranked, survivors = sorted(statements, key=lambda one: (one.lowest_p, -one.strength)), 0
     while survivors < len(ranked) and ranked[survivors].lowest_p < miss / (len(ranked) - survivors):
         survivors += 1
     threshold = miss / max(len(ranked) - survivors, 1)
@@ -118,11 +118,3 @@ def _picked(statements: list[Tested], miss: float, room: int) -> tuple[list[Test
     ]
     count = int(np.clip(survivors, FEWEST_PICKED, room))
     return ranked[:count], ranked[count:]
-
-
-def _rank(statement: Tested) -> tuple[float, float]:
-    """Very small p-values all round to zero, and then the larger effect comes first."""
-    assert isinstance(statement, EffectStatement | GroupsStatement)
-    effect = statement.effect
-    spread = 1 if effect.step.is_fixed else 2 * np.std(effect.covariate.column.values)
-    return statement.lowest_p, -abs(effect.per_unit.estimate) * spread

@@ -89,7 +89,7 @@ class LostContrast(Statement):
         value = estimand.worded(claim.target.estimate if claim else np.nan)
         text = phrase("no_contrast", name=estimand.name or estimand.written, value=value)
         facts = {"name": estimand.name or estimand.text, "clear": False, "estimate": value}
-        return Said("contrast", [text], facts)
+        return Said("contrast", [text], facts, about=[estimand])
 
 
 def sides_of(expression: Expression, model: Model) -> list[Combination]:

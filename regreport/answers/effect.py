@@ -23,6 +23,12 @@ class EffectStatement(Tested):
         robust, classical = (estimates.p_value(effect.stated, name) for name in ("", "classical"))
         return cls(claims=(effect.claim,), p_value=robust, classical_p=classical, effect=effect)
 
+    @property
+    def strength(self) -> float:
+        effect = self.effect
+        spread = 1 if effect.step.is_fixed else 2 * np.std(effect.covariate.column.values)
+        return float(abs(effect.per_unit.estimate) * spread)
+
     def said(self, estimation: Estimation) -> Said:
         (quantity,) = self.quantities(estimation)
         ends = before_and_after(self.effect, estimation)
@@ -34,7 +40,7 @@ class EffectStatement(Tested):
     def _phrases(self, quantity: Quantity, estimation: Estimation) -> list[Phrase]:
         change = quantity.change
         if change.variable.is_randomised:
-            clause = "cause_clause"
+            clause = "randomised_clause"
         elif quantity.before_and_after and change.outcome.kind == "chance":
             clause = "chances_clause"
         else:

@@ -62,6 +62,10 @@ class GroupsStatement(Tested):
         """The gap that it states first."""
         return self.effects[self.claims[0].estimand]
 
+    @property
+    def strength(self) -> float:
+        return abs(self.effect.per_unit.estimate)
+
     def with_clear_pairs(self, estimates: Estimates, most: int) -> Self:
         clear = [claim for claim in self.claims if self.is_clear and claim.interval(estimates).sign]
         shown = clear[: most if self.groups <= FEW_GROUPS else 1]

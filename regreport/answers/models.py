@@ -81,7 +81,10 @@ class EffectAcrossModels(Statement):
         if faulty:
             phrases.append(phrase("faulty_models", faulty=faulty))
         return Said(
-            "models", phrases, {"variable": change.variable.name, "clear": {*signs} in ({1}, {-1})}
+            "models",
+            phrases,
+            {"variable": change.variable.name, "clear": {*signs} in ({1}, {-1})},
+            about=[change],
         )
 
     def _least_adjusted(self, main: Model) -> tuple[str, list[Node]]:
@@ -137,7 +140,7 @@ class ContrastAcrossModels(Statement):
         }
         worded = {name: estimand.worded_interval(one) for name, one in self.intervals.items()}
         facts = {"name": estimand.name or estimand.written, "clear": signs in ({1}, {-1})}
-        return Said("models", [phrase("contrast_beside", models=worded)], facts)
+        return Said("models", [phrase("contrast_beside", models=worded)], facts, about=[estimand])
 
 
 def _has_contrast(model: Model, expression: Expression, main: Model) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..effects.comparisons import Comparison
+from ..formula.nodes import Node
 from ..results.quantity import Said, phrase
 from .estimation import Estimation
 from .statement import Statement, Tested
@@ -42,3 +43,15 @@ class LostComparisons(Statement):
         covariate = self.comparison.covariate
         text = phrase("lost_comparisons", variable=covariate.node, names=self.comparison.lost)
         return Said("none", [text], {"variable": covariate.name, "clear": False})
+
+
+@dataclass(frozen=True)
+class LostVariables(Statement):
+    """The variables whose effects cannot be told from the others'."""
+
+    nodes: Sequence[Node]
+
+    def said(self, estimation: Estimation) -> Said:
+        return Said(
+            "none", [phrase("lost_variables", lost=self.nodes)], {"clear": False}, about=self.nodes
+        )

@@ -15,7 +15,7 @@ from .models import (
     UnlikeModels,
     has_same_response,
 )
-from .others import LostComparisons, OtherVariables
+from .others import LostComparisons, LostVariables, OtherVariables
 from .statement import Statement
 from .subgroups import SubgroupsStatement
 
@@ -38,6 +38,8 @@ def in_order(
     yield from (*told[True], *leads, *told[False])
     if answer.unstated:
         yield OtherVariables(answer.unstated)
+    if answer.lost:
+        yield LostVariables(answer.lost)
 
 
 def _across_models(

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..effects.predictions import scenario_of
 from ..model.fit import Fit
-from ..results.estimands import Scenario
 from ..results.intervals import Interval
 from ..results.quantity import Said, phrase
 from ..results.questions import Predictions
@@ -25,7 +25,8 @@ class PredictionStatement(Statement):
     def said(self, estimation: Estimation) -> Said:
         found, row = self.predictions, self.row
         (mean, case), count = found.worded(row), len(found.mean)
-        values = {"name": Scenario(row), "mean": mean, "is_first": self.is_first}
+        scenario = scenario_of(estimation.model, found.columns, row)
+        values = {"name": scenario, "mean": mean, "is_first": self.is_first}
         is_extreme = count > MOST_SAID
         opening = phrase(
             "extreme_prediction" if is_extreme else "prediction_clause", among=count, **values
@@ -34,9 +35,8 @@ class PredictionStatement(Statement):
         if found.extrapolates[row]:
             phrases.append(phrase("extrapolation_sentence"))
         ends = Interval(found.mean[row], found.lower[row], found.upper[row]).ends
-        return Said(
-            "prediction", phrases, {"row": row + 1, "clear": not found.extrapolates[row], **ends}
-        )
+        facts = {"row": row + 1, "clear": not found.extrapolates[row], **ends}
+        return Said("prediction", phrases, facts, about=[scenario])
 
 
 @dataclass(frozen=True)
@@ -61,10 +61,14 @@ class PredictionError(Statement):
         return Said("prediction_error", phrases, {"clear": True, "estimate": found.error})
 
 
+def told_rows(found: Predictions) -> list[int]:
+    if len(found.mean) <= MOST_SAID:
+        return list(range(len(found.mean)))
+    return list(dict.fromkeys([int(found.mean.argmax()), int(found.mean.argmin())]))
+
+
 def prediction_statements(found: Predictions, fit: Fit) -> list[Statement]:
-    rows = list(range(len(found.mean)))
-    if len(rows) > MOST_SAID:
-        rows = list(dict.fromkeys([int(found.mean.argmax()), int(found.mean.argmin())]))
+    rows = told_rows(found)
     statements: list[Statement] = [PredictionStatement(found, row, row == rows[0]) for row in rows]
     if not fit.is_perfect and np.isfinite(found.error):
         statements.append(PredictionError(found, rows))

@@ -54,6 +54,11 @@ class Tested(Statement):
         p_values = [self.p_value, *(one.p_value for one in self.variations[:1])]
         return float(np.nan_to_num(p_values, nan=1).min() * len(p_values))
 
+    @property
+    def strength(self) -> float:
+        """How large its effect is. Very small p-values all round to zero, and then this decides."""
+        return 0.0
+
     def quantities(self, estimation: Estimation) -> list[Quantity]:
         found = (claim.quantity(estimation.estimates) for claim in self.claims)
         return [replace(quantity, passes_test=self.is_clear) for quantity in found]

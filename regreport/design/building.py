@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Array, evenly_spread
+from ..core.arrays import Array
 from ..core.column import Column
 from ..core.errors import InputError, concerning
 from ..core.findings import (
@@ -38,9 +38,6 @@ from .family import Family
 from .memory import refuse_beyond_memory
 from .sample import Sample
 from .weights import into_cases, weighed, with_lost_cases, with_trials
-
-MOST_LEFT_OUT = 20_000  # enough to compare them with the rows used
-
 
 _ROW_NAME_HEADERS = ("", "Unnamed: 0", "rownames", "...1")
 
@@ -146,10 +143,8 @@ def _without_empty_rows(rows: Sample, draft: _Draft) -> Sample:
 
 
 def _left_out(log: ColumnLog, rows: Sample) -> dict[str, Column]:
-    if rows.dropped is None or not len(rows.dropped):
-        return {}
-    some = rows.dropped[evenly_spread(len(rows.dropped), MOST_LEFT_OUT)]
-    return {name: column.take(some) for name, column in log.columns.items()}
+    some = rows.some_dropped
+    return {name: column.take(some) for name, column in log.columns.items()} if len(some) else {}
 
 
 def with_formula(design: Design, tree: Node, more: Mapping[str, Column]) -> Design:

@@ -26,7 +26,6 @@ class Family(ABC):
     estimate: ClassVar[str] = "estimate"  # what a coefficient is called
     methods: ClassVar[tuple[str, ...]]  # the intervals that only this family has
     checks: ClassVar[tuple[str, ...]]
-    topics: ClassVar[tuple[str, ...]]  # its rows of the trust card
     panels: ClassVar[tuple[str, ...]]  # its diagnostic plots
     r_call: ClassVar[tuple[str, ...]]  # the function, and its arguments after the data
     r_intervals: ClassVar[str]

@@ -1,6 +1,7 @@
 """Rows from another file, encoded just as the fitted rows were."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -137,3 +138,28 @@ def _like(name: str, fitted: Column, data: Dataset) -> Column:
     return fitted.with_values(
         replace(column, levels=tuple(levels)).with_levels(fitted.levels).values
     )
+
+
+def can_predict(design: Design, columns: Mapping[str, Column]) -> bool:
+    """Whether new rows have each column of the design, and no value such as a 0 that it logs."""
+    nodes = (*design.formula.variables, *design.formula.offsets)
+    if design.absorbed or not {name for node in nodes for name in node.names} <= columns.keys():
+        return False
+    try:
+        evaluate, rows = (
+            design.evaluator(columns),
+            max((len(c.values) for c in columns.values()), default=1),
+        )
+        x, offset = design.encoder.matrix(evaluate, rows), offset_of(design.formula, evaluate)
+    except InputError:  # a level that the design lacks
+        return False
+    return bool(np.isfinite(x).all() and np.isfinite(offset).all())
+
+
+def for_design(rows: NewRows, design: Design) -> NewRows:
+    """The same rows, encoded for another model."""
+    if not can_predict(design, rows.columns):
+        raise InputError("The scenarios do not suit this model.")
+    evaluate = design.evaluator(rows.columns)
+    x, offset = design.encoder.matrix(evaluate, len(rows.x)), offset_of(design.formula, evaluate)
+    return replace(rows, evaluate=evaluate, x=x, offset=offset)

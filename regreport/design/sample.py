@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from ..core.arrays import Array
+from ..core.arrays import Array, evenly_spread
 from ..core.column import Column
 from ..core.errors import InputError, listed, quoted, shortened
 from ..core.findings import EncodingGuessed, Finding, RowsDropped, RowsLagged, ZeroWeights
@@ -18,6 +18,7 @@ from ..results.rows import Members
 from .columns.roles import GROUPINGS, headers_of, resolved, role_column
 
 FEWEST_CLUSTERS = 3  # two leave one degree of freedom, and an interval of no use
+MOST_LEFT_OUT = 20_000  # enough to compare them with the rows used
 FEWEST_TIMES = 20  # fewer rows give at most two cosines to measure the variance by
 
 
@@ -88,6 +89,13 @@ class Sample:
 
     def cases_among(self, chosen: Array) -> int:
         return round(np.sum(chosen * (1 if self.counts is None else self.counts)))
+
+    @property
+    def some_dropped(self) -> Array:
+        """The positions of the rows with a missing value, or of an even share of very many."""
+        if self.dropped is None or not len(self.dropped):
+            return np.zeros(0, int)
+        return self.dropped[evenly_spread(len(self.dropped), MOST_LEFT_OUT)]
 
     @property
     def lost_share(self) -> float:

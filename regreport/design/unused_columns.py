@@ -1,5 +1,6 @@
 """The columns that a model leaves unused, in which undeclared structure may hide."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
 import numpy as np
@@ -8,6 +9,8 @@ from ..core.column import Column
 from ..core.errors import InputError, quoted
 from ..data.dataset import Dataset
 from .design import Design
+
+Columns = Mapping[str, Column]
 
 
 def ignored_columns(data: Dataset, design: Design) -> list[str]:
@@ -24,15 +27,18 @@ def ignored_columns(data: Dataset, design: Design) -> list[str]:
     return names
 
 
-def unused_columns(data: Dataset, design: Design, ignored: list[str]) -> dict[str, Column]:
+def unused_columns(data: Dataset, design: Design, ignored: list[str]) -> tuple[Columns, Columns]:
+    """The columns on the rows used, and on those with a missing value."""
     taken = {*design.columns, *ignored, *design.rows.allowed_for}
-    unused = {}
+    unused, left_out, dropped = {}, {}, design.rows.some_dropped
     for name in (name for name in data.table.names if name and name not in taken):
         if (column := _read(data, name)) is None:  # the checks report it as not tried
             unused[name] = Column("factor", np.full(len(design.y), np.nan))
-        elif not (column := column.take(design.rows.kept)).missing.all():
-            unused[name] = column
-    return unused
+        elif not (used := column.take(design.rows.kept)).missing.all():
+            unused[name] = used
+            if len(dropped):
+                left_out[name] = column.take(dropped)
+    return unused, left_out
 
 
 def _read(data: Dataset, name: str) -> Column | None:

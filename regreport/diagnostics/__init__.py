@@ -1,1 +1,1 @@
-"""Checks of a fit, the verdict on it, and changes that might cure it."""
+"""What is measured of a fit, before any of it is judged."""

@@ -9,8 +9,8 @@ from ..core.arrays import Array, evenly_spread
 from ..core.smoothing import smooth
 from ..model.fit import Fit
 from ..results.exhibits import Scatter
-from .checks.classification import bins_of
-from .verdict.evidence import Evidence
+from .classification import bins_of
+from .evidence import Evidence
 
 MOST_QUANTILES = 600
 

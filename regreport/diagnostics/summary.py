@@ -9,10 +9,10 @@ from ..core.options import PAIRS
 from ..inference.coverage.audit import INNER_RESAMPLES
 from ..model.fit import Fit
 from ..results.checks import AuditFacts, Checks, InfluenceSummary, InfluentialRow
-from .checks.influence import Influence
-from .checks.left_out import meaning_of
-from .checks.tests import SHAPIRO_ROWS
-from .verdict.evidence import Evidence
+from .evidence import Evidence
+from .influence import Influence
+from .left_out import meaning_of
+from .tests import SHAPIRO_ROWS
 
 LISTED_ROWS = 3
 

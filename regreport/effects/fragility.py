@@ -1,7 +1,6 @@
 """What it would take to overturn an effect: fewer rows, another model, or a hidden variable."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from scipy.special import ndtri
@@ -11,11 +10,11 @@ from ..core.errors import InputError
 from ..inference.recommended import narrowed
 from ..inference.task import IntervalTask
 from ..model import budget
-from ..results.intervals import Interval
+from ..results.intervals import NO_INTERVAL, Interval
 from ..results.quantity import Quantity
 from ..results.questions import Fragility, Removal, WithoutTerm
 from .claims import Claim
-from .model import Model, intervals_by
+from .model import Model
 
 LARGEST_SHARE = 0.25  # a result that needs more removed is not fragile
 SEARCH_FITS = 40  # for the few effects of a report together
@@ -58,7 +57,10 @@ def _smallest_removal(
 
     def refit(count: int) -> Interval:
         rows = np.flatnonzero(np.isin(geometry.dependence.unit_of_row, order[:count]))
-        return intervals_by(partial(model.without_rows, rows), [claim.estimand])[0]
+        try:
+            return model.without_rows(rows).interval(claim.estimand)
+        except InputError:  # too few rows are left, or they separate
+            return NO_INTERVAL
 
     most = max(int(LARGEST_SHARE * len(order)), 1)
     safe, count = 0, 1

@@ -151,7 +151,7 @@ def _variations(
             continue
         if by.nesting and by.nesting.outer == by.node:  # covered under the inner factor
             continue
-        settings = _settings(by, 5 if by is covariate else 2)
+        settings = typical_values(by, 5 if by is covariate else 2)
         changes = [_change_where(fit, covariate, step, by, value, is_tied) for value in settings]
         effects, gradients = map(np.array, zip(*changes, strict=True))
         directions, estimable = fit.directions(gradients[1:] - gradients[0])
@@ -176,7 +176,7 @@ def _change_where(
     return change_for(fit, covariate, step, by.setting(value))
 
 
-def _settings(covariate: Covariate, count: int) -> Array:
+def typical_values(covariate: Covariate, count: int) -> Array:
     values = covariate.column.values
     if covariate.has_groups:
         return np.unique(values)

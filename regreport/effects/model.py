@@ -1,27 +1,40 @@
 """A fit that can be asked for any estimand, whichever fit that was first framed for."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Array
 from ..core.column import Column
-from ..core.errors import InputError
 from ..design.building import with_formula
 from ..design.design import Design
+from ..design.encoder import offset_of
+from ..design.new_rows import can_predict
 from ..design.scale import scale_of
 from ..formula.nodes import Node
+from ..formula.terms import Term
+from ..inference.estimates import Target, interval_of
 from ..inference.expressions import Expression
-from ..inference.recommended import interval_around
+from ..inference.recommended import bounds_around_zero
 from ..inference.task import IntervalTask, task_of
 from ..model.fit import Fit
 from ..model.fitting import fit_model
-from ..results.estimands import Change, Combination, Estimand, Scale, Setting, Step, Variable
+from ..results.estimands import (
+    Change,
+    Combination,
+    Estimand,
+    Scale,
+    Scenario,
+    Setting,
+    Step,
+    Variable,
+)
 from ..results.intervals import NO_INTERVAL, Interval
-from .averages import divisor_of
-from .covariates import Covariate
+from .averages import all_estimates, divisor_of
+from .covariates import Covariate, find_covariates
 from .steps import between_levels, change_for, cutoff_of
 
 
@@ -32,7 +45,8 @@ class Model:
     fit: Fit
     covariates: Sequence[Covariate]
     level: float
-    kept: Array | slice | None = None  # of the covariates' rows, where the fit has only some
+    kept: Array | None = None  # of the covariates' rows, where the fit has only some
+    reshaped: frozenset[str] = frozenset()  # columns whose terms are not those of the first fit
 
     @cached_property
     def scale(self) -> Scale:
@@ -46,6 +60,16 @@ class Model:
     def _by_node(self) -> dict[Node, Covariate]:
         return {covariate.node: covariate for covariate in self.covariates}
 
+    @cached_property
+    def _lasting_coefficients(self) -> set[str]:
+        """Those that mean what they meant. Beside x:z, that of x is its slope where z is 0."""
+        terms = [{name for v in term for name in v.names} for term in self.fit.design.formula.terms]
+        return {
+            one.name
+            for one in self.fit.design.coefficients
+            if not (terms[one.term] & self.reshaped if one.term >= 0 else self.reshaped)
+        }
+
     def change(self, covariate: Covariate, step: Step, within: Setting | None = None) -> Change:
         """The estimand for a step in one of its variables."""
         nesting = covariate.nesting
@@ -54,8 +78,8 @@ class Model:
             covariate.variable,
             step,
             within,
-            cutoff_of(covariate, step),
-            covariate.horizon,
+            cutoff=cutoff_of(covariate, step),
+            horizon=covariate.horizon,
             settles=bool(covariate.feedback),
             lags=covariate.lags,
             moves_offset=any(use in self.fit.design.formula.offsets for use in covariate.uses),
@@ -89,8 +113,10 @@ class Model:
         fit = self.fit
         if isinstance(estimand, Change):
             return self._measure_change(estimand)
+        if isinstance(estimand, Scenario):
+            return self._measure_scenario(estimand)
         if isinstance(estimand, Combination):
-            if not {*estimand.tree.names} <= {one.name for one in fit.design.coefficients}:
+            if not {*estimand.tree.names} <= self._lasting_coefficients:
                 return np.nan, None
             estimate, direction = Expression(estimand.tree).on(fit)
             return estimate - estimand.neutral, direction
@@ -109,32 +135,78 @@ class Model:
             step = between_levels(*(_value_in(covariate, end) for end in ends))
             if np.isnan(step.size):
                 return np.nan, None
-        estimate, gradient = change_for(self.fit, covariate, step, among=among)
+        how: dict[str, Any] = {"among": among, "absolute": change.outcome.kind != "count"}
+        if change.at and change.at.variable == change.variable:
+            how["start"] = np.array([change.at.value])
+        elif change.at:
+            if not (other := self.covariate(change.at.variable)) or covariate.is_tied_to(other):
+                return np.nan, None
+            how["held"] = other.setting(_value_in(other, change.at))
+        estimate, gradient = change_for(self.fit, covariate, step, **how)
         return estimate, self.fit.direction(gradient)
+
+    def _measure_scenario(self, scenario: Scenario) -> tuple[float, Array | None]:
+        fit, design = self.fit, self.fit.design
+        has_link = scenario.is_logit or scenario.outcome.kind == "count"
+        if has_link == fit.family.has_identity_link or not can_predict(design, scenario.columns):
+            return np.nan, None
+        evaluate = design.evaluator(scenario.columns)
+        (x,) = design.encoder.matrix(evaluate, 1)
+        return float(
+            x @ all_estimates(fit) + offset_of(design.formula, evaluate).sum()
+        ), fit.direction(x)
 
     def estimate(self, estimand: Estimand) -> float:
         estimate, direction = self.measure(estimand)
         return np.nan if direction is None else estimate
 
     def interval(self, estimand: Estimand) -> Interval:
-        """The recommended interval."""
-        (estimate, direction), divisor = self.measure(estimand), None
-        covariate = self.covariate(estimand.variable) if isinstance(estimand, Change) else None
-        if covariate and self.kept is None:
-            divisor = divisor_of(self.fit, covariate.feedback, direction)
-        return interval_around(self.task, estimate, direction, divisor)
+        return self.intervals([estimand])[0]
 
-    def refitted(self, design: Design, kept: Array | slice = slice(None)) -> "Model":
+    def intervals(self, estimands: Sequence[Estimand]) -> list[Interval]:
+        """The recommended interval of each."""
+        found = [NO_INTERVAL] * len(estimands)
+        measured = [(at, *self.measure(one)) for at, one in enumerate(estimands)]
+        given = [(at, estimate, along) for at, estimate, along in measured if along is not None]
+        if not given:
+            return found
+        bounds = bounds_around_zero(self.task, np.array([along for _, _, along in given]))
+        for index, (at, estimate, along) in enumerate(given):
+            estimand = estimands[at]
+            covariate = self.covariate(estimand.variable) if isinstance(estimand, Change) else None
+            divisor = divisor_of(self.fit, covariate.feedback, along) if covariate else None
+            target = Target(estimate, index, divisor=divisor)
+            found[at] = interval_of(target, bounds, np.zeros((len(given), 1)))
+        return found
+
+    def refitted(self, design: Design, kept: Array | None = None) -> "Model":
         """The same variables in another design, which has the rows `kept` of this one's.
 
         Where that cannot be fitted, it raises an `InputError`.
         """
-        fit, old, new = fit_model(design, is_refit=True), self.fit.design.formula, design.formula
-        covariates = self.covariates
-        if new.terms != old.terms:  # a main effect stands before the interactions
-            places = [new.terms.index(term) for term in old.terms]
-            covariates = [replace(c, terms=tuple(places[t] for t in c.terms)) for c in covariates]
+        fit, old = fit_model(design, is_refit=True), self.fit.design
+        terms, covariates = design.formula.terms, self.covariates
+        if terms == old.formula.terms:
+            return Model(fit, covariates, self.level, kept)
+        changed = {
+            name for term in {*terms} ^ {*old.formula.terms} for v in term for name in v.names
+        }
+        if reshaped := changed & {*old.columns}:
+            covariates = [self._timed(one, design) for one in find_covariates(design)]
+            return Model(fit, covariates, self.level, reshaped=self.reshaped | reshaped)
+        places = [terms.index(term) for term in old.formula.terms]  # main effects stand first
+        covariates = [replace(c, terms=tuple(places[t] for t in c.terms)) for c in covariates]
         return Model(fit, covariates, self.level, kept)
+
+    def _timed(self, other: Covariate, design: Design) -> Covariate:
+        """A variable of another design, followed over the same periods as here."""
+        if not (known := self._by_node.get(other.node)) or not known.horizon:
+            return other
+        if known.horizon == "immediate":
+            return other.at_once()
+        carried = {self.fit.design.coefficients[column] for column in known.feedback}
+        feedback = tuple(at for at, one in enumerate(design.coefficients) if one in carried)
+        return replace(other, horizon="lasting", feedback=feedback)
 
     def without_rows(self, dropped: Array, one_case: bool = False) -> "Model":
         """A refit without the rows or, with `one_case`, without one case of each."""
@@ -144,12 +216,18 @@ class Model:
         kept = np.delete(np.arange(self.fit.rows), dropped)
         return self.refitted(design.take(kept), kept)
 
-    def with_term(self, term: Node, columns: Mapping[str, Column]) -> "Model":
-        """Rows that have no value for the term are left out."""
-        design, column = self.fit.design, columns[name := term.names[0]]
-        kept = np.flatnonzero(~column.missing)
-        tree = design.formula.tree_adding((term,))
-        return self.refitted(with_formula(design.take(kept), tree, {name: column.take(kept)}), kept)
+    def with_formula(self, tree: Node, columns: Mapping[str, Column]) -> "Model":
+        """A refit that may use further columns. Rows that have no value in those are left out."""
+        design = self.fit.design
+        more = {name: columns[name] for name in tree.names if name not in design.columns}
+        if not any(column.missing.any() for column in more.values()):
+            return self.refitted(with_formula(design, tree, more))
+        kept = np.flatnonzero(~np.any([column.missing for column in more.values()], axis=0))
+        more = {name: column.take(kept) for name, column in more.items()}
+        return self.refitted(with_formula(design.take(kept), tree, more), kept)
+
+    def with_term(self, term: Term, columns: Mapping[str, Column]) -> "Model":
+        return self.with_formula(self.fit.design.formula.tree_adding(term), columns)
 
 
 def _value_in(covariate: Covariate, setting: Setting) -> float:
@@ -157,16 +235,3 @@ def _value_in(covariate: Covariate, setting: Setting) -> float:
     if (levels := covariate.column.levels) == setting.variable.levels:
         return setting.value
     return levels.index(setting.text) if setting.text in levels else np.nan
-
-
-def intervals_by(
-    refit: Callable[[], Model], estimands: Sequence[Estimand], only_estimates: bool = False
-) -> list[Interval]:
-    """What a refit gives, or nothing where too few rows are left or they separate."""
-    try:
-        model = refit()
-    except InputError:
-        return [NO_INTERVAL] * len(estimands)
-    if only_estimates:
-        return [replace(NO_INTERVAL, estimate=model.estimate(one)) for one in estimands]
-    return list(map(model.interval, estimands))

@@ -1,12 +1,13 @@
 """Predictions for the scenarios in a file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from ..core.arrays import Array, row_squares
+from ..core.column import Column
 from ..core.errors import InputError
 from ..core.threads import slices
 from ..design.new_rows import NewRows
@@ -21,6 +22,7 @@ from ..results.estimands import Scale, Scenario
 from ..results.questions import Predictions
 from .averages import all_estimates
 from .claims import Claim
+from .model import Model
 
 MOST_SCENARIOS = 10_000
 MOST_AUDITED = 12  # as many as page one draws
@@ -31,8 +33,14 @@ def refuse_too_many(scenarios: NewRows) -> None:
         raise InputError(f"--predict takes at most {MOST_SCENARIOS:,} scenarios in one report.")
 
 
-def scenario_claims(fit: Fit, scenarios: NewRows, contrasts: Contrasts) -> list[Claim]:
+def scenario_of(model: Model, columns: Mapping[str, Column], row: int) -> Scenario:
+    one = {name: column.take(slice(row, row + 1)) for name, column in columns.items()}
+    return Scenario(row, model.scale, one, is_logit=model.fit.family.takes_trials)
+
+
+def scenario_claims(model: Model, scenarios: NewRows, contrasts: Contrasts) -> list[Claim]:
     """The first few scenarios, on the scale of the linear predictor."""
+    fit = model.fit
     directions, estimable = fit.directions(scenarios.x)
     if not estimable.all():
         raise InputError(
@@ -41,7 +49,10 @@ def scenario_claims(fit: Fit, scenarios: NewRows, contrasts: Contrasts) -> list[
         )
     centre = scenarios.x @ all_estimates(fit) + scenarios.offset
     targets = map(contrasts.add, directions[:MOST_AUDITED], centre)
-    return [Claim(Scenario(row), target) for row, target in enumerate(targets)]
+    return [
+        Claim(scenario_of(model, scenarios.columns, row), target)
+        for row, target in enumerate(targets)
+    ]
 
 
 def predict(

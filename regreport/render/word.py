@@ -23,7 +23,7 @@ from .numerals import Padding, Pieces, lined_up
 from .scripts import left_to_right
 from .word_styles import CODE_FONT, add_field, element, new_numbering, rgb, set_up
 
-CARD_WIDTHS = (0.17, 0.30, 0.30, 0.23)
+CARD_WIDTHS = (0.17, 0.16, 0.67)
 SHORT_TABLE = 9
 LETTERS = 1.3  # the size of a table's letters, against a chart's
 MARGINS, LONGEST_WORD = 0.2, 1.5  # inches

@@ -9,7 +9,7 @@ from .document import Block, Code, Document, Heading, Text
 from .export.fit_json import fit_json
 from .export.repeat import remedy_command
 from .house_style import HouseStyle, Sections, findings_list, terminal_notes
-from .sections.answer import answer_section, statement_bullets, verdict_box
+from .sections.answer import answer_section, statement_bullets
 from .sections.appendix import appendix_section
 from .sections.data import data_section
 from .sections.diagnostics import diagnostics_section
@@ -18,6 +18,7 @@ from .sections.imbalances import imbalance_blocks
 from .sections.intervals import intervals_section
 from .sections.results import coefficients_table, results_section, shows_terms
 from .sections.trust import trust_section
+from .sections.verdict import verdict_box
 from .text.view import FitView
 
 TERMINAL_COEFFICIENTS = 20

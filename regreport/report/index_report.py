@@ -26,37 +26,42 @@ class IndexReport:
     results: GroupResults
     style: HouseStyle
 
-    def _view(self, group: str = "") -> FitView:
+    def _views(self, words: Words) -> list[tuple[FitView, AcrossModels]]:
+        """Each effect that is compared, with the view of the first group that has it."""
         groups = self.results.groups
-        return FitView(groups[group or next(iter(groups))], self.style.words)
+        return [
+            (FitView(groups[next(iter(c.quantities))], words), c) for c in self.results.compared
+        ]
 
-    def _views(self) -> list[tuple[FitView, AcrossModels]]:
-        return [(self._view(next(iter(one.quantities))), one) for one in self.results.compared]
+    def _first(self, words: Words) -> FitView:
+        return FitView(next(iter(self.results.groups.values())), words)
 
     def document(self) -> Document:
         words = self.style.words
         sections = {
             "answer": lambda: [
-                self._statements(),
+                self._statements(words),
                 *self._refusals(words),
-                *self._plot(),
+                *self._plot(words),
                 self._table(words),
                 *findings_list(words, self.results.findings, "data"),
             ]
         }
-        title = words.say("index_title", response=self._view().subject, column=self.results.column)
+        title = words.say(
+            "index_title", response=self._first(words).subject, column=self.results.column
+        )
         return self.style.document(words, "index", title, None, sections)
 
     def summary(self) -> list[Block]:
         words, notes = self.style.words, [*self.results.findings, *self.results.refusals]
-        return [self._statements(), self._table(words), *terminal_notes(words, notes)]
+        return [self._statements(words), self._table(words), *terminal_notes(words, notes)]
 
-    def _statements(self) -> Bullets:
-        results, first = self.results, self._view()
+    def _statements(self, words: Words) -> Bullets:
+        results, first = self.results, self._first(words)
         counts = {"done": len(results.groups), "refused": len(results.refusals)}
         formula = first.results.formula.text
         items = [first.say("index_answer", formula=formula, column=results.column, **counts)]
-        for v, compared in self._views()[:2]:
+        for v, compared in self._views(words)[:2]:
             if len(ranked := sorted(compared.quantities.items(), key=lambda x: x[1].estimate)) > 1:
                 low, high = ((group, _value(v, one)) for group, one in (ranked[0], ranked[-1]))
                 step = Quantity.of(compared.estimand, NO_INTERVAL)
@@ -67,8 +72,8 @@ class IndexReport:
         refused = list(map(words.finding, self.results.refusals))
         return [Callout("problem", words.say("index_refused_title"), refused)] if refused else []
 
-    def _plot(self) -> list[Block]:
-        panels, views, groups = [], self._views(), list(self.results.groups)[:MOST_GROUPS]
+    def _plot(self, words: Words) -> list[Block]:
+        panels, views, groups = [], self._views(words), list(self.results.groups)[:MOST_GROUPS]
         for v, compared in views:
             found = {group: one.worded() for group, one in compared.quantities.items()}
             found = {group: found.get(group, NO_INTERVAL) for group in groups}
@@ -89,9 +94,9 @@ class IndexReport:
         ]
 
     def _table(self, words: Words) -> Table:
-        views, rows = self._views()[:2], []
+        views, rows = self._views(words)[:2], []
         for group, results in self.results.groups.items():
-            v, file_name = self._view(group), self.results.file_names[group]
+            v, file_name = FitView(results, words), self.results.file_names[group]
             cells: list[Text | Cell] = [group, digits.count(v.rows)]
             for one in (compared.quantities.get(group) for _, compared in views):
                 cells.append(

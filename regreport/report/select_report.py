@@ -89,7 +89,12 @@ class SelectReport:
                 total=len(selection.formula.terms),
                 response=self._response,
             ),
-            words.say("select_error", errors=selection.errors, response=self._response),
+            words.say(
+                "select_error",
+                errors=selection.errors,
+                is_useless=selection.is_useless,
+                response=self._response,
+            ),
         ]
         if frequency is not None:
             firm = [name for term, name in chosen.items() if frequency[term] >= 0.9]

@@ -82,6 +82,10 @@ class Selection:
     findings: list[Finding]
 
     @property
+    def is_useless(self) -> bool:
+        return self.errors["cv"] >= self.errors["cv_mean_only"]
+
+    @property
     def terms(self) -> list[Term]:
         """The recommended ones."""
         return self.searches["forward"].chosen[self.criterion]

@@ -1,9 +1,11 @@
 """What is estimated. An estimand holds nothing of a fit, so any fit can be asked for it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
+from scipy.special import expit
 
 from ..core.arrays import Array
 from ..core.column import Column, Kind
@@ -139,6 +141,7 @@ class Change(Estimand):
     variable: Variable
     step: Step
     within: Setting | None = None  # the group whose rows alone it is averaged over
+    at: Setting | None = None  # where the step starts, or where another variable is held
     cutoff: Setting | None = None  # where it is measured, if it is a jump along another variable
     horizon: Horizon = ""
     settles: bool = False  # it includes what the earlier responses carry on
@@ -154,6 +157,11 @@ class Change(Estimand):
     @property
     def reference(self) -> str:
         return self.variable.show(self.step.start) if self.step.kind == "level" else ""
+
+    @property
+    def in_units(self) -> "Change":
+        """The same change in the response's units, where this one is a ratio of counts."""
+        return replace(self, outcome=replace(self.outcome, kind="plain"))
 
     @property
     def moved(self) -> Node:
@@ -195,3 +203,12 @@ class Scenario(Estimand):
     """The linear predictor in one row of the --predict file."""
 
     row: int
+    outcome: Scale = field(compare=False)
+    columns: Mapping[str, Column] = field(compare=False)  # with that one row
+    is_logit: bool = field(default=False, compare=False)
+    smearing: float = field(default=1.0, compare=False)  # the mean over the geometric mean
+
+    def worded(self, value: Any) -> Any:
+        if self.outcome.kind == "count":
+            return np.exp(np.minimum(value, 700))
+        return self.smearing * self.outcome.original(expit(value) if self.is_logit else value)

@@ -9,7 +9,7 @@ from ..core.options import Options
 from ..formula.naming import Naming
 from ..formula.terms import Formula
 from .checks import Checks
-from .estimands import Change, Scale, Variable
+from .estimands import MOST_LEVELS, Change, Scale, Variable
 from .exhibits import Exhibits
 from .model import FamilyFacts, Summary, TermEntries, TermTest
 from .quantity import Phrase, Quantity, Said
@@ -23,7 +23,7 @@ from .questions import (
     Predictions,
 )
 from .rows import Members, Rows
-from .verdict import Concern, Verdict
+from .verdict import Concern, Grade, Verdict
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ class Remedy:
     """The run that a report advises."""
 
     concern: Concern
-    run: "Results | None"  # None if no change that was tried cures the concern
-    keeps_scenarios: bool = False
+    run: "Results"
+    clears: bool  # the concern; if not, it is still the best step
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,11 @@ class Results:
     exhibits: Exhibits | None = None
 
     @property
-    def grade(self) -> str:
+    def grade(self) -> Grade:
         return self.verdict.grade if self.verdict else "problem"
+
+    def grade_of(self, said: Said) -> Grade:
+        return self.verdict.grade_of(said.subjects) if self.verdict else "problem"
 
     @property
     def is_audited(self) -> bool:
@@ -98,6 +101,12 @@ class Results:
     @property
     def compares_groups(self) -> bool:
         return all(variable.levels for variable in self.variables)
+
+    @property
+    def tabled_groups(self) -> list[Variable]:
+        """The factors whose means stand among the results, where the model only compares groups."""
+        first = self.variables[:3] if self.compares_groups else []
+        return [variable for variable in first if len(variable.levels) <= MOST_LEVELS]
 
     @property
     def effects_by_rank(self) -> list[Quantity]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..formula.nodes import Node
 from .estimands import Change, Estimand
 from .intervals import Estimate, Interval
 
@@ -74,3 +75,8 @@ class Said:
     facts: Mapping[str, Any]  # what the JSON gives beside its text
     quantities: Sequence[Quantity] = ()
     is_asked: bool = False
+    about: Sequence[Estimand | Node] = ()  # what it speaks of without a quantity of its own
+
+    @property
+    def subjects(self) -> list[Estimand | Node]:
+        return [*self.about, *(quantity.estimand for quantity in self.quantities)]

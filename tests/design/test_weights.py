@@ -70,7 +70,9 @@ def test_the_report_weighs_its_summaries_and_says_whether_weighting_matters(tmp_
     report = regreport.analyze(frame, "y ~ 1", weights="w", weight_kind="sampling", resamples=0)
     page = report.save(tmp_path / "r.html")[0].read_text(encoding="utf-8")
     assert f">{np.average(frame.y, weights=frame.w):.2f}<" in page
-    assert f"the mean would be {frame.y.mean():.2f}" in " ".join(str(report).split())
+    assert f"Without the weights, the figure would be {frame.y.mean():.2f}" in " ".join(
+        str(report).split()
+    )
 
 
 @pytest.mark.parametrize(
@@ -96,8 +98,8 @@ def test_whole_weights_on_a_measured_response_stay_precisions():
     ("gone", "column", "words"),
     [
         ("y - x > 4", "z", "higher values of y than otherwise similar rows"),
-        ("x > 7", "z", "differ from the rest in x"),
-        ("x > 7", "y", "cannot be seen"),
+        ("x > 7", "z", "differ from the rows used in x"),
+        ("x > 7", "y", "mostly unknown"),
     ],
 )
 def test_rows_left_out_are_compared_with_those_used(gone, column, words):
@@ -112,4 +114,4 @@ def test_rows_left_out_are_compared_with_those_used(gone, column, words):
 def test_missing_values_count_by_their_cases():
     table = DATA.assign(count=np.where(DATA.gappy.isna(), 500, 2))
     result = fit(table, "y ~ gappy", weights="count", weight_kind="frequency")
-    assert f"{1000 / table['count'].sum():.0%} of the cases lack" in said(result)
+    assert f"{1000 / table['count'].sum():.0%} of the cases were left out" in said(result)

@@ -285,13 +285,10 @@ def test_a_missing_lag_is_not_called_a_lack_of_adjustment():
     assert "Before adjusting" not in said and "only part of the link with tv" in said
 
 
-def test_a_remedy_changes_the_other_models_alike_and_drops_a_contrast_that_it_would_falsify():
-    options = {"contrast": "4 * education", "beside": "Raw=wage ~ education"}
-    result = fit(
-        SAMPLES / "wages.csv", "wage ~ education + experience + I(experience^2)", **options
-    )
+def test_a_remedy_changes_the_other_models_alike_and_never_falsifies_a_contrast():
+    run = SAMPLES / "wages.csv", "wage ~ education + experience"
+    asked = fit(*run, contrast="4 * education")
+    assert not (asked["remedy"] or {"formula": ""})["formula"].startswith("log")
+    result = fit(*run, beside="Raw=wage ~ education", focus=["education", "experience"])
     assert result["remedy"]["formula"].startswith("log(wage)")
-    assert result["remedy"]["options"] == {
-        "beside": {"Raw": "log(wage) ~ education"},
-        "resamples": 0,
-    }
+    assert result["remedy"]["options"]["beside"] == {"Raw": "log(wage) ~ education"}

@@ -127,7 +127,7 @@ def test_overdispersion_is_allowed_for_in_the_audit_and_for_a_single_case():
     x = rng.normal(size=3000)
     frame = pd.DataFrame({"x": x, "y": rng.negative_binomial(1, 1 / (1 + np.exp(2 + x / 4)))})
     result = fit(frame, "y ~ x", resamples=100, predict=pd.DataFrame({"x": [0]}), **POISSON)
-    assert "dispersion_over" in keys(result) and "an excess" in said(result)
+    assert "dispersion_uneven" in keys(result) and "an excess" in said(result)
     assert of_method(result, "jackknife", "coverage") == approx([0.95] * 2, abs=0.03)
     assert of_method(result, "classical", "coverage").max() < 0.6
     highest = stats.nbinom.ppf(0.975, 1, 1 / (1 + np.exp(2)))
@@ -158,7 +158,7 @@ def test_a_clump_is_sent_to_the_robust_fit_and_a_curve_is_not():
     frame.loc[:4, ["x", "y"]] = np.array([[-9, 16]]) + np.linspace(0, 0.3, 5)[:, None]
     assert fit(frame, "y ~ x + z")["remedy"]["options"]["family"] == "robust"
     text = page_one(frame, "y ~ x + z", resamples=0, **ROBUST)
-    assert "typical y is" in text and "rows 1, 2, 3, 4 and 5" in text and "Least squares" in text
+    assert "typical y is" in text and "rows 1, 2, 3, 4 and 5" in text and "By least squares" in text
 
 
 @pytest.mark.parametrize(

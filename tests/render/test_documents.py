@@ -114,7 +114,7 @@ def test_forty_long_names_still_leave_one_page_of_answer(tmp_path):
         frame, "y ~ .", resamples=0, paper="letter", sections=["answer", "results"]
     )
     reader, pages = pages_of(report, tmp_path)
-    assert pages[1].startswith("Results") and "Std. error" in pages[2]
+    assert "This is based on 120 rows" in pages[0] and "Std. error" in pages[2]
     assert (reader.pages[0].mediabox.width, reader.pages[0].mediabox.height) == (612, 792)
 
 
@@ -132,7 +132,7 @@ def test_word_file_has_headings_tables_and_figures(tmp_path):
     headings = [p.text for p in word.paragraphs if p.style.name == "Heading 1"]
     assert headings == re.findall("<h2>(.*)</h2>", html_of(report, tmp_path))
     assert any(table.cell(0, 0).text == "Coefficient" for table in word.tables)
-    assert len(word.inline_shapes) == 7
+    assert len(word.inline_shapes) == 8
 
 
 def test_same_input_gives_the_same_bytes(tmp_path):
@@ -146,7 +146,9 @@ def test_same_input_gives_the_same_bytes(tmp_path):
 
 
 def test_templates_override_one_sentence_and_the_style(tmp_path):
-    (tmp_path / "answer.j2").write_text("{% macro nothing_found() %}All is well.{% endmacro %}")
+    (tmp_path / "answer.j2").write_text(
+        "{% macro scope_associations() %}All is well.{% endmacro %}"
+    )
     (tmp_path / "labels.j2").write_text('{% set labels = {"section.data": "Our data"} %}')
     (tmp_path / "extra.css").write_text("h1 { color: teal }")
     report = regreport.analyze(line_data(300, seed=1), "y ~ x + z", resamples=0, templates=tmp_path)
@@ -166,17 +168,18 @@ def test_an_override_reaches_the_macros_that_call_it(file, tmp_path):
 
 
 def test_an_override_can_call_a_built_in_macro(tmp_path):
-    text = "{% macro nothing_found() %}From {{ span('A', 'Z') }}.{% endmacro %}"
+    text = "{% macro scope_associations() %}From {{ span('A', 'Z') }}.{% endmacro %}"
     (tmp_path / "answer.j2").write_text(text)
     report = regreport.analyze(line_data(300, seed=1), "y ~ x + z", resamples=0, templates=tmp_path)
-    assert "From A to Z." in str(report)
+    assert b"From A to Z." in report.render("html")
 
 
 @pytest.mark.parametrize(
     ("macro", "message"),
     [
         ("factor_sentence(gaps)", "factor_sentence.* overrides nothing"),
-        ("basis(summary, v)", r"basis.* takes .summary.*basis\(trials, more, v\)"),
+        ("basis(summary, v)", "basis.* needs .summary"),
+        ("numbers_caption(kind='')", "numbers_caption.* needs .kind"),
     ],
 )
 def test_an_override_that_does_not_fit_is_refused_by_name(macro, message, tmp_path):
@@ -186,8 +189,11 @@ def test_an_override_that_does_not_fit_is_refused_by_name(macro, message, tmp_pa
 
 
 def test_an_override_that_reaches_for_what_is_not_there_is_named(tmp_path):
-    (tmp_path / "answer.j2").write_text("{% macro basis(v) %}{{ v.results.df }}{% endmacro %}")
-    with pytest.raises(regreport.InputError, match=r"basis.*results"):
+    (tmp_path / "answer.j2").write_text("{% macro basis(v) %}{{ v.analysis.df }}{% endmacro %}")
+    with pytest.raises(regreport.InputError, match=r"basis.*v\.analysis"):
+        regreport.analyze(line_data(), "y ~ x", templates=tmp_path)
+    (tmp_path / "answer.j2").write_text("{% macro quantity(size, v) %}{{ v.unit }}{% endmacro %}")
+    with pytest.raises(regreport.InputError, match=r"quantity.* does not fit"):
         str(regreport.analyze(line_data(), "y ~ x", resamples=0, templates=tmp_path))
 
 

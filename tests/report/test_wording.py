@@ -15,6 +15,7 @@ from regreport.core import findings
 from regreport.report.text.wording import BUILT_IN, load_words
 
 DATA = pd.read_csv(SIMULATED)
+POISSON = {"family": "poisson"}
 EXAMPLES = {
     str: "x", int: 3, float: 0.25, bool: True, Sequence[str]: ["a", "b"], Sequence[int]: [1, 2],
     Sequence[float]: [-99.0], Mapping[str, str]: {"9": "Other"}, Mapping[str, int]: {"x": 2},
@@ -63,6 +64,8 @@ def cases():
     yield DATA, "y ~ x + z", {"importance": True, "beside": "log(y) ~ x"}
     yield DATA, "y ~ x + z", {"beside": ["y ~ x", "y ~ x + u"]}
     yield from family_cases()
+    yield from verdict_cases()
+    yield from question_cases()
     yield DATA, "y ~ x + z + u + t", {"predict": DATA[:2]}
     yield DATA, "y ~ g", {"cluster": "firm"}
     yield DATA, "y ~ x", {"by": "g"}
@@ -151,6 +154,63 @@ def family_cases():
     yield line_data(40_000).eval("y = y > 7"), "y ~ x + z", {"family": "logistic", "resamples": 100}
 
 
+def verdict_cases():
+    yield DATA, "y ~ x", {"predict": {"x": [99]}}
+    line, (rng, arm) = line_data(600), (np.random.default_rng(0), np.arange(600) % 2)
+    noise, wave = rng.normal(size=600), np.repeat(["a", "b", "c"], 200)
+    for is_lost in (line.y - line.x > 3, noise > 0.5, wave == "c"):
+        yield line.assign(z=line.z.mask(is_lost), wave=wave), "y ~ x + z + wave", {}
+    yield line[:30].assign(z=line.z.mask(noise > 0.5)), "y ~ x + z", {}
+    yield line.assign(arm=arm, y=line.y.mask(arm * noise > 1)), "y ~ arm", {"randomised": "arm"}
+    yield line[:9], "y ~ x", {}
+    yield line.assign(team=pd.Series(wave).mask(noise > -0.7)), "y ~ x", {}
+    yield line.assign(age=line.x + noise, y=2 * noise + line.x + line.z), "y ~ x", {}
+    yield (
+        line.assign(y=rng.poisson(line.x * (1 + arm)), x=line.x * (1 + arm), arm=arm),
+        "y ~ arm",
+        POISSON,
+    )
+    yield (
+        pd.DataFrame({"x": [0, 0, 1, 1] * 2, "y": [0, 1] * 4, "n": [40, 9, 7, 30] * 2}),
+        "y ~ x",
+        {},
+    )
+    yield (
+        line.assign(
+            t=range(600), x=np.sin(np.arange(600) / 9), y=np.convolve(noise, np.ones(9), "same")
+        ),
+        "y ~ x",
+        {},
+    )
+    yield line[:6].assign(y=[0, 0, 1, 0, 1, 1], x=range(6)), "y ~ x", {"family": "logistic"}
+    spoilt = line.assign(
+        y=(line.y + line.x**2).clip(upper=50), z=line.z.mask(line.y - line.x > 2.5)
+    )
+    yield spoilt, "y ~ x + z", {}
+
+
+def question_cases():
+    line, rng = line_data(600), np.random.default_rng(0)
+    noise, group = rng.normal(size=600), np.array(list("abc"))[np.arange(600) % 3]
+    line = line.assign(g=group, t=range(600))
+    yield DATA, "y ~ x + lag(x) + lag(y) + z", {"time": "t", "contrast": "Gap=x - z"}
+    yield DATA, "y ~ x + g", {"contrast": "gb - gc", "where": "x > 2", "weights": "w"}
+    yield DATA, "y ~ x", {"family": "robust", "resamples": 100}
+    yield line, "y ~ x + offset(x / 2)", {}
+    yield line.assign(y=line.y + line.x * (group == "a")), "y ~ g * x", {}
+    yield line.assign(y=np.minimum(line.x, 4) + noise / 9), "y ~ ns(x, df = 4)", {}
+    yield line, "y ~ x + z", {"importance": True, "resamples": 100}
+    yield (
+        line.assign(y=line.x / line.x.std() + line.z + noise),
+        "y ~ x + z",
+        {"importance": True, "resamples": 100},
+    )
+    yield line.assign(y=line.y + line.x**2), "y ~ x + I(x^2) + z", {"beside": "y ~ x + z"}
+    yield line.assign(room=[f"{g}{t % 2}" for t, g in enumerate(group)]), "y ~ g / room", {}
+    yield line.assign(h=np.arange(600) // 3 % 2), "y ~ g * factor(h)", {"compare": "g | h"}
+    yield pd.DataFrame(rng.normal(size=(200, 31))).add_prefix("x"), "x0 ~ .", {}
+
+
 def test_every_macro_renders(monkeypatch):
     rendered, call, words = set(), jinja2.runtime.Macro._invoke, load_words(None)
     monkeypatch.setattr(
@@ -160,7 +220,7 @@ def test_every_macro_renders(monkeypatch):
     for report in example_reports():
         assert str(report) and report._printable.document().sections and report.to_dict()
     macros = {macro.name for macro in words.macros.values()}
-    assert sorted(macros - rendered) == []
+    assert " ".join(sorted(macros - rendered)) == ""
 
 
 def macros():

@@ -30,7 +30,6 @@ class Linear(Estimator):
         "shapiro_wilk", "breusch_pagan", "ncv", "reset", "gvlma_skewness", "gvlma_kurtosis",
         "gvlma_link", "gvlma_heteroscedasticity",
     )  # fmt: skip
-    topics: ClassVar[tuple[str, ...]] = ("spread", "normality")
     panels: ClassVar[tuple[str, ...]] = ("residuals", "qq", "scale")
     r_call: ClassVar[tuple[str, ...]] = ("lm",)
     r_intervals = "confint"

@@ -26,7 +26,7 @@ class Logistic(LikelihoodFamily):
     name, distribution, response_range = "logistic", Binomial, (0, 1)
     estimate, ratio = "log_odds", "odds_ratio"
     takes_trials = True
-    topics, panels = ("calibration", "dispersion"), ("binned", "calibration")
+    panels = ("binned", "calibration")
     r_call = ("glm", "family = binomial")
 
     def mean(self, predictor: Array) -> Array:

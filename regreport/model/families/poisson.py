@@ -71,7 +71,7 @@ class CountSpread:
 class Poisson(LikelihoodFamily):
     name, distribution, response_range = "poisson", families.Poisson, (0, np.inf)
     estimate, ratio, is_multiplicative = "log_rate", "rate_ratio", True
-    topics, panels = ("dispersion",), ("residuals", "scale", "counts")
+    panels = ("residuals", "scale", "counts")
     r_call = ("glm", "family = poisson")
 
     def response(self, node: Node, value: Column, rows: Sample) -> tuple[Array, str, list[Finding]]:

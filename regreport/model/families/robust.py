@@ -25,7 +25,7 @@ MOST_COEFFICIENTS = 100  # each start solves a system of that size
 class Robust(Linear):
     name, is_least_squares = "robust", False
     methods = ()
-    checks, topics, panels = ("reset",), ("outliers",), ("residuals", "qq", "scale")
+    checks, panels = ("reset",), ("residuals", "qq", "scale")
     r_call, r_intervals = ("robustbase::lmrob",), "confint"
 
     def fit(self, design: Design, basis: Basis, is_refit: bool) -> Fit:

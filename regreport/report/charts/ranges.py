@@ -11,7 +11,7 @@ from ...core.text_width import text_width
 from ...results.intervals import Interval
 from ..document import Text
 from .canvas import Canvas
-from .colours import DOTS, INK, MUTED, blend, tint
+from .colours import DOTS, INK, MUTED, STATUS, blend, tint
 from .drawing import fitted_text, number_ticks, zero_line
 
 
@@ -23,6 +23,7 @@ class Line:
     upper: float = np.nan
     is_marked: bool = True
     is_open: bool = False
+    status: str = ""  # whose colour it takes
 
 
 def line_of(label: Text, interval: Interval, neutral: float | None = None) -> Line:
@@ -53,13 +54,16 @@ def _by_line(axes: Any, count: int) -> Any:
 
 
 def draw_lines(canvas: Canvas, axes: Any, lines: Sequence[Line], name: Text) -> None:
-    for is_marked, colour in ((False, DOTS), (True, canvas.accent)):
-        own = [(at, line) for at, line in enumerate(lines) if line.is_marked == is_marked]
-        x = [value for _, line in own for value in (line.lower, line.upper, np.nan)]
-        y = np.repeat([at for at, _ in own], 3)
-        axes.plot(x, y, color=colour, lw=1.8 if is_marked else 1.2, solid_capstyle="butt")
+    colours = [
+        STATUS.get(line.status) or (canvas.accent if line.is_marked else DOTS) for line in lines
+    ]
+    for colour in sorted(dict.fromkeys(colours), key=lambda colour: colour != DOTS):
+        alike = [(at, line) for at, line in enumerate(lines) if colours[at] == colour]
+        x = [value for _, line in alike for value in (line.lower, line.upper, np.nan)]
+        y = np.repeat([at for at, _ in alike], 3)
+        axes.plot(x, y, color=colour, lw=1.2 if colour == DOTS else 1.8, solid_capstyle="butt")
         for is_open in (False, True):
-            if spots := [(line.estimate, at) for at, line in own if line.is_open == is_open]:
+            if spots := [(line.estimate, at) for at, line in alike if line.is_open == is_open]:
                 face = "white" if is_open else colour
                 axes.plot(*np.array(spots).T, "o", ms=4.6, color=colour, mfc=face, mew=1.1)
     width = axes.get_position().width * canvas.width

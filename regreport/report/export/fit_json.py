@@ -1,23 +1,23 @@
 """The JSON result of `fit`."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-from markupsafe import Markup
 
 from ...formula.terms import term_name
 from ...results.checks import Checks
-from ...results.estimands import Change, Coefficient
+from ...results.estimands import Change, Coefficient, Combination, Estimand, Scenario
 from ...results.fit import Results
 from ...results.quantity import Quantity
 from ...results.questions import Compared, Contrasted, Fragility, Predictions
-from ...results.verdict import Concern
-from ..text.view import FitView
+from ...results.verdict import Concern, Verdict
+from ..text.view import FitView, move_phrase
 from ..text.wording import as_json
 from .head import json_head, known
-from .repeat import changed_options, without_scenarios
+from .repeat import changed_options
 
 _NOT_ESTIMABLE: dict[str, Any] = dict.fromkeys(("estimate", "lower", "upper", "recommended")) | {
     "intervals": {}
@@ -40,7 +40,12 @@ def fit_json(v: FitView) -> dict[str, Any]:
         ],
         "effects": effects_json(results),
         "answer": [
-            {"kind": said.kind, "text": as_json(v.tell(said.phrases)), **said.facts}
+            {
+                "kind": said.kind,
+                "text": as_json(v.tell(said.phrases)),
+                **said.facts,
+                "verdict": results.grade_of(said),
+            }
             for said in results.statements
         ],
         "remedy": remedy_json(results),
@@ -50,10 +55,12 @@ def fit_json(v: FitView) -> dict[str, Any]:
     if results.checks and verdict:
         found |= _diagnostics(results.checks)
         found["fragility"] = list(map(_fragility, results.fragility))
-        gravest = {concern.topic: concern.status for concern in verdict.ranked[::-1]}
-        found["trust"] = {concern.topic: gravest[concern.topic] for concern in verdict.concerns}
+        found["trust"] = _trust(verdict)
+        found["alternatives"] = list(_alternatives(v, verdict))
         findings += [
-            _concern(v, c) for c in verdict.concerns if c.is_raised or c.status == "allowed"
+            _concern(v, c)
+            for c in verdict.concerns
+            if c.is_raised or c.status == "allowed" or c.is_noteworthy
         ]
     found["verdict"] = results.grade
     found |= {key: rows for key, rows in _questions(results).items() if rows}
@@ -67,12 +74,44 @@ def fit_json(v: FitView) -> dict[str, Any]:
 
 
 def _concern(v: FitView, concern: Concern) -> dict[str, str]:
-    text = as_json(Markup(" ").join(v.card(concern)))
+    severity = concern.grade if concern.is_raised else "note"
     return {
         "key": concern.key,
-        "severity": concern.status if concern.is_raised else "note",
-        "text": text,
+        "severity": severity,
+        "text": as_json(v.on_concern(concern, in_full=True)),
     }
+
+
+def _trust(verdict: Verdict) -> dict[str, str]:
+    """The gravest status of each topic."""
+    order = ("pass", "allowed", "unchecked", "caution", "problem")
+    statuses = defaultdict(list)
+    for concern in verdict.concerns:
+        statuses[concern.topic].append(concern.status)
+    return {topic: max(found, key=order.index) for topic, found in statuses.items()}
+
+
+def _alternatives(v: FitView, verdict: Verdict) -> Iterator[dict[str, Any]]:
+    for concern in verdict.concerns:
+        for alternative in concern.alternatives:
+            for move in alternative.moves:
+                yield {
+                    "concern": concern.topic,
+                    "text": as_json(v.tell([move_phrase(alternative, move)])),
+                    "column": alternative.column or None,
+                    **_subject(move.stated.estimand),
+                    **move.in_units.ends,
+                    "verdict": move.grade,
+                }
+
+
+def _subject(estimand: Estimand) -> dict[str, Any]:
+    if isinstance(estimand, Change):
+        return _names(estimand) | ({"within": estimand.within.text} if estimand.within else {})
+    names: dict[str, Any] = dict.fromkeys(("variable", "level", "reference"))
+    if isinstance(estimand, Combination):
+        return names | {"name": estimand.name or estimand.text}
+    return names | ({"row": estimand.row + 1} if isinstance(estimand, Scenario) else {})
 
 
 def _names(change: Change) -> dict[str, Any]:
@@ -229,7 +268,21 @@ def _predictions(results: Results, predictions: Predictions) -> Iterator[dict[st
 
 
 def remedy_json(results: Results) -> dict[str, Any] | None:
-    if not (results.remedy and (run := results.remedy.run)):
+    if not results.remedy:
         return None
-    options = changed_options("fit", without_scenarios(run))
+    run = results.remedy.run
+    options = changed_options("fit", run.options)
+    if found := run.predictions:  # so that the options repeat the run from anywhere that it ran
+        given = run.options.predict
+        options["predict"] = given if isinstance(given, str) else _scenarios(found, run.options.id)
     return {"formula": run.formula.text, "options": options, "verdict": run.grade}
+
+
+def _scenarios(found: Predictions, id_column: str | None) -> dict[str, Any]:
+    columns = {
+        str(name): column.values
+        if column.kind == "number"
+        else list(map(column.show, column.values))
+        for name, column in found.columns.items()
+    }
+    return columns | ({id_column: found.ids} if id_column and found.ids else {})

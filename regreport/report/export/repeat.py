@@ -101,12 +101,8 @@ def repeat_blocks(
     ]
 
 
-def without_scenarios(run: Results) -> Options:
-    return replace(run.options, predict=None, id=run.rows.roles.get("id"))
-
-
 def remedy_command(results: Results, folders: bool = False) -> str:
-    if not (results.remedy and (run := results.remedy.run)):
+    if not results.remedy:
         return ""
-    options = run.options if results.remedy.keeps_scenarios else without_scenarios(run)
-    return command_line("fit", run.formula.text, options, run.rows.source, folders)
+    run = results.remedy.run
+    return command_line("fit", run.formula.text, run.options, run.rows.source, folders)

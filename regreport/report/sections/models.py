@@ -41,8 +41,8 @@ def models_blocks(v: FitView) -> list[Block]:
 
 
 def _in_brief(v: FitView, name: str) -> Markup:
-    ranked = v.results.verdict.ranked if v.results.verdict else []
-    concerns = v.labels(*dict.fromkeys(f"topic.{c.topic}" for c in ranked if c.is_raised))
+    ranked = v.results.verdict.raised if v.results.verdict else []
+    concerns = v.labels(*dict.fromkeys(f"topic.{c.topic}" for c in ranked))
     name = "" if name == v.results.formula.text else name
     return v.say(
         "model_in_brief", name=name, formula=v.formula, grade=v.results.grade, concerns=concerns

@@ -6,7 +6,6 @@ import numpy as np
 
 from ...core.level_order import by_number
 from ...core.options import WeightKind
-from ...results.estimands import MOST_LEVELS
 from ...results.intervals import Interval
 from ...results.model import TermEntries
 from ...results.quantity import Phrase, Quantity, phrase
@@ -24,9 +23,7 @@ MOST_COEFFICIENTS = 150
 def results_section(v: FitView, notes: list[Block]) -> list[Block]:
     blocks = [Paragraph(v.tell(_summary(v))), *notes, coefficients_table(v)]
     blocks += [_terms_table(v)] if shows_terms(v) else []
-    if v.compares_groups:
-        first = [one.node for one in v.results.variables[:3] if len(one.levels) <= MOST_LEVELS]
-        blocks += [means_table(v, node) for node in first]
+    blocks += [means_table(v, variable.node) for variable in v.results.tabled_groups]
     return blocks + models_blocks(v)
 
 

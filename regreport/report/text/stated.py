@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from ...core.column import looks_like_year
 from ...formula.naming import Naming
-from ...results.estimands import PERIODS, Coefficient, Combination, Setting
+from ...results.estimands import PERIODS, Change, Coefficient, Combination, Scenario, Setting
 from ...results.intervals import Interval
 from ...results.quantity import Quantity
 from ..document import Text, plain
@@ -39,8 +39,10 @@ def setting_name(setting: Setting, naming: Naming) -> str:
 class Stated:
     """A quantity on the scale on which it is worded. Templates know it as `s` or `claim`."""
 
-    def __init__(self, quantity: Quantity, naming: Naming, words: Words) -> None:
-        self._quantity, self._naming, self._words = quantity, naming, words
+    def __init__(self, quantity: Quantity, naming: Naming, words: Words, name: Text = "") -> None:
+        self._quantity, self._naming, self._words, self._name = quantity, naming, words, name
+        self.is_change = isinstance(quantity.estimand, Change)
+        self.is_prediction = isinstance(quantity.estimand, Scenario)
         self.estimate, self.is_clear = quantity.estimate, quantity.is_clear
         self.interval = quantity.estimand.worded_interval(quantity.interval)
         self.near, self.far = sorted((self.interval.lower, self.interval.upper), key=abs)
@@ -52,12 +54,19 @@ class Stated:
         estimand = self._quantity.estimand
         if isinstance(estimand, Combination):
             return estimand.name or estimand.written
-        assert isinstance(estimand, Coefficient)
+        if not isinstance(estimand, Coefficient):
+            return self._name
         return self._words.label("the_mean") if estimand.term < 0 else estimand.label
 
     def size(self, value: float, roughly: bool = False) -> str:
         """How large a value on the scale of the wording is."""
         return digits.significant(abs(value), 2) if roughly else shown(abs(value), self.interval)
+
+    def like(self, other: "Stated") -> "Stated":
+        """Another estimate of the same quantity, with the digits of this one."""
+        moved, shift = copy(other), other.interval.estimate - self.interval.estimate
+        moved.interval = Interval(*(x + shift for x in self.interval.ends.values()))
+        return moved
 
     def value(self, estimate: float) -> str:
         """Another estimate of the same quantity."""
@@ -106,6 +115,12 @@ class StatedChange(Stated):
             self.by, self.group = (
                 naming.expression(within.variable.node),
                 setting_name(within, naming),
+            )
+        self.held, self.at = "", ""
+        if change.at:
+            self.held, self.at = (
+                naming.expression(change.at.variable.node),
+                setting_name(change.at, naming),
             )
         self.elasticity = change.elasticity(quantity.interval)
         self.chances = quantity.before_and_after if kind == "chance" else None

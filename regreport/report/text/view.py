@@ -14,9 +14,9 @@ from ...results.estimands import Change, Scenario, Setting
 from ...results.exhibits import Exhibits
 from ...results.fit import Results
 from ...results.intervals import NO_INTERVAL, Interval
-from ...results.quantity import Phrase, Quantity
+from ...results.quantity import Phrase, Quantity, phrase
 from ...results.rows import Members
-from ...results.verdict import Concern
+from ...results.verdict import Alternative, Concern, Move, Subject
 from ..document import Text, plain
 from . import digits
 from .stated import Stated, StatedChange, setting_name, shown
@@ -65,7 +65,6 @@ class Vocabulary:
         self.predicted = self.subject if self.scale == "count" else self.response
         # What a share of the variation is a share of.
         self.explained = plain(words.say("beyond_offset", v=self, has_offset=self.has_offset))
-        self.the_intervals_above = words.say("the_intervals_above", several=self.several)
 
     shown = staticmethod(shown)
 
@@ -93,14 +92,24 @@ class Vocabulary:
         return self._words.span(lower, upper)
 
 
+def move_phrase(alternative: Alternative, move: Move) -> Phrase:
+    stated, other = move.stated, move.other
+    facts = {"how": alternative.name, "s": stated, "other": other}
+    if move.kind == "width":
+        return phrase("moved_width", ratio=other.interval.width / stated.interval.width, **facts)
+    return phrase(f"moved_{move.kind or 'little'}", places=move.places, **facts)
+
+
 class FitView(Vocabulary):
     """The results with the templates, from which the sections are written."""
 
     def __init__(self, results: Results, words: Words) -> None:
-        super().__init__(results, words)
+        self._vocabulary = Vocabulary(
+            results, words
+        )  # macros get this, and cannot reach the results
+        vars(self).update(vars(self._vocabulary))
         self.results, self.words, self.naming = results, words, results.naming
         self.count_key = "cases" if results.rows.is_split else "rows"
-        self._vocabulary = Vocabulary(results, words)  # macros cannot reach the results
 
     @property
     def exhibits(self) -> Exhibits:
@@ -121,14 +130,23 @@ class FitView(Vocabulary):
     def say(self, macro: str, /, **values: Any) -> Markup:
         return Markup(" ").join(self.paragraphs(macro, **values))
 
-    def card(self, concern: Concern) -> list[Markup]:
-        """The evidence, what it does to the answer, and what was done."""
-        remedy, cure = self.results.remedy, ""
-        if remedy and remedy.concern.topic == concern.topic:
-            cure = "found" if remedy.run else "none"
-        return self.paragraphs(concern.key, cure=cure, **concern.facts)
+    def on_concern(self, concern: Concern, in_full: bool = False) -> Markup:
+        """What was found and what it does to the answer; `in_full`, with advice to the analyst."""
+        found, *more = self.paragraphs(concern.key, **concern.finding.values)
+        texts, largest = [found], concern.largest_move
+        if largest and (largest[1].kind or concern.usual_status != "pass"):
+            texts.append(self.tell([move_phrase(*largest)]))
+        if concern.is_raised:
+            texts += more if in_full else more[:1]
+        return self.tell(texts)
 
-    def tell(self, phrases: Iterable[Phrase]) -> Markup:
+    def subject_name(self, subject: Subject) -> Text:
+        """What a statement is about, in a word or two."""
+        if isinstance(subject, Node | Change):
+            return self.name_of(subject if isinstance(subject, Node) else subject.moved)
+        return self.stated(Quantity.of(subject, NO_INTERVAL)).name
+
+    def tell(self, phrases: Iterable[Phrase | Markup]) -> Markup:
         return Markup(" ").join(filter(None, map(self._worded, phrases)))
 
     def _worded(self, value: Any) -> Any:
@@ -151,15 +169,20 @@ class FitView(Vocabulary):
         return value
 
     def stated(self, quantity: Quantity) -> Stated:
-        kind = StatedChange if isinstance(quantity.estimand, Change) else Stated
-        return kind(quantity, self.naming, self.words)
+        if isinstance(estimand := quantity.estimand, Change):
+            return self.change(quantity)
+        name = self.say("prediction_name", name=estimand) if isinstance(estimand, Scenario) else ""
+        return Stated(quantity, self.naming, self.words, name)
 
     def change(self, quantity: Quantity) -> StatedChange:
         return StatedChange(quantity, self.naming, self.words)
 
     def lost_name(self, change: Change) -> Markup:
         stated = self.change(Quantity.of(change, NO_INTERVAL))
-        gap = f"{stated.end} {self.words.label('against')} {stated.start}"
+        ends = (Setting(change.variable, value) for value in (change.step.end, change.step.start))
+        gap = f" {self.words.label('against')} ".join(
+            setting_name(end, self.naming) for end in ends
+        )
         return stated.in_group(gap if change.step.is_fixed else stated.variable)
 
     def labels(self, *keys: str) -> list[Text]:

@@ -10,7 +10,14 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
-from jinja2 import FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, Undefined, nodes
+from jinja2 import (
+    FileSystemBytecodeCache,
+    FileSystemLoader,
+    StrictUndefined,
+    Undefined,
+    UndefinedError,
+    nodes,
+)
 from jinja2.runtime import Macro
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
@@ -24,6 +31,7 @@ from . import digits
 
 BUILT_IN = Path(str(files("regreport_templates")))
 WORDING = ("labels", "findings", "trust", "answer", "questions", "sections", "commands")
+UPGRADE = "Copy the built-in macro that words that sentence, and change it again."
 # A level such as Female, which needs no variable's name beside it, unlike yes or B.
 SELF_EXPLAINING = re.compile(r"(?i)(?!(yes|true|false|none|low|high|medium|other)$)[^\W\d]{3,}.*")
 
@@ -71,28 +79,27 @@ class Words:
     def _refuse_misfits(self, environment: "_Sandbox", path: Path) -> None:
         """Refuses a macro that nothing would call, or that needs a value that it is not given."""
         tree = self.guarded(lambda: environment.parse(path.read_text(encoding="utf-8")))
-        called = {node.name for node in tree.find_all(nodes.Name)}
+        called = {getattr(call.node, "name", "") for call in tree.find_all(nodes.Call)}
         for macro in tree.find_all(nodes.Macro):
             where = f"In {path.name} of --templates, the macro {quoted(macro.name)}"
-            if not (built_in := self.macros.get(macro.name)):
-                if macro.name not in called:
-                    raise InputError(
-                        f"{where} overrides nothing. {nearest(macro.name, self.macros)}"
-                    )
-                continue
-            for argument in macro.args[: len(macro.args) - len(macro.defaults)]:
-                if argument.name not in (*built_in.arguments, "v"):
-                    given = ", ".join(built_in.arguments)
-                    raise InputError(
-                        f"{where} takes {quoted(argument.name)}, and the built-in one is "
-                        f"{macro.name}({given}). Copy that one, and change it again."
-                    )
+            if not (built_in := self.macros.get(macro.name)) and macro.name not in called:
+                raise InputError(f"{where} overrides nothing. {UPGRADE}")
+            given = (*built_in.arguments, "v") if built_in else [one.name for one in macro.args]
+            misfits = [one.name for one in macro.args if one.name not in given]
+            for use in macro.find_all(nodes.Getattr):
+                owner = getattr(use.node, "name", "")
+                if owner in ("v", "s", "claim") and use.attr not in _offered():
+                    misfits.append(f"{owner}.{use.attr}")
+            if misfits:
+                raise InputError(
+                    f"{where} needs {quoted(misfits[0])}, which it is not given. {UPGRADE}"
+                )
 
     def guarded(self, render: Any, macro: str = "") -> Any:
         try:
             return render()
         except Exception as error:  # a template can divide by zero, or call itself
-            if len(self.folders) == 1:
+            if len(self.folders) == 1 or isinstance(error, InputError):
                 raise
             where = f" (line {error.lineno})" if hasattr(error, "lineno") else ""
             where += f" in or under the macro {quoted(macro)}" if macro else ""
@@ -131,6 +138,13 @@ def as_json(text: Text) -> str:
     return plain(text).replace("\u00a0", " ")
 
 
+@cache
+def _offered() -> set[str]:
+    """What macros can ask of the values that they are given: all that the built-in ones do."""
+    texts = ((BUILT_IN / f"{stem}.j2").read_text(encoding="utf-8") for stem in WORDING)
+    return {name for text in texts for name in re.findall(r"\w\.(\w+)", text)}
+
+
 def _called(macro: Macro, facts: Mapping[str, Any]) -> str:
     """A macro is given those of the facts that it names."""
     return macro(**{name: facts[name] for name in macro.arguments if name in facts})
@@ -144,7 +158,11 @@ class _Sandbox(SandboxedEnvironment):
     def call(self, context: Any, callee: Any, /, *values: Any, **facts: Any) -> Any:
         if isinstance(callee, Macro) and self.macros.get(callee.name, callee) is not callee:
             by_position = dict(zip(callee.arguments, values, strict=False))
-            return _called(self.macros[callee.name], by_position | facts)
+            try:
+                return _called(self.macros[callee.name], by_position | facts)
+            except UndefinedError as error:
+                where = f"In --templates, the macro {quoted(callee.name)}"
+                raise InputError(f"{where} does not fit: {error}. {UPGRADE}") from None
         return super().call(context, callee, *values, **facts)
 
 

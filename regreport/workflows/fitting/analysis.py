@@ -5,12 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from ...answers.choice import Answer, choose_statements
 from ...answers.estimation import Estimation
+from ...concerns.weighing import judge
 from ...core.errors import concerning, quoted
 from ...core.findings import AuditSkipped
 from ...core.options import Options
-from ...diagnostics.gathering import gather_evidence
-from ...diagnostics.verdict.evidence import Evidence
-from ...diagnostics.verdict.overall import judge, rejudge
+from ...diagnostics.evidence import Evidence
 from ...effects.covariates import find_covariates
 from ...effects.fragility import assess_fragility
 from ...effects.importance import share_out
@@ -18,9 +17,10 @@ from ...effects.predictions import predict
 from ...inference.coverage.audit import planned_runs, run_audit
 from ...model.families.base import family_named
 from ...model.fit import Fit
+from ...model.spread import fit_spread
 from ...results.estimands import Change
 from ...results.questions import Fragility, Importance, Predictions
-from ...results.verdict import Verdict
+from ...results.verdict import Grade, Verdict
 from .estimating import estimate
 from .jobs import Job
 
@@ -49,7 +49,7 @@ class Analysis:
         return self.estimation.options
 
     @property
-    def grade(self) -> str:
+    def grade(self) -> Grade:
         return self.verdict.grade if self.verdict else "problem"
 
 
@@ -72,7 +72,7 @@ def analyse(job: Job) -> Analysis:
 
 def _least_squares(job: Job) -> Analysis:
     design = replace(job.design, family=family_named("linear"))
-    return examine(Job(design, job.unused, job.options.without_questions()))
+    return examine(Job(design, job.unused, job.unused_left_out, job.options.without_questions()))
 
 
 def _beside(name: str, job: Job, main: Analysis) -> Analysis:
@@ -89,17 +89,17 @@ def _beside(name: str, job: Job, main: Analysis) -> Analysis:
 def examine(job: Job, in_full: bool = False) -> Analysis:
     """The answer and its verdict. Unless `in_full`, by the classical and recommended methods."""
     estimation = estimate(job, in_full)
-    analysis = Analysis(estimation, choose_statements(estimation))
-    if not analysis.fit.is_perfect:
-        evidence = gather_evidence(estimation, analysis.answer, job.unused)
-        analysis = replace(analysis, evidence=evidence, verdict=judge(evidence))
-    if not job.scenarios:
-        return analysis
-    spread = analysis.evidence.spread if analysis.evidence else None
-    predictions = predict(
-        analysis.fit, estimation.task, spread, estimation.model.scale, job.scenarios
+    fit, answer, spread, predictions = estimation.fit, choose_statements(estimation), None, None
+    if fit.family.has_dispersion and not fit.is_perfect:
+        spread = fit_spread(fit, fit.geometry.dependence.rows_per_independent_row(fit.residuals))
+    if job.scenarios:
+        predictions = predict(fit, estimation.task, spread, estimation.model.scale, job.scenarios)
+    if fit.is_perfect:
+        return Analysis(estimation, answer, predictions)
+    evidence = Evidence(
+        estimation, answer, job.unused, job.unused_left_out, spread, predictions, in_full
     )
-    return replace(analysis, predictions=predictions)
+    return Analysis(estimation, answer, predictions, evidence=evidence, verdict=judge(evidence))
 
 
 def audited(analysis: Analysis) -> Analysis:
@@ -113,8 +113,6 @@ def audited(analysis: Analysis) -> Analysis:
         return replace(analysis, estimation=replace(estimation, findings=findings))
     audit = run_audit(fit, task, evidence.spread, list(estimation.estimates.by_method))
     estimates = replace(estimation.estimates, coverage=audit.coverage)
-    evidence = replace(evidence, audit=audit, estimates=estimates)
     estimation = replace(estimation, estimates=estimates)
-    return replace(
-        analysis, estimation=estimation, evidence=evidence, verdict=rejudge(verdict, evidence)
-    )
+    evidence = evidence.with_audit(estimation, audit)
+    return replace(analysis, estimation=estimation, evidence=evidence, verdict=judge(evidence))

@@ -45,7 +45,7 @@ def estimate(job: Job, in_full: bool) -> Estimation:
     for effect in effects:
         asked.get(effect.covariate.node, []).append(effect)
     pairs = {node: widest_pairs(model, gaps, contrasts) for node, gaps in asked.items() if gaps[1:]}
-    scenarios = scenario_claims(fit, job.scenarios, contrasts) if job.scenarios else []
+    scenarios = scenario_claims(model, job.scenarios, contrasts) if job.scenarios else []
     targets = np.array(contrasts.directions), np.array(contrasts.estimates)
     task = task_of(fit, *targets, options.level, options.resamples, options.seed)
     task = replace(task, curved=tuple(one.curved for one in questions.contrasts if one.curved))

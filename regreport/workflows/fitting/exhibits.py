@@ -14,7 +14,7 @@ from ...diagnostics.plots import plots_of
 from ...effects.covariates import Covariate
 from ...effects.curves import Profile, moderator_of, profiles_along
 from ...effects.model import Model
-from ...results.estimands import MOST_LEVELS, Estimand
+from ...results.estimands import Estimand
 from ...results.exhibits import WIDE_RANGE, Curve, Curves, Exhibits, Line
 from ...results.fit import Results
 from .analysis import Analysis
@@ -22,7 +22,6 @@ from .r_code import r_code
 from .r_reading import needs_tidying
 
 MOST_CURVES = 6  # on the later pages
-MOST_MEANS = 3  # tables of them, where the model only compares groups
 FAN_LINES = 120
 FEWEST_FOR_A_FAN = 30  # rows; the refits of fewer run wild, and hide them
 NAMED_ROWS = 3
@@ -83,9 +82,7 @@ def _on_page_one(analysis: Analysis) -> list[Covariate]:
 
 
 def _with_means(estimation: Estimation, results: Results) -> Iterator[Covariate]:
-    if results.compares_groups:
-        first = estimation.model.covariates[:MOST_MEANS]
-        yield from (one for one in first if len(one.column.levels) <= MOST_LEVELS)
+    yield from (one for one in estimation.model.covariates if one.variable in results.tabled_groups)
     for comparison, shown in zip(
         estimation.questions.comparisons, results.comparisons, strict=True
     ):

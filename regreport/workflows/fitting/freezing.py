@@ -18,13 +18,12 @@ from ...effects.claims import Claim
 from ...effects.comparisons import Comparison
 from ...effects.fragility import robustness_value
 from ...effects.questions import Contrast
-from ...inference.estimates import Estimates, Target
+from ...inference.estimates import Target
 from ...results.estimands import Estimand
 from ...results.fit import Results
 from ...results.model import Entry, FamilyFacts, TermEntries
 from ...results.quantity import Quantity, phrase
 from ...results.questions import Compared, Contrasted, MarginalEffect
-from ...results.verdict import Concern, Verdict
 from .analysis import Analysis
 
 
@@ -81,7 +80,7 @@ def results_of(analysis: Analysis) -> Results:
         tests=estimation.terms,
         fragility=analysis.fragility,
         checks=checks_of(analysis.evidence) if analysis.evidence else None,
-        verdict=_plain_verdict(analysis.verdict, estimates) if analysis.verdict else None,
+        verdict=analysis.verdict,
     )
 
 
@@ -97,18 +96,6 @@ def _with_remarks(analysis: Analysis) -> Answer:
             )
             statements[at] = replace(statements[at], remarks=(said,))
     return replace(answer, statements=tuple(statements))
-
-
-def plain_concern(concern: Concern, estimates: Estimates) -> Concern:
-    facts = {
-        name: value.quantity(estimates) if isinstance(value, Claim) else value
-        for name, value in concern.facts.items()
-    }
-    return replace(concern, facts=facts)
-
-
-def _plain_verdict(verdict: Verdict, estimates: Estimates) -> Verdict:
-    return replace(verdict, concerns=[plain_concern(one, estimates) for one in verdict.concerns])
 
 
 def _terms(estimation: Estimation) -> list[TermEntries]:

@@ -21,6 +21,7 @@ from ...formula.syntax import parse
 class Job:
     design: Design
     unused: Mapping[str, Column]
+    unused_left_out: Mapping[str, Column]  # on the rows with a missing value
     options: Options
     scenarios: NewRows | None = None
     beside: Mapping[str, "Job"] = field(default_factory=dict)
@@ -51,4 +52,4 @@ def prepare(spec: ModelSpec, data: Dataset, options: Options) -> Job:
 def _job(design: Design, data: Dataset, options: Options) -> Job:
     if ignored := ignored_columns(data, design):
         design = replace(design, findings=(*design.findings, Ignored(columns=ignored)))
-    return Job(design, unused_columns(data, design, ignored), options)
+    return Job(design, *unused_columns(data, design, ignored), options)

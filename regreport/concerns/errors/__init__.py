@@ -1,0 +1,1 @@
+"""Concerns about how the rows scatter and depend on each other."""

@@ -1,0 +1,1 @@
+"""Concerns about which rows were used, and what they hold."""

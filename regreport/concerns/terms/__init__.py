@@ -1,0 +1,1 @@
+"""Concerns about what the formula has and lacks."""

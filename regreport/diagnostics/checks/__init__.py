@@ -1,1 +1,0 @@
-"""Assumption checks and influence measures: numbers only."""

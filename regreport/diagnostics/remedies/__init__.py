@@ -1,1 +1,0 @@
-"""Changes to a model that might cure a concern, and the search that tries them."""

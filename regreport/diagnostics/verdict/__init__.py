@@ -1,1 +1,0 @@
-"""Results to judgements. Thresholds live here, and the words in the templates."""
