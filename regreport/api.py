@@ -110,6 +110,8 @@ class Report:
         """The model as a statsmodels result, whose own errors are the classical ones."""
         if not self._run:
             raise InputError("Only the report of one model has results. With by, see .groups.")
+        if self._run.analysis.fit.completed:
+            raise InputError("With impute there are many fits and no one result. See .intervals.")
         return statsmodels_results.as_result(self._run.analysis.fit)
 
     def save(self, *paths: Output) -> list[Path]:

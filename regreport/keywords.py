@@ -61,6 +61,7 @@ class BootstrapKeywords(_FitSelectBootstrapKeywords, total=False):
 
 class FitKeywords(_FitSelectKeywords, _FitSimulateKeywords, total=False):
     family: Literal["linear", "logistic", "poisson", "robust"]
+    impute: bool
     id: str
     by: str
     focus: Several

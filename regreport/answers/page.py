@@ -68,8 +68,9 @@ def scope_of(estimation: Estimation, answer: Answer) -> list[Phrase]:
         s.covariate.node for s in answer.unstated if s.covariate
     }
     named |= {s.by.node for s in answer.statements if isinstance(s, SubgroupsStatement)}
+    imputed = [phrase("scope_imputed")] if design.gaps else []
     if not named:
-        return []
+        return imputed
     rows, kind = design.rows, design.rows.weight_kind
     adjusted = [one.node for one in covariates if one.node not in {*named, *answer.lost}]
     causes = list(dict.fromkeys(one.node for one in stated if one.is_randomised))
@@ -95,4 +96,4 @@ def scope_of(estimation: Estimation, answer: Answer) -> list[Phrase]:
             phrase("scope_associations", others=bool(causes)),
         ),
     ]
-    return [note for applies, note in notes if applies]
+    return [note for applies, note in notes if applies] + imputed

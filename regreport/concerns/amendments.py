@@ -41,7 +41,7 @@ def amended(
     if amendment.kind == "formula":
         tree = amendment.value
         added = [columns[name].missing for name in tree.names if name not in design.columns]
-        kept = kept[~np.any([kept < 0, *added], axis=0)]
+        kept = kept[~np.any([np.zeros(len(kept), bool), *added], axis=0)]
     elif amendment.kind == "missing":
         kept = kept[~design.coded_rows(amendment.value)]
     elif amendment.kind == "time":

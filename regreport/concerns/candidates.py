@@ -67,8 +67,8 @@ def periods_tried(evidence: Evidence) -> list[Tried]:
     return sorted(tried, key=lambda one: -one.gain)
 
 
-def touched_by(evidence: Evidence, column: str, may_be_caused: bool) -> Array:
-    """Marks the figures that adding the column could correct.
+def touched_by(evidence: Evidence, column: str | None = None, may_be_caused: bool = True) -> Array:
+    """Marks the figures that adding the column, or any unused one, could correct.
 
     A prediction is right without it. What goes with a randomised variable is its consequence.
     """
@@ -137,11 +137,16 @@ def _tried(
         name = phrase("with_pattern", column=one.column, is_cycle=one.term.is_call("factor"))
     elif one.term.kind == "name" and not is_grouping:
         name = phrase("with_trend", column=one.column)
-    proposal = Proposal(name, at_worst, np.where(is_exposed, 0, np.inf), column=one.column)
+    # A refit loses the rows that lack the column, and that alone shifts a figure by chance.
+    lost = one.grouping.is_missing.mean() if one.grouping else 0
+    chance = np.where(
+        is_exposed, np.nan_to_num(evidence.widths) / 2 * np.sqrt(lost / (1 - lost)), np.inf
+    )
+    proposal = Proposal(name, at_worst, chance, column=one.column)
     is_applicable = touched_by(evidence, one.column, may_be_caused=False)
     alternative = shifted(evidence, proposal, np.where(is_applicable, outcome.shifts, np.nan))
     is_affordable = fit.rows * (fit.q.shape[1] + outcome.df) <= MOST_REFITTED_CELLS
-    if is_affordable and not (one.grouping and one.grouping.is_sparse):
+    if is_affordable:
         # The first step stands where a refit fails, as when a level has only one outcome.
         exact = refit(
             evidence, proposal, partial(evidence.model.with_term, (one.term,), evidence.addable)

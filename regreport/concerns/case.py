@@ -24,6 +24,7 @@ class Case:
     blind_spot: Grade = "sound"  # for what no alternative can settle
     subjects: Sequence[Subject] | None = None  # that the blind spot touches, unless all do
 
+    topic: ClassVar[str] = ""  # where it is not that of its file
     status: ClassVar[Status] = "pass"  # on the trust card, where it lowers no grade
     is_noteworthy: ClassVar[bool] = False  # page one says it in any case
 
@@ -36,7 +37,7 @@ class Case:
         """The changes worth trying, the simplest and most promising first."""
         return ()
 
-    def as_concern(self, topic: str) -> Concern:
+    def as_concern(self, topic: str = "") -> Concern:
         key = re.sub(r"\B([A-Z])", r"_\1", type(self).__name__).lower()
         facts = {
             one.name: getattr(self, one.name)
@@ -44,4 +45,4 @@ class Case:
             if one.repr and not one.kw_only
         }
         about = (self.status, self.blind_spot, self.subjects, self.is_noteworthy)
-        return Concern(topic, Phrase(key, facts), self.alternatives, *about)
+        return Concern(self.topic or topic, Phrase(key, facts), self.alternatives, *about)

@@ -13,7 +13,7 @@ from ..effects.model import Model
 from ..results.estimands import Change, Combination, Estimand, Scenario, Setting
 from ..results.intervals import NO_INTERVAL, Interval
 from ..results.quantity import Phrase, Quantity
-from ..results.verdict import Alternative, Grade, Move, worst
+from ..results.verdict import GRADES, Alternative, Grade, Move, worst
 
 SHIFT = 0.25  # of the interval's width: a 95% interval that is so far off covers 83%
 WIDER = 1.25  # a 95% interval that is this much too narrow covers 88%
@@ -34,6 +34,7 @@ class Proposal:
     # What it could change. A term that only sharpens an interval does not move it.
     watches: tuple[Literal["estimate", "width", "clear", "reversal"], ...] = ("estimate",)
     column: str = ""
+    treats_gaps_alike: bool = True  # so that an imputation widens its intervals as much
     places: Mapping[Estimand, Sequence[Setting]] = field(default_factory=dict)  # to look at too
 
 
@@ -75,6 +76,7 @@ def compare(evidence: Evidence, proposal: Proposal, intervals: Sequence[Interval
     for figure, other, chance in zip(evidence.figures, intervals, chances, strict=True):
         if np.isnan(other.estimate):
             continue
+        other = other.widened(figure.gap_widening if proposal.treats_gaps_alike else 1)
         both = [
             replace(Quantity.of(figure.estimand, one), widening=figure.widening)
             for one in (figure.interval, other)
@@ -125,7 +127,8 @@ def _with_places(evidence: Evidence, proposal: Proposal, model: Model, move: Mov
     if not share > (UNEVEN if is_own else VERY_UNEVEN):
         return move
     # Where it depends on another variable, the average that page one states is still right.
-    grade = proposal.at_worst if is_own and share > VERY_UNEVEN else "caution"
+    most: Grade = "problem" if is_own and share > VERY_UNEVEN else "caution"
+    grade = min(most, proposal.at_worst, key=GRADES.index)
     found = [Quantity.of(*pair) for pair in zip(estimands, after, strict=True)]
     estimates = [one.estimate for one in after]
     ends = [

@@ -262,6 +262,7 @@ class OneStep(Finding, place="intervals", priority="detail"): ...
 
 class AuditSkipped(Finding, place="intervals"):
     absorbed: bool
+    imputed: bool = False
 
 
 class DrawsWithheld(Finding, place="intervals"):

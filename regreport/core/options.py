@@ -94,6 +94,7 @@ class Options:
     weight_kind: WeightKind | None = option(
         None, "what the weights are", MODELS, choices=tuple(WeightKind)[:-1]
     )
+    impute: bool = option(False, "fill in missing values, and keep their rows", FIT, kind=bool)
     id: str | None = option(None, "names the rows and scenarios", FIT, "COLUMN")
     by: str | None = option(
         None,
@@ -131,7 +132,9 @@ class Options:
     level: float = option(
         0.95, "confidence level", ALL, "L", float, limits=(0.5, 0.9999), opens="intervals"
     )
-    resamples: int = option(2000, "0 skips all that is random", ALL, "N", int, limits=(0, 10**6))
+    resamples: int = option(
+        2000, "0 skips the bootstraps and the audit", ALL, "N", int, limits=(0, 10**6)
+    )
     seed: int = option(1, "fixes every random step", ALL, "N", int, limits=(0, 2**63 - 1))
     methods: tuple[str, ...] = option(
         (), "only this interval, beside the classical and the recommended one",

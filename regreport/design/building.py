@@ -35,6 +35,7 @@ from .columns.missing_codes import likely_codes
 from .design import Design
 from .encoder import Encoder, offset_of
 from .family import Family
+from .gaps import stand_ins
 from .memory import refuse_beyond_memory
 from .sample import Sample
 from .weights import into_cases, weighed, with_lost_cases, with_trials
@@ -63,18 +64,37 @@ class _Draft:
     values: dict[Node, Column]
 
 
-def build_designs(specs: Sequence[ModelSpec], data: Dataset) -> list[Design]:
+def _draft(spec: ModelSpec, log: ColumnLog) -> _Draft:
+    with concerning(spec.option):
+        tree = with_date_constants(bind(spec.formula, log.data.resolve), log.data)
+        formula, findings = _formula(with_shifted_columns(tree), log.data, spec)
+        return _Draft(spec, formula, findings, log, log.values(formula))
+
+
+def _without_gaps(drafts: list[_Draft]) -> list[_Draft]:
+    """The drafts with a stand-in in each cell that can be imputed. Knots stay where they were."""
+    columns = ChainMap(*(draft.log.columns for draft in drafts))
+    gaps = (pair for draft in drafts for pair in _gaps(draft.values, columns).items())
+    costly, first = {name for name, marks in gaps if marks.any()}, drafts[0]
+    roles = {
+        part
+        for role, name in first.spec.roles.items()
+        if role != "id"
+        for part in first.log.data.crossed(name)
+    }
+    rows = stand_ins([draft.formula for draft in drafts], columns, costly, roles)
+    logs = [ColumnLog(draft.log.data, draft.spec.roles) for draft in drafts]
+    for log, draft in zip(logs, drafts, strict=True):
+        log.stand_ins, log.learned = rows, draft.log.learned
+    return [_draft(draft.spec, log) for log, draft in zip(logs, drafts, strict=True)]
+
+
+def build_designs(specs: Sequence[ModelSpec], data: Dataset, impute: bool = False) -> list[Design]:
     """The models' designs on one sample: a row that any of them cannot use leaves each."""
-    gaps, drafts, designs = [], [], []
-    asked: dict[tuple[str, bool], None] = {}
-    for spec in specs:
-        with concerning(spec.option):
-            tree = with_shifted_columns(with_date_constants(bind(spec.formula, data.resolve), data))
-            (formula, findings), log = _formula(tree, data, spec), ColumnLog(data, spec.roles)
-            values = log.values(formula)
-        gaps.append(_gaps(values, log.columns))
-        asked |= log.asked
-        drafts.append(_Draft(spec, formula, findings, log, values))
+    drafts, designs = [_draft(spec, ColumnLog(data, spec.roles)) for spec in specs], []
+    drafts = _without_gaps(drafts) if impute else drafts
+    gaps = [_gaps(draft.values, draft.log.columns) for draft in drafts]
+    asked = {how: None for draft in drafts for how in draft.log.asked}
     drafts[0].log.asked |= asked  # how each column was read bears on the rows of all
     rows, size = drafts[0].log.sample(gaps), 0
     lagging = (draft.log.record_of(rows) for draft in drafts)
@@ -124,6 +144,10 @@ def _design(draft: _Draft, rows: Sample, gaps: list[dict[str, Array]]) -> Design
     ]
     known = {"learned": log.learned, "naming": log.naming(), "left_out": _left_out(log, rows)}
     known["references"] = log.references
+    filled = {name: at[rows.kept] != rows.kept for name, at in log.stand_ins.items()}
+    known["gaps"] = {
+        name: marks for name, marks in filled.items() if name in columns and marks.any()
+    }
     design = _encoded(formula, spec.family, rows, columns, values, codes=codes, **known)
     return replace(design, findings=(*rows.findings, *draft.findings, *design.findings, *said))
 
@@ -151,12 +175,22 @@ def with_formula(design: Design, tree: Node, more: Mapping[str, Column]) -> Desi
     """Another model on the same rows. `more` holds the further columns that it may use."""
     formula = expand(tree, [])
     columns = {name: design.columns.get(name) or more[name] for name in formula.names}
+    other = _on_same_rows(design, formula, columns)
+    return other if design.nudge is None else other.nudged(design.nudge)
+
+
+def with_values(design: Design, columns: Mapping[str, Column]) -> Design:
+    """The same model and rows, with other values in some columns."""
+    columns = {name: columns.get(name, column) for name, column in design.columns.items()}
+    return replace(_on_same_rows(design, design.formula, columns), findings=design.findings)
+
+
+def _on_same_rows(design: Design, formula: Formula, columns: Mapping[str, Column]) -> Design:
     evaluate = Evaluator(columns.__getitem__, learned := dict(design.learned))
     values = {node: evaluate(node) for node in formula.nodes}
-    codes = {name: found for name, found in design.codes.items() if name in columns}
-    known = {"learned": learned, "naming": design.naming, "codes": codes}
-    known["references"] = design.references
-    known["left_out"] = {name: c for name, c in design.left_out.items() if name in columns}
+    known = {"learned": learned, "naming": design.naming, "references": design.references}
+    for key in ("codes", "left_out", "gaps"):
+        known[key] = {name: x for name, x in getattr(design, key).items() if name in columns}
     return _encoded(formula, design.family, design.rows, columns, values, **known)
 
 

@@ -30,6 +30,7 @@ class ColumnLog:
         self.asked: dict[tuple[str, bool], None] = {}
         self.learned: dict[Node, Any] = {}
         self.references = references_of(data)
+        self.stand_ins: Mapping[str, Array] = {}  # the rows whose values fill a column's gaps
         self._timeline: Timeline | None = None
         self._past: ColumnLog | None = None
 
@@ -48,14 +49,14 @@ class ColumnLog:
         if isinstance(name, Shifted):
             return self.column(name)
         self.asked[name, True] = None
-        categories = self._with_reference(name, self.data.categories(name))
+        categories = self._prepared(name, self.data.categories(name))
         self.columns.setdefault(name, categories)
         return categories
 
     def _read(self, name: str) -> Column:
         if not isinstance(name, Shifted):
             self.asked[name, False] = None
-            return self._with_reference(name, self.data.column(name))
+            return self._prepared(name, self.data.column(name))
         present = Evaluator(self._read, self.learned)(name.source)
         if history := self.data.history:
             self._past = self._past or ColumnLog(history, self.roles)
@@ -65,7 +66,9 @@ class ColumnLog:
         self._timeline = self._timeline or Timeline.of(self.data, self.roles, name)
         return self._timeline.shifted(name, present)
 
-    def _with_reference(self, name: str, column: Column) -> Column:
+    def _prepared(self, name: str, column: Column) -> Column:
+        if name in self.stand_ins:
+            column = column.take(self.stand_ins[name])
         if name not in self.references or not column.is_categorical:
             return column
         first = self.references[name]

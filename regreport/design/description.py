@@ -56,7 +56,10 @@ def describe_design(design: Design) -> Description:
     shown = {name for node in (formula.response, *formula.variables) for name in node.names}
     names = dict.fromkeys(map(column_of, chain(*formula.absorbed)))
     absorbed = [name for name in names if name in design.columns and name not in shown]
-    return describe(design.rows, design.columns, absorbed)
+    observed = dict(design.columns)
+    for name, gaps in design.gaps.items():
+        observed[name] = observed[name].with_values(np.where(gaps, np.nan, observed[name].values))
+    return describe(design.rows, observed, absorbed)
 
 
 def _summary(column: Column, weights: Array) -> NumberSummary | None:

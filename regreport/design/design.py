@@ -1,7 +1,7 @@
 """A model before it is fitted: its response, its matrix and the rows behind them."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -44,6 +44,9 @@ class Design:
     left_out: Mapping[str, Column]  # the columns on the rows with a missing value
     references: Mapping[str, str]  # the levels given as --reference, by column
     nearby: Array | None = None  # the predictor of a fit that this one should be close to
+    gaps: Mapping[str, Array] = field(default_factory=dict)  # marks the cells to impute, by column
+    # The part of the offset by which one completed set gives the estimates pooled over all.
+    nudge: Array | None = None
 
     @cached_property
     def weights(self) -> Array:
@@ -85,7 +88,12 @@ class Design:
             self, rows=self.rows.take(rows), absorbed=self.absorbed and self.absorbed.take(rows)
         )
         nearby = None if self.nearby is None else self.nearby[rows]
+        gaps = {name: marks[rows] for name, marks in self.gaps.items()}
+        fewer = replace(fewer, gaps=gaps, nudge=None if self.nudge is None else self.nudge[rows])
         return replace(fewer, columns=columns, x=x, y=y, offset=offset, nearby=nearby)
+
+    def nudged(self, nudge: Array) -> "Design":
+        return replace(self, offset=self.offset + nudge, nudge=nudge)
 
     def some_rows(self, most: int) -> Array:
         """About `most` rows, evenly spread. Absorbed groups are taken whole."""

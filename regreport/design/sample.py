@@ -18,6 +18,7 @@ from ..results.rows import Members
 from .columns.roles import GROUPINGS, headers_of, resolved, role_column
 
 FEWEST_CLUSTERS = 3  # two leave one degree of freedom, and an interval of no use
+SOME_LOSS = 0.05  # of the rows: to lose fewer seldom matters
 MOST_LEFT_OUT = 20_000  # enough to compare them with the rows used
 FEWEST_TIMES = 20  # fewer rows give at most two cosines to measure the variance by
 

@@ -193,13 +193,20 @@ def time_terms(name: str, column: Column) -> list[Node]:
     return [parse(text).with_nodes({Node("name", "t"): Node("name", name)}) for text in texts]
 
 
-def numbers_of(unused: Mapping[str, Column], times: Collection[str]) -> dict[str, Array]:
+def numbers_of(
+    design: Design, unused: Mapping[str, Column], times: Collection[str]
+) -> dict[str, Array]:
     """The unused quantities. Two values make a category, and even steps only number the rows."""
+    of_file = (
+        np.unique(design.rows.kept, return_index=True)[1] if design.rows.is_split else slice(None)
+    )
     return {
         name: column.values
         for name, column in unused.items()
         if column.kind == "number"
         and name not in times
         and len(pd.unique(column.values[:2000][~column.missing[:2000]])) > 2
-        and not (is_sparse(column) or np.isinf(column.values).any() or is_clock(column))
+        and not (
+            is_sparse(column) or np.isinf(column.values).any() or is_clock(column.take(of_file))
+        )
     }

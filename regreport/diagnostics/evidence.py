@@ -20,6 +20,8 @@ from ..effects.model import Model
 from ..effects.predictions import scenario_of
 from ..inference.coverage.audit import Audit
 from ..inference.estimates import Estimates
+from ..inference.pooling import shifts_between_sets
+from ..inference.recommended import bounds_around_zero
 from ..inference.task import IntervalTask
 from ..model.fit import Fit
 from ..model.spread import Spread
@@ -53,6 +55,12 @@ class Watched:
     noticeable: float  # the least shift that a reader would care about
     widening: float = 1.0
     states_width: bool = True  # false where page one gives a single case's range instead
+    gap_share: float = 0.0  # of its variance, that is due to imputed values
+
+    @property
+    def gap_widening(self) -> float:
+        """How much wider its interval is than that of one completed set."""
+        return float(1 / np.sqrt(1 - self.gap_share))
 
     @property
     def is_randomised(self) -> bool:
@@ -68,6 +76,7 @@ class Evidence:
     spread: Spread | None
     predictions: Predictions | None
     in_full: bool  # else it is a trial, which needs no alternatives that are only shown
+    other: Estimation | None = None  # with the missing values treated the other way
     audit: Audit | None = None
     _found: dict[Callable[..., Any], Any] = field(default_factory=dict)
 
@@ -129,7 +138,15 @@ class Evidence:
             least = NOTICEABLE * (self._scatter if is_level else abs(target.estimate))
             known = (self.estimates.of(target), target.scale * directions[target.index], least)
             found.append(Watched(claim.estimand, claim.about, *known, claim.widening))
-        return found + (self._predicted(self.predictions) if self.predictions else [])
+        found += self._predicted(self.predictions) if self.predictions else []
+        return self._with_gap_shares(found) if self.fit.completed else found
+
+    def _with_gap_shares(self, figures: list[Watched]) -> list[Watched]:
+        directions = np.array([figure.direction for figure in figures])
+        between = shifts_between_sets(self.fit, directions).var(axis=0, ddof=1)
+        errors = np.ravel(bounds_around_zero(self.estimation.task, directions).std_error)  # type: ignore[arg-type]
+        shares = np.nan_to_num(ratio(between, errors**2)).clip(0, 0.999)
+        return [replace(one, gap_share=x) for one, x in zip(figures, shares, strict=True)]
 
     @property
     def _scatter(self) -> float:
@@ -184,7 +201,8 @@ class Evidence:
 
     @cached_property
     def widths(self) -> Array:
-        return np.array([figure.interval.width for figure in self.figures])
+        """Of the figures' intervals, as this one fit would give them."""
+        return np.array([figure.interval.width / figure.gap_widening for figure in self.figures])
 
     @cached_property
     def times(self) -> dict[str, Column]:
@@ -202,7 +220,7 @@ class Evidence:
 
     @cached_property
     def numbers(self) -> dict[str, Array]:
-        return numbers_of(self.unused, self.times)
+        return numbers_of(self.design, self.unused, self.times)
 
     @cached_property
     def checks(self) -> dict[str, Check]:

@@ -1,6 +1,7 @@
 """Each variable's Shapley share of R²: what it adds, averaged over the orders of entry."""
 
 from collections.abc import Sequence
+from functools import partial
 from math import comb
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..core.arrays import Array, orthonormal_span, unit_columns
 from ..core.errors import InputError
 from ..core.streams import stream
 from ..design.design import Design
+from ..inference.pooling import in_each_set
 from ..inference.task import IntervalTask
 from ..model.fit import Fit
 from ..resampling.groups import SplitBasis
@@ -35,28 +37,34 @@ def refuse_unsuited(design: Design) -> None:
         )
 
 
-def share_out(fit: Fit, task: IntervalTask, covariates: Sequence[Covariate]) -> Importance:
+def _shares_and_draws(
+    covariates: Sequence[Covariate], fit: Fit, task: IntervalTask
+) -> tuple[Array, Array]:
     count, rng = len(covariates), stream(task.seed, "importance")
     columns, needs = _columns(fit, covariates)
     orders = _every_subset(count) if count <= MOST_EXACT else _sampled(count, SAMPLED_ORDERS, rng)
     observed = (columns.T @ columns)[None]
     shares = _shares(observed, needs, orders)[0]
-    draws = np.full((1, count), np.nan)
-    if task.resamples and not fit.is_perfect:
-        if len(orders[0]) > RESAMPLED_ORDERS:
-            orders = _sampled(count, RESAMPLED_ORDERS, rng)
-        q = np.column_stack([fit.q, fit.residuals / np.linalg.norm(fit.residuals)])
+    if not task.resamples or fit.is_perfect:
+        return shares, np.full((1, count), np.nan)
+    if len(orders[0]) > RESAMPLED_ORDERS:
+        orders = _sampled(count, RESAMPLED_ORDERS, rng)
+    q = np.column_stack([fit.q, fit.residuals / np.linalg.norm(fit.residuals)])
 
-        def refit(gram: Array, *_: Array | None) -> Array:
-            products = columns.T @ gram @ columns
-            # Single precision can leave a repeated column slightly below zero.
-            return _shares(products, needs, orders, 1e3 * RIDGE)
+    def refit(gram: Array, *_: Array | None) -> Array:
+        products = columns.T @ gram @ columns
+        # Single precision can leave a repeated column slightly below zero.
+        return _shares(products, needs, orders, 1e3 * RIDGE)
 
-        units = task.geometry.dependence.units
-        draws = over_resamples(
-            SplitBasis(q), task.residuals, units, task.resamples, task.seed, refit
-        )
-        draws += shares - _shares(observed, needs, orders)
+    units = task.geometry.dependence.units
+    draws = over_resamples(SplitBasis(q), task.residuals, units, task.resamples, task.seed, refit)
+    return shares, draws + (shares - _shares(observed, needs, orders))
+
+
+def share_out(fit: Fit, task: IntervalTask, covariates: Sequence[Covariate]) -> Importance:
+    measure = partial(_shares_and_draws, covariates)
+    found = in_each_set(task, measure) if task.pooled else [measure(fit, task)]
+    shares, draws = np.mean([one[0] for one in found], axis=0), np.vstack([one[1] for one in found])
     tails, ranked = [(1 - task.level) / 2, (1 + task.level) / 2], np.argsort(-shares, kind="stable")
     results = []
     for place, at in enumerate(ranked):
@@ -65,7 +73,7 @@ def share_out(fit: Fit, task: IntervalTask, covariates: Sequence[Covariate]) -> 
         # A share is never negative, so the resamples of a tiny one can all lie above it.
         interval = Interval(float(shares[at]), float(np.minimum(lower, shares[at])), float(upper))
         results.append(Share(covariates[at].variable, interval, int(np.cumprod(leads > 0).sum())))
-    return Importance(results, count <= MOST_EXACT)
+    return Importance(results, len(covariates) <= MOST_EXACT)
 
 
 def _columns(fit: Fit, covariates: Sequence[Covariate]) -> tuple[Array, Array]:

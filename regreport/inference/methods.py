@@ -11,6 +11,7 @@ from ..model import budget
 from ..model.dependence.base import Dependence, Geometry
 from ..model.dependence.independent import Independent
 from . import fixed_design, likelihood, pairs_bootstrap, sandwiches
+from .pooling import pool_resamples, pooled_bounds
 from .task import Bounds, IntervalTask
 
 
@@ -76,6 +77,14 @@ def _is_affordable(method: str, task: IntervalTask) -> bool:
     return cost <= budget.allowed(geometry)
 
 
+def compute_methods(task: IntervalTask, names: Sequence[str]) -> dict[str, Bounds]:
+    closed = {name: METHODS[name].compute for name in names if not METHODS[name].is_random}
+    bounds = pooled_bounds(task, closed)
+    if task.pooled and len(closed) < len(names):
+        pool_resamples(task)
+    return {name: bounds.get(name) or METHODS[name].compute(task) for name in names}
+
+
 def choose_methods(task: IntervalTask, asked: Sequence[str]) -> tuple[list[str], list[Finding]]:
     """The methods to run, and why others were skipped."""
     geometry = task.geometry
@@ -93,6 +102,8 @@ def choose_methods(task: IntervalTask, asked: Sequence[str]) -> tuple[list[str],
             is_weighted = geometry.dependence.is_independent and suits(name, Independent(0))
             reason = "weights" if is_weighted else geometry.dependence.name
             reason = "two_way" if geometry.dependence.ways else reason
+        elif task.pooled and name not in PAIRS and (method.is_random or name == "profile"):
+            reason = "imputed"
         elif _needs_dummies(name, geometry):
             reason = "absorbed"
         elif method.is_random and not task.resamples:

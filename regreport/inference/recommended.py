@@ -7,13 +7,18 @@ import numpy as np
 from ..core.arrays import Array
 from ..results.intervals import Interval
 from .estimates import Divisor, Target, interval_of
+from .pooling import pooled_bounds
 from .sandwiches import robust
 from .task import Bounds, IntervalTask
 
 
+def recommended(task: IntervalTask) -> Bounds:
+    return pooled_bounds(task, {"": robust})[""]
+
+
 def bounds_around_zero(task: IntervalTask, directions: Array) -> Bounds:
     geometry, zeros = task.geometry.towards(directions), np.zeros((len(directions), 1))
-    return robust(replace(task, geometry=geometry, estimates=zeros))
+    return recommended(replace(task, geometry=geometry, estimates=zeros))
 
 
 def interval_around(

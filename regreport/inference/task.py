@@ -28,6 +28,7 @@ class IntervalTask:
     seed: int = 0
     fit: Fit | None = None  # only where a refit has no closed form
     curved: tuple[Curved, ...] = ()
+    pooled: Fit | None = None  # where intervals must allow for an imputation
     shared: dict[str, Any] = field(default_factory=dict, init=False)  # draws that methods reuse
 
     @cached_property
@@ -97,6 +98,7 @@ def task_of(
 ) -> IntervalTask:
     geometry = fit.geometry.towards(directions)
     iterative = None if fit.family.is_least_squares else fit
-    return IntervalTask(
+    task = IntervalTask(
         geometry, estimates[:, None], fit.residuals[:, None], level, resamples, seed, iterative
     )
+    return replace(task, pooled=fit) if fit.completed else task

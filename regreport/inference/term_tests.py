@@ -14,7 +14,8 @@ from ..model.fit import Fit
 from ..results.model import TermTest
 from .joint import JointTest
 from .pairs_bootstrap import in_chunks
-from .sandwiches import robust
+from .pooling import pooled_wald
+from .recommended import recommended
 from .task import IntervalTask
 
 
@@ -44,8 +45,15 @@ def joint_p_values(task: IntervalTask, directions: Array, estimates: Array) -> t
     left, sizes, right = np.linalg.svd(directions, full_matrices=False)
     rank = np.count_nonzero(sizes > 1e-6 * sizes[0])
     along = estimates @ left[:, :rank] / sizes[:rank]
+    if task.pooled:
+        own = _along(task, right[:rank], along)
+        return pooled_wald(own, is_robust=True)[1], pooled_wald(own, is_robust=False)[1]
     test = JointTest(task.geometry.towards(right[:rank]))
     return float(test.p_values(along[:, None], task.residuals)[0]), _classical_p(task, along)
+
+
+def _along(task: IntervalTask, directions: Array, estimates: Array) -> IntervalTask:
+    return replace(task, geometry=task.geometry.towards(directions), estimates=estimates[:, None])
 
 
 def test_terms(
@@ -59,10 +67,8 @@ def test_terms(
     of_single = {}
     if singles:
         along = np.vstack([of_term[index] for index in singles])
-        own = replace(
-            task, geometry=task.geometry.towards(along), estimates=along @ fit.coordinates[:, None]
-        )
-        of_single = dict(zip(singles, np.ravel(robust(own).p_value), strict=True))  # type: ignore[arg-type]
+        own = _along(task, along, along @ fit.coordinates)
+        of_single = dict(zip(singles, np.ravel(recommended(own).p_value), strict=True))  # type: ignore[arg-type]
     joint_tests: dict[int, JointTest] = {}
     cost = sum(budget.cost_of_response(task.geometry, len(one)) for one in of_term)
     is_small = budget.RESAMPLES * cost <= budget.allowed(task.geometry)
@@ -73,14 +79,21 @@ def test_terms(
         estimates, df = directions @ fit.coordinates, len(directions)
         f_statistic = float(estimates @ estimates / df / task.dispersion[0])
         p_robust = of_single.get(index, np.nan)
-        if (df > 1 or is_small) and index not in without:
+        p_value = _classical_p(task, estimates)
+        if task.pooled:
+            own = _along(task, directions, estimates)
+            f_statistic, p_value = pooled_wald(own, is_robust=False)
+            if df > 1 and index not in without:
+                p_robust = pooled_wald(own, is_robust=True)[1]
+        elif (df > 1 or is_small) and index not in without:
             joint = JointTest(task.geometry.towards(directions))
             p_robust = joint.p_values(estimates[:, None], task.residuals)[0] if df > 1 else p_robust
             joint_tests |= {index: joint} if is_small and np.isfinite(joint.df) else {}
-        p_value = _classical_p(task, estimates)
         tests.append(TermTest(index, term_name(term), df, f_statistic, p_value, p_robust))
     if not permute or not tests or task.fit or not task.resamples or task.geometry.ways:
         return tests, []
+    if task.pooled:
+        return tests, [PermutationSkipped(reason="imputed")]
     if task.geometry.dependence.is_ordered:
         return tests, [PermutationSkipped(reason="series")]
     if not is_small or np.ndim(fit.counts):

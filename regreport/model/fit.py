@@ -31,6 +31,7 @@ class Fit:
     root_weights: Array  # of the working weights
     set_aside: Array | None = None  # the rows to which a robust fit gives no weight
     scale: float = np.nan  # by which it judges them
+    completed: tuple["Fit", ...] = ()  # under imputation, the fits whose estimates this one pools
 
     @property
     def q(self) -> Array:

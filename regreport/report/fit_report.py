@@ -15,6 +15,7 @@ from .sections.data import data_section
 from .sections.diagnostics import diagnostics_section
 from .sections.effects import effects_section
 from .sections.imbalances import imbalance_blocks
+from .sections.imputation import imputation_blocks
 from .sections.intervals import intervals_section
 from .sections.results import coefficients_table, results_section, shows_terms
 from .sections.trust import trust_section
@@ -54,6 +55,7 @@ class FitReport:
             "answer": partial(answer_section, v),
             "data": lambda: [
                 *data_section(words, results, v.exhibits.description, self.group),
+                *imputation_blocks(v),
                 *imbalance_blocks(v),
             ],
             "results": partial(results_section, v, on_results),

@@ -11,6 +11,7 @@ from ..formula.terms import Formula
 from .checks import Checks
 from .estimands import MOST_LEVELS, Change, Scale, Variable
 from .exhibits import Exhibits
+from .imputation import Imputation
 from .model import FamilyFacts, Summary, TermEntries, TermTest
 from .quantity import Phrase, Quantity, Said
 from .questions import (
@@ -70,6 +71,7 @@ class Results:
     beside: Mapping[str, "Results"]
     across_models: AcrossModels | None
     least_squares: "Results | None"  # beside a robust fit
+    imputation: Imputation | None
     # A perfect fit has none of these: its residuals are rounding noise.
     tests: Sequence[TermTest]
     fragility: Sequence[Fragility]

@@ -127,8 +127,10 @@ class Verdict:
         return sorted(raised, key=lambda concern: -GRADES.index(concern.grade))
 
     def grade_of(self, subjects: Collection[Subject]) -> Grade:
-        """A statement's verdict. One with no figure of its own rests on all the others."""
-        return worst(c.grade_of(subjects) for c in self.concerns) if subjects else self.grade
+        """A statement's verdict. One with no figure of its own rests on the model as a whole."""
+        if not subjects:
+            return worst(c.grade for c in self.concerns if c.topic != "predictions")
+        return worst(c.grade_of(subjects) for c in self.concerns)
 
     def moves_of(self, estimand: Estimand) -> list[tuple[Alternative, Move]]:
         alternatives = (one for concern in self.concerns for one in concern.alternatives)

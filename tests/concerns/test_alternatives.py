@@ -125,7 +125,7 @@ def test_a_row_that_hides_a_clear_result_counts():
 @pytest.mark.parametrize(("x", "verdict"), [(5, "sound"), (11, "caution"), (30, "problem")])
 def test_a_scenario_outside_the_data_is_a_blind_spot_of_its_own_statement(x, verdict):
     result = fit(line_data(200, seed=2), "y ~ x", predict={"x": [x]})
-    assert [one["verdict"] for one in result["answer"]] == [verdict, verdict, "sound"]
+    assert [one["verdict"] for one in result["answer"]] == [verdict, "sound", "sound"]
 
 
 def test_a_lost_wave_is_named_and_nothing_reassures():
@@ -192,3 +192,43 @@ def test_a_contrast_is_not_compared_with_a_coefficient_of_another_meaning():
     result = fit(frame, "y ~ x + z", contrast="Gap=x - z")
     assert result["answer"][0]["verdict"] == "caution"
     assert not [a for a in result["alternatives"] if a["concern"] == "linearity" and "name" in a]
+
+
+def test_a_prediction_does_not_hide_a_confounder():
+    rng, site = np.random.default_rng(4), np.repeat(np.arange(30), 10)
+    frame = pd.DataFrame({"site": [f"s{n}" for n in site], "x": rng.normal(size=300)})
+    frame["k"] = np.where(frame.x + 0.5 * rng.normal(size=300) > 0, "high", "low")
+    frame["y"] = 3 * (frame.k == "high") + 2 * rng.normal(size=30)[site] + rng.normal(size=300)
+    assert "k" in [one["column"] for one in moved(fit(frame, "y ~ x", predict={"x": [0]}))]
+
+
+def test_a_category_with_gaps_gives_the_figure_of_a_real_refit(rng):
+    frame = pd.DataFrame({"x": rng.uniform(1, 10, 300)})
+    frame["k"] = np.where(frame.x + rng.normal(size=300) > 5, "high", "low")
+    frame["y"] = 6 * (frame.k == "high") + rng.normal(size=300)
+    frame.loc[:119, "k"] = None
+    (found,) = [one for one in moved(fit(frame, "y ~ x")) if one["column"] == "k"]
+    assert found["estimate"] == approx(slope("y ~ x + k", frame))
+
+
+def test_a_green_range_hides_no_move_of_its_figure(rng):
+    frame = pd.DataFrame(rng.normal(size=(300, 2)), columns=["x", "z"])
+    frame[["w", "v"]] = frame + 0.5 * rng.normal(size=(300, 2))
+    frame["y"] = 3 * frame.w + 4 * frame.v + rng.normal(size=300)
+    text = page_one(frame, "y ~ x + z", resamples=0)
+    assert "With w in the model, the figure for x would be" in text and "held too" not in text
+
+
+def test_a_missed_curve_puts_a_ranking_in_doubt(rng):
+    frame = line_data(300).eval("y = y + 3 * z**2")
+    first = fit(frame, "y ~ x + z", focus="x", importance=True)["answer"][0]
+    assert first["kind"] == "importance" and first["verdict"] != "sound"
+
+
+def test_a_code_is_not_declared_missing_where_it_is_another_columns_real_value(rng):
+    frame = line_data(300).assign(z=rng.integers(90, 110, 300))
+    frame.loc[:5, "x"] = 99
+    result = fit(frame, "y ~ x + z")
+    assert "data_codes" in keys(result) and "missing" not in (result["remedy"] or {}).get(
+        "options", {}
+    )

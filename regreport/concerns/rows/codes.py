@@ -19,9 +19,13 @@ class DataCodes(Case, status="allowed", is_noteworthy=True):
     count: int
 
     def remedies(self, evidence: Evidence) -> Iterable[Amendment]:
-        return [
-            Amendment("missing", sorted({code for found in self.codes.values() for code in found}))
-        ]
+        """Unless the same number is a real value of another column, which it would delete."""
+        design, codes = (
+            evidence.design,
+            sorted({code for found in self.codes.values() for code in found}),
+        )
+        is_safe = design.coded_rows(codes).sum() == design.coded_rows().sum()
+        return [Amendment("missing", codes)] if is_safe else []
 
 
 def find(evidence: Evidence) -> list[Case]:

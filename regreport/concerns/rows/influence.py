@@ -49,6 +49,7 @@ def find(evidence: Evidence) -> list[Case]:
         return []
     errors, cooks = _errors(evidence), evidence.influence.cooks_distance.max()
     is_dominant = dependence.is_independent and cooks > DOMINANT
+    errors = errors * [figure.gap_widening for figure in evidence.figures]
     chance = errors * (DOMINANT_SHIFT if is_dominant else dependence.large_shift)
     # One row among very many can hide a clear result only if it is far out.
     may_hide = evidence.fit.q.size <= SMALL_DESIGN or cooks > 0.1

@@ -7,7 +7,7 @@ from ...diagnostics.columns import is_sparse
 from ...diagnostics.evidence import Evidence
 from ..candidates import Tried, as_candidates, can_add, can_be_tried, periods_tried, try_candidates
 from ..case import Case
-from ..errors.clusters import find_structure
+from ..errors import clusters
 
 TOPIC, PRECEDENCE = "omitted", 50
 
@@ -16,7 +16,7 @@ class OmittedFine(Case):
     count: int
 
 
-class OmittedCategory(Case):
+class OmittedColumn(Case):
     column: str
 
 
@@ -28,8 +28,13 @@ class OmittedSparse(OmittedUntried, is_noteworthy=True):
     """To add one would cost so many rows that it is no reasonable analysis."""
 
 
+def _raised_structure(evidence: Evidence) -> clusters.Suspicion | None:
+    is_raised = any(case.as_concern().is_raised for case in evidence.once(clusters.find))
+    return evidence.once(clusters.find_structure) if is_raised else None
+
+
 def categories_tried(evidence: Evidence) -> list[Tried]:
-    suspicion = evidence.once(find_structure)
+    suspicion = _raised_structure(evidence)
     if not can_add(evidence) or (suspicion and suspicion.kind == "clusters"):
         return []  # with the wrong widths no move can be judged
     candidates = as_candidates(one for one in evidence.groupings if one.kind != "period")
@@ -42,8 +47,8 @@ def find(evidence: Evidence) -> list[Case]:
     cases: list[Case] = []
     if moving := [one for one in alternatives if one.grade != "sound"]:
         largest = max(moving, key=lambda one: max(move.size for move in one.moves))
-        cases.append(OmittedCategory(largest.column, alternatives=alternatives))
-    elif can_add(evidence) and not evidence.once(find_structure):
+        cases.append(OmittedColumn(largest.column, alternatives=alternatives))
+    elif can_add(evidence) and not _raised_structure(evidence):
         count = sum(can_be_tried(one) for one in groupings if one.kind != "period")
         cases += [OmittedFine(count, alternatives=alternatives)] if count else []
     sparse = [one.column for one in groupings if not can_be_tried(one)]
@@ -66,7 +71,7 @@ def _untried(evidence: Evidence, tried: list[Tried]) -> list[str]:
     if not can_add(evidence):
         columns = [*(one.column for one in evidence.groupings), *evidence.times]
         return [name for name in dict.fromkeys(columns) if name in evidence.addable]
-    if evidence.once(find_structure):  # which says more of such a column
+    if _raised_structure(evidence):  # which says more of such a column
         return []
     stuck = (one for one in (*tried, *evidence.once(periods_tried)) if one.is_stuck)
     return list(dict.fromkeys(one.candidate.column for one in stuck))

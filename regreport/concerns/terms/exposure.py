@@ -34,7 +34,7 @@ class OmittedExposure(Case, status="allowed"):
         return [Amendment("formula", _with_offset(evidence.design.formula, self.column))]
 
 
-class LinearityExposure(Case, status="allowed", is_noteworthy=True):
+class LinearityExposure(Case, topic="linearity", status="allowed", is_noteworthy=True):
     """A straight line only subtracts the logarithm of the exposure from the count."""
 
     def remedies(self, evidence: Evidence) -> Iterable[Amendment]:
@@ -48,7 +48,7 @@ def find(evidence: Evidence) -> list[Case]:
     if design.family.has_identity_link:
         has_exposure = any(offset.bare.is_call("log") for offset in design.formula.offsets)
         return [_as_rates(evidence)] if has_exposure else []
-    is_touched = touched_by(evidence, "", may_be_caused=True)
+    is_touched = touched_by(evidence)
     if design.formula.offsets or not (design.family.is_multiplicative and is_touched.any()):
         return []
     logs = {name: np.log(x) for name, x in evidence.numbers.items() if np.nanmin(x) > 0}

@@ -17,7 +17,7 @@ from ..candidates import can_add, touched_by
 from ..case import Case
 from ..rule import Proposal, refit, shifted
 from . import exposure
-from .categories import categories_tried
+from .categories import OmittedColumn, categories_tried
 
 TOPIC, PRECEDENCE = "omitted", 55
 BEYOND_CHANCE = 2.6  # as a normal score, for its ties to both the predictor and the residuals
@@ -29,15 +29,11 @@ class OmittedNumbers(Case):
     count: int
 
 
-class OmittedNumber(Case):
-    column: str
-
-
 def find(evidence: Evidence) -> list[Case]:
     taken = {one.candidate.column for one in evidence.once(categories_tried)}
     taken |= {one.column for case in evidence.once(exposure.find) for one in case.alternatives}
     numbers = {n: x for n, x in evidence.numbers.items() if n not in taken}
-    is_touched = touched_by(evidence, "", may_be_caused=True)
+    is_touched = touched_by(evidence)
     if not (numbers and is_touched.any() and can_add(evidence)):
         return []
     found, names = add_singly(evidence.task, list(numbers.values())), list(numbers)
@@ -67,5 +63,5 @@ def find(evidence: Evidence) -> list[Case]:
         else:
             alternatives.append(shifted(evidence, proposal, shifts[at]))
     if reversed_by := [one.column for one in alternatives if one.grade != "sound"]:
-        return [OmittedNumber(reversed_by[0], alternatives=alternatives)]
+        return [OmittedColumn(reversed_by[0], alternatives=alternatives)]
     return [OmittedNumbers(len(numbers), alternatives=alternatives)]

@@ -41,6 +41,8 @@ from .categories import categories_tried
 TOPIC, PRECEDENCE = "linearity", 60
 SURE = 0.01  # a p-value, corrected for the search
 BEYOND_CHANCE = 0.01  # a p-value for the term's tie to a figure's variable
+SOME_SHARE = 0.03  # of the unexplained variation: enough to upset a ranking by importance
+SETS_THAT_AGREE = 8
 MOST_TERMS = 3  # that are added one upon another
 PLACES = 5  # along a variable, at which its effect is compared
 
@@ -87,7 +89,9 @@ class LinearityWrong(Case, status="allowed"):
 
 def find(evidence: Evidence) -> list[Case]:
     fit, form = evidence.fit, evidence.form
-    if not (sign := missed_term(fit, form)):
+    # Imputed values come in clumps, which can pass for a curve in any one completed set.
+    sets = fit.completed[:SETS_THAT_AGREE]
+    if not (sign := missed_term(fit, form)) or any(map(has_right_shape, sets)):
         return [_without_a_sign(evidence)]
     if cause := _other_cause(evidence):
         return [LinearityExplained(_named(sign), cause)]
@@ -118,14 +122,15 @@ def find(evidence: Evidence) -> list[Case]:
     # A contrast of coefficients has no like in a model of another shape.
     given = [move.stated.estimand for one in alternatives[-1:] for move in one.moves]
     lost = [figure.estimand for figure in evidence.figures if figure.estimand not in given]
-    blind_spot: Grade = "caution" if lost else "sound"
+    has_lost = bool(lost) or (evidence.estimation.options.importance and sign.share > SOME_SHARE)
+    blind_spot: Grade = "caution" if has_lost else "sound"
     shapes = [one for one in shapes if one.macro != "shape_freer"] or [_named(sign)]
     p_value = sign.p_value if sign.is_found else np.nan
     return [
         LinearityWrong(
             shapes,
             p_value,
-            bool(lost),
+            has_lost,
             alternatives=alternatives,
             blind_spot=blind_spot,
             subjects=lost,
@@ -167,9 +172,13 @@ def _other_cause(evidence: Evidence) -> Phrase | None:
     moving = (one for one in tried if one.alternative.grade != "sound")
     if best := max(moving, key=lambda one: one.gain, default=None):
         with suppress(InputError):
-            if has_right_shape(
-                evidence.model.with_term((best.candidate.term,), evidence.addable).fit
-            ):
+            fit = evidence.model.with_term((best.candidate.term,), evidence.addable).fit
+            form = assess_form(fit)
+            # Slopes that differ with the column are its doing too.
+            left = (
+                [name for node in form.best.variables for name in node.names] if form.best else []
+            )
+            if not missed_term(fit, form) or best.candidate.column in left:
                 return best.alternative.name
     return None
 

@@ -1,7 +1,7 @@
 """The JSON result of `fit`."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -11,6 +11,7 @@ from ...formula.terms import term_name
 from ...results.checks import Checks
 from ...results.estimands import Change, Coefficient, Combination, Estimand, Scenario
 from ...results.fit import Results
+from ...results.model import TermEntries
 from ...results.quantity import Quantity
 from ...results.questions import Compared, Contrasted, Fragility, Predictions
 from ...results.verdict import Concern, Verdict
@@ -67,6 +68,13 @@ def fit_json(v: FitView) -> dict[str, Any]:
     if results.least_squares:
         least_squares = _coefficients(results.least_squares)
         found["robust"] = {"set_aside": results.set_aside_numbers, "least_squares": least_squares}
+    if imputation := results.imputation:
+        found["imputation"] = {
+            "count": imputation.count,
+            "rows": imputation.rows,
+            "helpers": list(imputation.helpers),
+            "complete_rows": _coefficients(results, imputation.complete_rows),
+        }
     if results.predictions:
         found["predictions"] = list(_predictions(results, results.predictions))
         model["cv_rmse"] = results.predictions.error
@@ -132,7 +140,9 @@ def _by_method(results: Results, quantity: Quantity) -> dict[str, Any]:
     return {"recommended": recommended, "intervals": intervals}
 
 
-def _coefficients(results: Results) -> list[dict[str, Any]]:
+def _coefficients(
+    results: Results, terms: Sequence[TermEntries] | None = None
+) -> list[dict[str, Any]]:
     ratio = results.family.ratio
     return [
         {
@@ -142,7 +152,7 @@ def _coefficients(results: Results) -> list[dict[str, Any]]:
             "robustness_value": entry.robustness_value,
             **_by_method(results, quantity),
         }
-        for term in results.terms
+        for term in (results.terms if terms is None else terms)
         for entry in term.entries
         if (quantity := entry.quantity) and isinstance(quantity.estimand, Coefficient)
     ]

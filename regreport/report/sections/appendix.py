@@ -33,7 +33,12 @@ def appendix_section(v: FitView) -> list[Block]:
     )
     if results.rows.source.kind == "frame":
         code = f"# {plain(v.say('r_frame'))}\n{code}"
-    intro = v.say("r_intro", untidy=v.exhibits.needs_tidying, robust=v.is_robust)
+    intro = v.say(
+        "r_intro",
+        untidy=v.exhibits.needs_tidying,
+        robust=v.is_robust,
+        imputed=bool(results.imputation),
+    )
     return [*blocks, Paragraph(intro), Code(code)]
 
 
@@ -42,6 +47,8 @@ def _methods(v: FitView) -> Iterator[Phrase]:
     is_weighted = bool(results.options.weights) and not results.rows.is_split
     factors = any(term.has_factor for term in results.terms)
     yield phrase("methods_paragraph", formula=v.formula, is_weighted=is_weighted, factors=factors)
+    if results.imputation:
+        yield phrase("imputation_method", count=results.imputation.count)
     if results.checks:
         yield phrase("interval_method", method=results.method)
     if shows_terms(v):

@@ -20,8 +20,8 @@ MOST_LINES = 10
 def trust_section(v: FitView) -> list[Block]:
     if not (verdict := v.results.verdict):
         return []
-    rows = []
-    for concern in verdict.concerns:
+    rows, topics = [], list(dict.fromkeys(concern.topic for concern in verdict.concerns))
+    for concern in sorted(verdict.concerns, key=lambda one: topics.index(one.topic)):
         topic, status = v.labels(f"topic.{concern.topic}", f"status.{concern.status}")
         rows.append(
             Row([topic, Cell("", status, concern.status), v.on_concern(concern, in_full=True)])

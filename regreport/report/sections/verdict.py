@@ -55,8 +55,10 @@ def _standing(v: FitView, verdict: Verdict, untold: int) -> Iterator[Phrase]:
     for said in (one for one in v.results.statements if one.subjects):
         grades[v.subject_name(said.subjects[0])].append(verdict.grade_of(said.subjects))
     doubted = [name for name, found in grades.items() if worst(found) != "sound"]
+    whole = (said for said in v.results.statements if not said.subjects and said.kind != "others")
+    is_all = all(v.results.grade_of(said) == "sound" for said in whole)
     if sound := [name for name in grades if name not in doubted]:
-        yield phrase("others_stand", doubted=doubted, sound=sound)
+        yield phrase("others_stand", doubted=doubted, sound=sound, is_all=is_all)
 
 
 def _stayed(v: FitView, verdict: Verdict) -> Iterator[Phrase]:
@@ -75,15 +77,19 @@ def _stayed(v: FitView, verdict: Verdict) -> Iterator[Phrase]:
         )
         names = [alternative.name for alternative, _ in still]
         yield phrase("stayed", s=stated, low=low, high=high, names=names)
-    # A noteworthy concern tells its own.
-    aside = [
-        found
-        for concern in verdict.concerns
-        if not concern.is_noteworthy and (found := concern.largest_move) and found[1].kind
-    ]
-    if len(by_figure) > 1 and not aside:
+    moved = [(one, move) for moves in by_figure for one, move in moves if move.kind]
+    first = by_figure[0][0][1].stated.estimand
+    if len(by_figure) > 1 and all(move.stated.estimand == first for _, move in moved):
         yield phrase("others_held")
-    for alternative, move in aside[:1]:
+    # A noteworthy concern tells its own. The range above must hide no move of its figure.
+    told = [
+        one for concern in verdict.concerns if concern.is_noteworthy for one in concern.alternatives
+    ]
+    untold = [(one, move) for one, move in moved if all(one is not other for other in told)]
+    if untold:
+        alternative, move = max(
+            untold, key=lambda pair: (pair[1].stated.estimand == first, pair[1].size)
+        )
         yield move_phrase(alternative, move)
         if alternative.column:
             yield phrase("if_a_cause", column=alternative.column)

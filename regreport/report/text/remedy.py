@@ -53,6 +53,7 @@ def remedy_text(v: FitView, remedy: Remedy) -> Markup:
         removed=list(map(term_name, removed)),
         instead=list(map(term_name, instead)),
         intercept=formula.intercept and not v.results.formula.intercept,
+        impute=after.impute and not before.impute,
         codes=after.missing[len(before.missing) :],
         offsets=[str(one) for one in formula.offsets if one not in v.results.formula.offsets],
         outcome=phrase(

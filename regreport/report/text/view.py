@@ -144,6 +144,8 @@ class FitView(Vocabulary):
         """What a statement is about, in a word or two."""
         if isinstance(subject, Node | Change):
             return self.name_of(subject if isinstance(subject, Node) else subject.moved)
+        if isinstance(subject, Scenario):
+            return self.words.label("that_prediction")
         return self.stated(Quantity.of(subject, NO_INTERVAL)).name
 
     def tell(self, phrases: Iterable[Phrase | Markup]) -> Markup:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from ...answers.choice import Answer, choose_statements
 from ...answers.estimation import Estimation
 from ...concerns.weighing import judge
-from ...core.errors import concerning, quoted
+from ...core.errors import InputError, concerning, quoted
 from ...core.findings import AuditSkipped
 from ...core.options import Options
 from ...diagnostics.evidence import Evidence
@@ -14,6 +14,7 @@ from ...effects.covariates import find_covariates
 from ...effects.fragility import assess_fragility
 from ...effects.importance import share_out
 from ...effects.predictions import predict
+from ...imputation.chains import Completion
 from ...inference.coverage.audit import planned_runs, run_audit
 from ...model.families.base import family_named
 from ...model.fit import Fit
@@ -35,6 +36,7 @@ class Analysis:
     importance: Importance | None = None
     beside: Mapping[str, "Analysis"] = field(default_factory=dict)
     least_squares: "Analysis | None" = None  # beside a robust fit
+    completion: Completion | None = None
     # A perfect fit has none of these: its residuals are rounding noise.
     fragility: Sequence[Fragility] = ()
     evidence: Evidence | None = None
@@ -61,18 +63,20 @@ def analyse(job: Job) -> Analysis:
     return replace(
         analysis,
         beside={name: _beside(name, other, analysis) for name, other in job.beside.items()},
+        completion=job.completion,
         least_squares=_least_squares(job) if model.fit.set_aside is not None else None,
         importance=share_out(model.fit, task, model.covariates) if job.options.importance else None,
         fragility=[
             assess_fragility(model, task, claim, claim.quantity(estimates))
-            for claim in (overall if analysis.verdict else [])
+            for claim in (overall if analysis.verdict and not model.fit.completed else [])
         ],
     )
 
 
 def _least_squares(job: Job) -> Analysis:
     design = replace(job.design, family=family_named("linear"))
-    return examine(Job(design, job.unused, job.unused_left_out, job.options.without_questions()))
+    options = job.options.without_questions()
+    return examine(Job(design, job.unused, job.unused_left_out, options, completion=job.completion))
 
 
 def _beside(name: str, job: Job, main: Analysis) -> Analysis:
@@ -96,10 +100,16 @@ def examine(job: Job, in_full: bool = False) -> Analysis:
         predictions = predict(fit, estimation.task, spread, estimation.model.scale, job.scenarios)
     if fit.is_perfect:
         return Analysis(estimation, answer, predictions)
-    evidence = Evidence(
-        estimation, answer, job.unused, job.unused_left_out, spread, predictions, in_full
-    )
+    found = (job.unused, job.unused_left_out, spread, predictions, in_full)
+    evidence = Evidence(estimation, answer, *found, other=_other(job))
     return Analysis(estimation, answer, predictions, evidence=evidence, verdict=judge(evidence))
+
+
+def _other(job: Job) -> Estimation | None:
+    try:
+        return estimate(job.other, in_full=False) if job.other else None
+    except InputError:  # too few rows are complete, or they separate
+        return None
 
 
 def audited(analysis: Analysis) -> Analysis:
@@ -108,8 +118,9 @@ def audited(analysis: Analysis) -> Analysis:
     if not (evidence and verdict and analysis.options.audit and analysis.options.resamples):
         return analysis
     fit, task = estimation.fit, estimation.task
-    if not planned_runs(fit):
-        findings = [*estimation.findings, AuditSkipped(bool(fit.basis.absorbed and task.fit))]
+    if fit.completed or not planned_runs(fit):
+        skipped = AuditSkipped(bool(fit.basis.absorbed and task.fit), bool(fit.completed))
+        findings = [*estimation.findings, skipped]
         return replace(analysis, estimation=replace(estimation, findings=findings))
     audit = run_audit(fit, task, evidence.spread, list(estimation.estimates.by_method))
     estimates = replace(estimation.estimates, coverage=audit.coverage)

@@ -1,7 +1,7 @@
 """Fits a design, and estimates all that might be stated."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 
@@ -16,20 +16,25 @@ from ...effects.predictions import scenario_claims
 from ...effects.questions import Contrast, ask, only_adjusted_for, with_randomised
 from ...formula.nodes import Node
 from ...inference.estimates import Contrasts, Estimates
-from ...inference.methods import METHODS, choose_methods
+from ...inference.methods import choose_methods, compute_methods
 from ...inference.task import task_of
 from ...inference.term_tests import test_terms
 from ...inference.withheld import withheld_findings, without_blown_up, without_contrasts
+from ...model.completed import fit_completed
 from ...model.families.base import estimator_of
+from ...model.fit import Fit
 from ...model.fitting import findings_of, fit_model
-from ...results.model import TermTest
+from ...results.model import Summary, TermTest
 from .jobs import Job
 
 
 def estimate(job: Job, in_full: bool) -> Estimation:
     """The estimates. Unless `in_full`, by the classical and recommended methods, untested."""
     design, options = job.design, job.options
-    fit = fit_model(design)
+    if job.completion and design.gaps:
+        fit = fit_completed(design, job.completion.columns, len(job.completion.donors))
+    else:
+        fit = fit_model(design)
     covariates = with_horizons(
         fit, with_randomised(find_covariates(design), options), options.level
     )
@@ -54,15 +59,22 @@ def estimate(job: Job, in_full: bool) -> Estimation:
     findings, terms = [*design.findings, *findings_of(fit, nested), *lost], list[TermTest]()
     if not fit.is_perfect:
         methods, skipped = choose_methods(task, options.methods if in_full else ["classical"])
-        bounds = {name: METHODS[name].compute(task) for name in methods}
+        bounds = compute_methods(task, methods)
         estimates = replace(estimates, by_method=without_blown_up(bounds, estimates.recommended))
         estimates = _without_unbounded(estimates, questions.contrasts)
         if in_full:
             terms, unpermuted = test_terms(fit, task, not options.methods, quiet)
             findings += [*skipped, *withheld_findings(fit, task, estimates), *unpermuted]
-    summary = estimator_of(fit).summarise(fit)
     found = (effects, asked, pairs, questions, terms, scenarios, findings)
-    return Estimation(options, model, summary, task, estimates, *found)
+    return Estimation(options, model, _summary(fit), task, estimates, *found)
+
+
+def _summary(fit: Fit) -> Summary:
+    """Under imputation, the mean over the sets of what has one. Likelihoods and F have none."""
+    if not fit.completed:
+        return estimator_of(fit).summarise(fit)
+    means = np.mean([astuple(_summary(one)) for one in fit.completed], axis=0)
+    return replace(Summary(*map(float, means)), aic=np.nan, bic=np.nan, f_statistic=np.nan)
 
 
 def _without_unbounded(estimates: Estimates, contrasts: Sequence[Contrast]) -> Estimates:

@@ -49,7 +49,7 @@ def exhibits_of(analysis: Analysis, results: Results, group: str) -> Exhibits:
         draws=_draws(analysis),
         plots=plots_of(evidence) if evidence and shows("diagnostics") else {},
         named_rows={row: design.rows.name(row) for row in top_rows},
-        r_code=r_code(analysis.fit, results.options, group),
+        r_code=r_code(analysis.fit, results.options, group, analysis.completion),
         needs_tidying=needs_tidying(design),
     )
 

@@ -13,14 +13,18 @@ from ...answers.models import Beside, EffectAcrossModels
 from ...answers.page import in_order, scope_of
 from ...answers.prediction import prediction_statements
 from ...design.description import account_of
+from ...diagnostics.left_out import compare_left_out
 from ...diagnostics.summary import checks_of
 from ...effects.claims import Claim
 from ...effects.comparisons import Comparison
 from ...effects.fragility import robustness_value
 from ...effects.questions import Contrast
+from ...imputation.chains import Completion
+from ...imputation.summary import imputed_columns
 from ...inference.estimates import Target
 from ...results.estimands import Estimand
 from ...results.fit import Results
+from ...results.imputation import Imputation
 from ...results.model import Entry, FamilyFacts, TermEntries
 from ...results.quantity import Quantity, phrase
 from ...results.questions import Compared, Contrasted, MarginalEffect
@@ -77,10 +81,26 @@ def results_of(analysis: Analysis) -> Results:
             (s.found for s in statements if isinstance(s, EffectAcrossModels)), None
         ),
         least_squares=results_of(analysis.least_squares) if analysis.least_squares else None,
+        imputation=_imputation(analysis, analysis.completion) if analysis.completion else None,
         tests=estimation.terms,
         fragility=analysis.fragility,
         checks=checks_of(analysis.evidence) if analysis.evidence else None,
         verdict=analysis.verdict,
+    )
+
+
+def _imputation(analysis: Analysis, completion: Completion) -> Imputation:
+    evidence = analysis.evidence
+    other, figures = (evidence.other, evidence.figures) if evidence else (None, [])
+    left_out = compare_left_out(other.fit.design, {}, {}) if other else None
+    return Imputation(
+        count=len(completion.donors),
+        rows=int(completion.has_gap.sum()),
+        helpers=completion.helpers,
+        columns=imputed_columns(completion),
+        unlike=left_out.unlike if left_out else [],
+        complete_rows=_terms(other) if other else [],
+        gap_shares={one.estimand: 1 - 1 / one.gap_widening for one in figures},
     )
 
 

@@ -16,6 +16,7 @@ from ...formula.functions import CATEGORICAL
 from ...formula.naming import column_of
 from ...formula.nodes import COMPARISONS, Node, Shifted, all_of, conjuncts
 from ...formula.operators import day_number
+from ...imputation.chains import Completion
 from ...model.fit import Fit
 from .r_reading import conversions, r_name, r_text, r_vector, reading
 
@@ -41,7 +42,7 @@ _COUNTS = {
 }
 
 
-def r_code(fit: Fit, options: Options, group: str) -> str:
+def r_code(fit: Fit, options: Options, group: str, completion: Completion | None) -> str:
     design = fit.design
     is_frame = design.rows.source.kind == "frame"
     formula, record = design.formula, design.rows.record
@@ -67,9 +68,31 @@ def r_code(fit: Fit, options: Options, group: str) -> str:
     ]
     if record.periods:
         lines.append("d <- d[chosen, ]")
+    if completion:
+        return "\n".join([*lines, *_with_mice(fit, options, completion)])
     interval = f"{design.family.r_intervals}(fit, level = {options.level})"
     lines += [f"fit <- {_model_call(design, fit.basis.kept)}", f"summary(fit); {interval}"]
     return "\n".join(lines)
+
+
+def _with_mice(fit: Fit, options: Options, completion: Completion) -> list[str]:
+    design = fit.design
+    roles = [name for role, name in design.rows.roles.items() if role == "weights"]
+    kept = [name for name in design.rows.lost if name in design.rows.record.readings]
+    names = dict.fromkeys(
+        [*design.columns, *completion.sources, *completion.helpers, *roles, *kept]
+    )
+    unfilled = [name for name in kept if name not in completion.sources]
+    return [
+        *([f"d <- d[complete.cases(d[{r_vector(unfilled)}]), ]"] if unfilled else []),
+        f"d <- d[{r_vector(list(names))}]",
+        "d[] <- lapply(d, function(x) if (is.character(x)) factor(x) else x)",
+        'numbered <- setNames(d, paste0("v", seq_along(d)))',
+        f"sets <- mice::mice(numbered, m = {len(completion.donors)}, seed = 1, printFlag = FALSE)",
+        'sets <- lapply(mice::complete(sets, "all"), setNames, names(d))',
+        f"fits <- lapply(sets, function(d) {_model_call(design, fit.basis.kept)})",
+        f"summary(mice::pool(fits), conf.int = TRUE, conf.level = {options.level})",
+    ]
 
 
 def _repeats_rows(design: Design) -> bool:

@@ -16,11 +16,12 @@ from ...formula.terms import sides
 from ...model import budget
 from ...results.verdict import GRADES, Concern
 from .analysis import Analysis, audited, examine
-from .jobs import Job
+from .jobs import Job, completed
 
 FEWEST_TRIALS, MOST_TRIALS = 2, 5
 FITS_IN_A_TRIAL = 5  # with its checks
 MOST_FOR_ONE_CONCERN = 3
+NO_GAIN = 0.75  # of what a missed term explained before
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,8 @@ def _curable(analysis: Analysis) -> tuple[Concern, Iterator[Amendment]] | None:
 def _job_with(amendment: Amendment, analysis: Analysis, job: Job) -> Job | None:
     """The amended job, unless it would be refused or would change the question."""
     assert analysis.evidence
+    if amendment.kind == "impute":
+        return job.other
     try:
         design, unused = amended(amendment, analysis.fit.design, analysis.evidence.addable)
         scenarios = for_design(job.scenarios, design) if job.scenarios else None
@@ -93,9 +96,9 @@ def _attempt(
     job: Job, amendment: Amendment, analysis: Analysis, first: Analysis
 ) -> Analysis | None:
     """The amended run, unless it fails or is no cure."""
-    assert first.evidence
+    assert first.evidence and analysis.evidence
     try:
-        trial = examine(job)
+        trial = examine(completed(job))
     except InputError:
         return None
     if not (evidence := trial.evidence):
@@ -104,6 +107,14 @@ def _attempt(
     is_logged = job.design.formula.response != analysis.fit.design.formula.response
     if is_logged and any(c.key == "spread_uneven" for _, c in cases_of(evidence)):
         return None
+    before, after = analysis.evidence.form.best, evidence.form.best
+    if (
+        amendment.value == "poisson"
+        and before
+        and after
+        and after.share > NO_GAIN * before.share > 0.02
+    ):
+        return None  # its checks are only less eager
     # A curve can follow a wandering series for a while, and that explains nothing. These values
     # mean that neighbouring residuals have a correlation of 0.7 without it, or 0.5 with it.
     wanders = first.evidence.durbin_watson < 0.6 or evidence.durbin_watson < 1

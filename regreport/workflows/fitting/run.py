@@ -6,7 +6,7 @@ from ...results.fit import Remedy, Results
 from .analysis import Analysis, analyse
 from .exhibits import exhibits_of
 from .freezing import results_of
-from .jobs import Job
+from .jobs import Job, completed
 from .remedy_search import find_remedy
 
 
@@ -23,7 +23,7 @@ class Run:
 
 
 def run_fit(job: Job) -> Run:
-    analysis = analyse(job)
+    analysis = analyse(job := completed(job))
     results = results_of(analysis)
     if cure := find_remedy(analysis, job):
         results = replace(results, remedy=Remedy(cure.concern, results_of(cure.run), cure.clears))
