@@ -106,6 +106,18 @@ def deliveries(rows: int = 90) -> pd.DataFrame:
     return pd.DataFrame({"minutes": minutes, "km": km}).round(1)
 
 
+def staff(rows: int = 600) -> pd.DataFrame:
+    """The least engaged skip the question on workload, so the complete rows understate its link."""
+    rng = np.random.default_rng(11)
+    workload = np.clip(rng.normal(4, 1.4, rows), 1, 7).round()
+    site = rng.choice(["depot", "office", "shop"], rows)
+    years = rng.gamma(2, 3, rows).round(1)
+    engagement = 80 - 5 * workload + 6 * (site == "office") + rng.normal(0, 9, rows)
+    frame = pd.DataFrame({"engagement": engagement.round(), "workload": workload, "site": site})
+    frame["workload"] = frame.workload.mask(rng.logistic(size=rows) < (55 - engagement) / 6)
+    return frame.assign(site=frame.site.mask(rng.random(rows) < 0.08), years=years)
+
+
 def public_sets() -> dict[str, pd.DataFrame]:
     names = ("engel", "grunfeld", "macrodata", "anes96")
     sets = {name: getattr(datasets, name).load_pandas().data for name in names}
@@ -128,6 +140,7 @@ def logo() -> Image.Image:
 
 if __name__ == "__main__":
     simulated = (advertising, wages, trial, pay, campaign, survey, houses, claims, deliveries)
+    simulated += (staff,)
     for name, frame in ({make.__name__: make() for make in simulated} | public_sets()).items():
         frame.to_csv(HERE / f"{name}.csv", index=False, float_format="%.12g", lineterminator="\n")
     logo().save(HERE / "logo.png", optimize=True)

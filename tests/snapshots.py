@@ -29,6 +29,7 @@ RUNS = {
     "uneven-spread": ("engel", "foodexp ~ income", {}),
     "precision-weights": ("engel", "foodexp ~ income", {"weights": "income"}),
     "percent": ("wages", "log(wage) ~ education + sector", {"units": {"education": "years"}}),
+    "imputed": ("staff", "engagement ~ workload + site", {"impute": True}),
     "curve": ("wages", "wage ~ education + poly(experience, 2)", {}),
     "threshold": ("wages", "wage ~ I(education >= 16)", {}),
     "slope-by-group": ("wages", "wage ~ education * sector", {"compare": "education | sector"}),

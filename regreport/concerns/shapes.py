@@ -11,6 +11,7 @@ from ..core.arrays import Array, evenly_spread, standardised
 from ..core.errors import InputError
 from ..design.building import with_formula
 from ..design.design import Design
+from ..design.weights import FEW_VALUES
 from ..diagnostics.form import MOST_CODES, Form
 from ..formula.evaluator import is_stepwise
 from ..formula.nodes import Node
@@ -61,7 +62,8 @@ def logged_response(design: Design) -> Node | None:
     is_plain = (
         response.kind == "name" and not design.formula.offsets and design.family.has_identity_link
     )
-    return shaped("log(x)", response) if is_plain and design.y.min() > 0 else None
+    is_rating = len(np.unique(design.y[:5000])) <= min(FEW_VALUES, len(design.y) / 3)
+    return shaped("log(x)", response) if is_plain and design.y.min() > 0 and not is_rating else None
 
 
 def shaped(text: str, column: Node) -> Node:

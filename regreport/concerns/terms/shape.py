@@ -178,7 +178,7 @@ def _other_cause(evidence: Evidence) -> Phrase | None:
             left = (
                 [name for node in form.best.variables for name in node.names] if form.best else []
             )
-            if not missed_term(fit, form) or best.candidate.column in left:
+            if not (form.evidence and form.evidence.is_found) or best.candidate.column in left:
                 return best.alternative.name
     return None
 

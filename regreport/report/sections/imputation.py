@@ -6,7 +6,7 @@ from ...core.column import date_text
 from ...formula.nodes import Node
 from ...results.imputation import Imputation, ImputedColumn
 from ..charts.imputed import beside_observed
-from ..document import Block, Figure, Heading, Panel, Paragraph, Row, Table
+from ..document import Block, Figure, Heading, Panel, Paragraph, Row, Table, Text
 from ..text import digits
 from ..text.stated import StatedChange
 from ..text.view import FitView
@@ -36,7 +36,7 @@ def _gaps(v: FitView, imputation: Imputation) -> Table:
     return Table(v.say("gaps_caption"), header, cut_short(v.words, rows, MOST_LISTED), "lrrrr")
 
 
-def _typical(v: FitView, column: ImputedColumn) -> list[str]:
+def _typical(v: FitView, column: ImputedColumn) -> list[Text]:
     """The observed and the imputed mean, or share of the commonest level."""
     if column.means:
         shown = (
@@ -45,7 +45,10 @@ def _typical(v: FitView, column: ImputedColumn) -> list[str]:
         return list(shown)
     at = int(column.observed.argmax())
     level = v.naming.level(Node("name", column.name), column.levels[at])
-    return [f"{digits.percent(shares[at])} {level}" for shares in (column.observed, column.imputed)]
+    return [
+        v.say("level_share", level=level, share=shares[at])
+        for shares in (column.observed, column.imputed)
+    ]
 
 
 def _chart(v: FitView, imputation: Imputation) -> list[Block]:
@@ -66,19 +69,20 @@ def _answers(v: FitView, imputation: Imputation) -> list[Block]:
     rows = []
     for quantity in (one for one in v.results.claims if one.estimand in imputation.gap_shares):
         stated, other = v.stated(quantity), without.get(quantity.estimand)
-        cells = [
-            v.say(
-                "with_its_range", value=stated.value(one.estimate), span=stated.span(one.interval)
-            )
-            if one
-            else digits.NOTHING
-            for one in (quantity, other)
-        ]
+        cells: list[Text] = [stated.value(quantity.estimate), stated.span(quantity.interval)]
+        cells += (
+            [stated.value(other.estimate), stated.span(other.interval)]
+            if other
+            else [digits.NOTHING] * 2
+        )
         name = stated.name_and_step() if isinstance(stated, StatedChange) else stated.name
         rows.append(Row([name, *cells, digits.percent(imputation.gap_shares[quantity.estimand])]))
-    header = v.labels("figure_of_page_one", "imputed", "complete_rows", "due_to_gaps")
+    figure, imputed, complete, due = v.labels(
+        "figure_of_page_one", "imputed", "complete_rows", "due_to_gaps"
+    )
+    header = [figure, imputed, v.say("interval_head"), complete, v.say("interval_head"), due]
     return (
-        [Table(v.say("both_ways_caption"), header, rows, "lrrr", v.say("both_ways_note"))]
+        [Table(v.say("both_ways_caption"), header, rows, "lrrrrr", v.say("both_ways_note"))]
         if rows
         else []
     )

@@ -11,6 +11,7 @@ from ...core.options import Options
 from ...data.header import name_key
 from ...design.design import Design
 from ...design.new_rows import for_design
+from ...diagnostics.evidence import Evidence
 from ...formula.syntax import parse
 from ...formula.terms import sides
 from ...model import budget
@@ -107,18 +108,24 @@ def _attempt(
     is_logged = job.design.formula.response != analysis.fit.design.formula.response
     if is_logged and any(c.key == "spread_uneven" for _, c in cases_of(evidence)):
         return None
-    before, after = analysis.evidence.form.best, evidence.form.best
-    if (
-        amendment.value == "poisson"
-        and before
-        and after
-        and after.share > NO_GAIN * before.share > 0.02
+    if (amendment.bends or amendment.value == "poisson") and _still_misses(
+        analysis.evidence, evidence
     ):
-        return None  # its checks are only less eager
+        return None
     # A curve can follow a wandering series for a while, and that explains nothing. These values
     # mean that neighbouring residuals have a correlation of 0.7 without it, or 0.5 with it.
     wanders = first.evidence.durbin_watson < 0.6 or evidence.durbin_watson < 1
     return None if amendment.bends and wanders else trial
+
+
+def _still_misses(before: Evidence, after: Evidence) -> bool:
+    """Whether the same term is missed about as much, even if the checks now let it pass."""
+    if not ((old := before.form.best) and (new := after.form.best)):
+        return False
+    old_names, new_names = (
+        {name for node in one.variables for name in node.names} for one in (old, new)
+    )
+    return old_names == new_names and new.share > NO_GAIN * old.share and new.classical_p < 0.01
 
 
 def _carried_over(amendment: Amendment, analysis: Analysis, design: Design) -> Options | None:
