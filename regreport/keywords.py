@@ -71,6 +71,7 @@ class FitKeywords(_FitSelectKeywords, _FitSimulateKeywords, total=False):
     compare: Several
     contrast: Pairs
     beside: Pairs
+    event_study: str
     importance: bool
     predict: Any
     audit: bool

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from PIL import Image, ImageDraw
+from scipy.signal import lfilter
 from statsmodels import datasets
 
 HERE = Path(__file__).parent
@@ -118,6 +119,27 @@ def staff(rows: int = 600) -> pd.DataFrame:
     return frame.assign(site=frame.site.mask(rng.random(rows) < 0.08), years=years)
 
 
+def stores(count: int = 48, years: int = 9) -> pd.DataFrame:
+    """Stores join a scheme in three waves. It adds 4 at once, and 2 more with each year."""
+    rng = np.random.default_rng(12)
+    store, year = np.divmod(np.arange(count * years), years)
+    since = year - np.array([3, 5, 7, years])[store % 4]
+    gain = (since >= 0) * (4 + 2 * since)
+    sales = rng.normal(100, 12, count)[store] + 1.5 * year + gain + rng.normal(0, 4, len(year))
+    scheme = np.where(since >= 0, "yes", "no")
+    frame = pd.DataFrame({"store": [f"S{n + 1:02}" for n in store], "year": 2016 + year})
+    return frame.assign(scheme=scheme, sales=sales.round(1))
+
+
+def orders(months: int = 84) -> pd.DataFrame:
+    """A trend, a season, and errors that carry over."""
+    rng, month = np.random.default_rng(13), np.arange(months)
+    errors = lfilter([1], [1, -0.6], rng.normal(0, 14, months))
+    count = 400 + 2.5 * month + 45 * np.sin(month * np.pi / 6) + errors
+    dates = pd.date_range("2018-01-01", periods=months, freq="MS")
+    return pd.DataFrame({"month": dates.strftime("%Y-%m"), "orders": count.round().astype(int)})
+
+
 def public_sets() -> dict[str, pd.DataFrame]:
     names = ("engel", "grunfeld", "macrodata", "anes96")
     sets = {name: getattr(datasets, name).load_pandas().data for name in names}
@@ -140,7 +162,7 @@ def logo() -> Image.Image:
 
 if __name__ == "__main__":
     simulated = (advertising, wages, trial, pay, campaign, survey, houses, claims, deliveries)
-    simulated += (staff,)
+    simulated += (staff, stores, orders)
     for name, frame in ({make.__name__: make() for make in simulated} | public_sets()).items():
         frame.to_csv(HERE / f"{name}.csv", index=False, float_format="%.12g", lineterminator="\n")
     logo().save(HERE / "logo.png", optimize=True)

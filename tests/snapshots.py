@@ -30,6 +30,12 @@ RUNS = {
     "precision-weights": ("engel", "foodexp ~ income", {"weights": "income"}),
     "percent": ("wages", "log(wage) ~ education + sector", {"units": {"education": "years"}}),
     "imputed": ("staff", "engagement ~ workload + site", {"impute": True}),
+    "staggered": ("stores", "sales ~ scheme | store + year", {}),
+    "forecast": (
+        "orders",
+        "orders ~ month + month(month)",
+        {"time": "month", "predict": SAMPLES / "next_months.csv"},
+    ),
     "curve": ("wages", "wage ~ education + poly(experience, 2)", {}),
     "threshold": ("wages", "wage ~ I(education >= 16)", {}),
     "slope-by-group": ("wages", "wage ~ education * sector", {"compare": "education | sector"}),

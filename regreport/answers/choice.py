@@ -16,6 +16,7 @@ from .effect import EffectStatement
 from .estimation import Estimation
 from .groups import GroupsStatement
 from .mean import MeanStatement
+from .policy import PolicyStatement
 from .statement import Tested
 from .subgroups import SubgroupsStatement
 from .variations import tested_variations
@@ -45,6 +46,11 @@ def choose_statements(estimation: Estimation) -> Answer:
     effects = estimation.of_interest
     questions, miss = estimation.questions, estimation.miss
     leading = [replace(statement, threshold=miss) for statement in _as_asked(estimation)]
+    if policy := estimation.policy:
+        # The variables of the treatment say nothing by themselves, and the rest are controls.
+        leading.insert(0, replace(PolicyStatement.of(policy, estimation.estimates), threshold=miss))
+        wanted = {one.node for one in questions.focus} - {one.node for one in policy.claim.about}
+        effects = {node: found for node, found in effects.items() if node in wanted}
     lost = tuple(node for node, found in effects.items() if not found)
     silent = questions.silent if leading else []
     tested = {

@@ -11,6 +11,7 @@ from ..effects.curves import group_means
 from ..effects.group_gaps import Pairs
 from ..effects.marginal import Effect
 from ..effects.model import Model
+from ..effects.policy import PolicyEffect
 from ..effects.questions import Questions
 from ..formula.nodes import Node
 from ..inference.estimates import Estimates
@@ -34,6 +35,7 @@ class Estimation:
     terms: Sequence[TermTest]
     scenarios: list[Claim]
     findings: list[Finding]
+    policy: PolicyEffect | None
     _means: dict[Node, list[GroupMean]] = field(default_factory=dict)
 
     @property

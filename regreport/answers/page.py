@@ -92,7 +92,8 @@ def scope_of(estimation: Estimation, answer: Answer) -> list[Phrase]:
         (not rows.is_independent, phrase("scope_related")),
         (causes, phrase("scope_causes", causes=causes)),
         (
-            not all(one.is_randomised for one in stated),
+            not all(one.is_randomised for one in stated)
+            and not (estimation.policy and not answer.claims[1:]),
             phrase("scope_associations", others=bool(causes)),
         ),
     ]

@@ -28,7 +28,7 @@ def compare_methods(evidence: Evidence, concerns: Collection[str]) -> Agreement:
         and any(estimates.of(claim.target, name).exists for claim in evidence.claims)
     ]
     dissent, remarks, miss = {}, [], 1 - evidence.model.level
-    for statement in evidence.answer.statements:
+    for statement in () if evidence.forecast else evidence.answer.statements:
         claim, remark = statement.claims[0], ""
         if statement.p_value < miss and not statement.is_clear:
             remark = "picked"

@@ -17,6 +17,7 @@ from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node
 from ..inference.task import IntervalTask
 from ..model.fit import Fit
+from ..periods.times import factors_of
 from ..results.quantity import phrase
 from ..results.verdict import Alternative, Grade
 from .rule import Proposal, refit, shifted
@@ -62,7 +63,8 @@ def periods_tried(evidence: Evidence) -> list[Tried]:
     candidates += [
         Candidate(n, t) for n, time in evidence.times.items() for t in time_terms(n, time)
     ]
-    candidates = [one for one in candidates if one.term not in evidence.design.formula.variables]
+    variables, baselines = evidence.design.formula.variables, factors_of(evidence.design)
+    candidates = [c for c in candidates if c.term not in variables and c.column not in baselines]
     tried = try_candidates(evidence, candidates, is_time=True) if can_add(evidence) else []
     return sorted(tried, key=lambda one: -one.gain)
 

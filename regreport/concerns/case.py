@@ -1,7 +1,8 @@
 """What a concern found.
 
 A concern is a file in one of the folders here. It has a `TOPIC`, a `PRECEDENCE` (the lower is
-mended first) and a function `find` from the evidence to its cases.
+mended first) and a function `find` from the evidence to its cases. It may set `USES_AUDIT`, and
+`FOR_FORECASTS` if it bears on those too.
 """
 
 import re

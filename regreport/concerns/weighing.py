@@ -26,6 +26,9 @@ def cases_of(evidence: Evidence) -> list[tuple[Case, Concern]]:
     """What each concern found, with its row of the trust card."""
     found = []
     for module in _concerns():
+        # A forecast states no slope, and allows for the errors that its series carries.
+        if evidence.forecast and not getattr(module, "FOR_FORECASTS", False):
+            continue
         is_fresh = getattr(module, "USES_AUDIT", False)
         cases = module.find(evidence) if is_fresh else evidence.once(module.find)
         found += [(case, case.as_concern(module.TOPIC)) for case in cases]

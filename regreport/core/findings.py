@@ -245,6 +245,9 @@ class NoScatter(Finding, severity="caution", place="results"):
     coefficients: Sequence[str]
 
 
+class EventStudied(Finding, place="terms"): ...
+
+
 class PermutationSkipped(Finding, place="terms", priority="detail"):
     reason: str
 

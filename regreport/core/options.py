@@ -124,6 +124,9 @@ class Options:
     beside: Mapping[str, str] = option(
         {}, "another model on the same rows", FIT, "NAME=FORMULA", shape="table", needs_name=False
     )
+    event_study: str | None = option(
+        None, "its effect on the treated, by time since it came on", FIT, "VARIABLE"
+    )
     importance: bool = option(False, "each variable's share of R-squared", FIT, kind=bool)
     predict: Any = option(None, "scenarios to predict", FIT, "FILE", is_path=True)
     validation: Any = option(None, "held-out rows to score on", ("select",), "FILE", is_path=True)
@@ -229,7 +232,13 @@ class Options:
 
     def without_questions(self) -> "Options":
         return dataclasses.replace(
-            self, compare=(), contrast={}, beside={}, importance=False, predict=None
+            self,
+            compare=(),
+            contrast={},
+            beside={},
+            importance=False,
+            predict=None,
+            event_study=None,
         )
 
 

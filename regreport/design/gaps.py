@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 
 from ..core.arrays import Array
 from ..core.column import Column
@@ -27,26 +28,48 @@ def stand_ins(
     """
     absorbed = {name for one in formulas for term in one.absorbed for v in term for name in v.names}
     nodes = [node for one in formulas for variable in one.nodes for node in variable.walk()]
-    tested = {name for node in nodes if node.is_call("is.na") for name in node.names}
+    # A formula that tests for gaps, or discards some values, would treat imputed ones wrongly.
+    spared = {
+        name
+        for node in nodes
+        if node.is_call("is.na") or (str(node) in costly and node.parts)
+        for name in node.names
+    }
+    spared |= {
+        name for one in formulas if len(one.response.names) > 1 for name in one.response.names
+    }
     is_empty = np.all([column.missing for column in columns.values()], axis=0) & (len(columns) > 1)
+    groups = [column for column in map(_as_groups, columns.values()) if column]
     found = {}
     for name, column in columns.items():
-        is_group = (
-            name in absorbed
-            or name in roles
-            or len(column.present_levels() if column.is_categorical else ()) > MOST_LEVELS
-        )
-        if name in costly and not (is_group or name in tested or isinstance(name, Shifted)):
-            rows = np.arange(len(column.values))
-            found[name] = np.where(column.missing & ~is_empty, _typical_row(name, column), rows)
+        is_wide = column.is_categorical and len(column.present_levels()) > MOST_LEVELS
+        if name in costly and not (
+            is_wide or name in {*absorbed, *roles, *spared} or isinstance(name, Shifted)
+        ):
+            is_filled = column.missing & ~is_empty & ~_never_seen(column, groups)
+            found[name] = np.where(is_filled, _typical_row(name, column), np.arange(len(is_filled)))
     return found
+
+
+def _as_groups(column: Column) -> Column | None:
+    count = len(pd.unique(column.values[~column.missing]))
+    return column if count <= (MOST_LEVELS if column.is_categorical else 2) else None
+
+
+def _never_seen(column: Column, groups: Sequence[Column]) -> Array:
+    """Marks the rows of a group in which the column has no value at all to learn from."""
+    marks = [
+        ~one.missing & ~np.isin(one.values, pd.unique(one.values[~column.missing]))
+        for one in groups
+    ]
+    return np.asarray(np.any([np.zeros(len(column.values), bool), *marks], axis=0))
 
 
 def _typical_row(name: str, column: Column) -> int:
     known = np.flatnonzero(~column.missing)
     if len(known) < max(FEWEST_KNOWN, LEAST_KNOWN * len(column.values)):
         raise InputError(
-            f"{quoted(name)} has a value in only {len(known):,} of the {len(column.values):,} "
+            f"{quoted(name)} has a value in {len(known):,} of the {len(column.values):,} "
             "rows, which is too few to impute the rest from. Take it out of the formula, or leave "
             "out --impute."
         )

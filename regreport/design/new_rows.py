@@ -18,6 +18,7 @@ from ..data.table import Reading
 from ..formula.evaluator import Evaluator
 from ..formula.nodes import Node, Shifted
 from ..formula.operators import numeric
+from .columns.future import continued, horizons_of
 from .design import Design
 from .encoder import offset_of
 from .validity import refuse_undefined
@@ -32,12 +33,16 @@ class NewRows:
     weights: Array  # a typical fitted row's, where the file gives none
     y: Array | None
     ids: list[str]  # empty if no column names the rows
+    horizons: Array | None = None  # periods after the last, where the rows are a forecast
+    step: tuple[str, float] = ("units", 1)
 
 
-def read_new_rows(design: Design, data: Any, options: Options, role: str) -> NewRows:
+def read_new_rows(
+    design: Design, data: Any, options: Options, role: str, history: Dataset | None = None
+) -> NewRows:
     """Reads the rows. For `role` "validation" it needs the response, and drops incomplete ones."""
     try:
-        return _read(design, data, options, role == "validation")
+        return _read(design, data, options, role == "validation", history)
     except InputError as error:
         # --skip and --where apply to the data alone.
         message = re.sub(
@@ -46,7 +51,9 @@ def read_new_rows(design: Design, data: Any, options: Options, role: str) -> New
         raise InputError(f"In the --{role} file: {message}") from None
 
 
-def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRows:
+def _read(
+    design: Design, source: Any, options: Options, scored: bool, history: Dataset | None
+) -> NewRows:
     formula = design.formula
     nodes = [*formula.variables, *formula.offsets, *([formula.response] if scored else [])]
     names = list(dict.fromkeys(name for node in nodes for name in node.names))
@@ -58,15 +65,17 @@ def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRow
     plain: dict[str, Any] = {"sheet": None, "skip": (), "header": True, "transpose": False}
     reading = replace(options, **plain, spellings="keep", dates=dates, totals=totals, units=units)
     (data := Dataset(source, reading, names)).refuse_suspect_rows()
-    columns = {name: _column(design, name, data) for name in names}
+    ahead = _ahead(design, data, names) if history else ()
+    if history and ahead:
+        columns = _future_columns(design, data, names, history)
+    else:
+        columns = {name: _column(design, name, data) for name in names}
     gaps = [design.evaluator(columns)(node).missing for node in nodes]
-    missing = np.any(
-        [np.zeros(len(data.rows), bool), *(c.missing for c in columns.values())], axis=0
-    )
+    missing = np.any([np.zeros(len(data.rows), bool), *(columns[n].missing for n in names)], axis=0)
     incomplete = missing & np.any(gaps, axis=0)
     if incomplete.all() or (incomplete.any() and not scored):
         row = int(incomplete.argmax())
-        name = next(name for name, column in columns.items() if column.missing[row])
+        name = next(name for name in names if columns[name].missing[row])
         raise InputError(f"Row {data.table.numbers[row]} has no value for {quoted(name)}.")
     kept = np.flatnonzero(~incomplete)
     columns = {name: column.take(kept) for name, column in columns.items()}
@@ -85,7 +94,42 @@ def _read(design: Design, source: Any, options: Options, scored: bool) -> NewRow
     # --id may be meant for the fitted rows alone.
     if options.id and (data.has(options.id) or "id" not in design.rows.roles):
         ids = [(text or "").strip() for text in data.cell_texts(options.id, kept).to_pylist()]
-    return NewRows(columns, evaluate, x, offset_of(formula, evaluate), weights, y, ids)
+    return NewRows(columns, evaluate, x, offset_of(formula, evaluate), weights, y, ids, *ahead)
+
+
+def _ahead(design: Design, data: Dataset, names: list[str]) -> tuple[Any, ...]:
+    """The horizons and the step, if the rows are the future of an evenly spaced series."""
+    rows, name = design.rows, design.rows.roles.get("time", "")
+    if not (rows.time and rows.is_series and design.family.is_least_squares and data.has(name)):
+        return ()
+    has_lags = any(isinstance(one, Shifted) and data.has(one) for one in names)
+    future = _like(name, rows.time, data)
+    if has_lags or rows.weights is not None or not (future.values > rows.time.values[-1]).all():
+        return ()
+    try:
+        return horizons_of(name, rows.time, future)
+    except InputError:
+        if any(isinstance(one, Shifted) for one in names):
+            raise
+        return ()
+
+
+def _future_columns(
+    design: Design, data: Dataset, names: list[str], history: Dataset
+) -> dict[str, Column]:
+    """The response's last value stands in for it, until the forecast feeds on itself."""
+    assert design.rows.time
+    name, time = design.rows.roles["time"], design.rows.time
+    columns = {name: _like(name, time, data)}
+    columns |= {one: _column(design, one, data) for one in names if not isinstance(one, Shifted)}
+    if not (shifted := [one for one in names if isinstance(one, Shifted)]):
+        return columns
+    responses = design.formula.response.sources
+    for source in {one for lag in shifted for one in lag.source.sources} - {*columns, *responses}:
+        columns |= {source: _like(source, history.column(source), data)} if data.has(source) else {}
+    last = np.full(len(data.rows), design.rows.kept[-1])
+    known = {source: history.column(source).take(last) for source in responses} | columns
+    return columns | continued(history, name, time.values[-1], known, shifted, design.learned)
 
 
 def _column(design: Design, name: str, data: Dataset) -> Column:

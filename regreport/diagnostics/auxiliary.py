@@ -5,7 +5,8 @@ import scipy.linalg
 
 from ..core.arrays import Array, orthonormal_span, standardised, unit_columns
 from ..model.fit import Fit
-from .columns import MANY_GROUPS, baseline_terms, factors_of
+from ..periods.times import factors_of
+from .columns import MANY_GROUPS, baseline_terms
 
 
 def beyond_model(fit: Fit, columns: Array) -> Array:

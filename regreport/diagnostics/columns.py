@@ -1,6 +1,5 @@
 """What kind of thing an unused column is. The kind decides what can be advised about it."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -13,19 +12,14 @@ from scipy.special import fdtrc
 from ..core.arrays import Array
 from ..core.column import Column
 from ..design.design import Design
-from ..formula.naming import column_of
 from ..formula.nodes import Node
 from ..formula.syntax import parse
+from ..periods.times import are_even
 from .additions import Addition
 
 MANY_GROUPS = 10  # from here on, values are taken to name units such as firms or people
 MOST_MISSING = 0.2  # of the rows, for a column to be tried
 CYCLES = (4, 7, 12, 24)  # quarters, days, months and hours, where time is only counted
-_TIME_NAME = re.compile(
-    r"(calendar|fiscal|survey|sales?|f)?"
-    r"(year|yr|quarter|qtr|month|week|weekday|dayofweek|dow|day|hour|season|period|wave|date)"
-    r"(id|no|num|number|name)?"
-)
 
 
 @dataclass(frozen=True)
@@ -57,44 +51,7 @@ def is_clock(column: Column) -> bool:
     ):
         return False
     steps = np.diff(np.sort(column.values))
-    return bool(steps.min() > 0 and (column.kind == "date" or _are_even(steps)))
-
-
-def _are_even(steps: Array) -> bool:
-    return bool(np.mean(np.abs(steps - np.median(steps)) <= 0.05 * np.median(steps)) > 0.7)
-
-
-def times_of(design: Design, unused: Mapping[str, Column]) -> dict[str, Column]:
-    """The declared time, and the other columns that say when a row happened."""
-    rows, response = design.rows, design.formula.response.names
-    columns = {name: c for name, c in {**design.columns, **unused}.items() if name not in response}
-    times = {name: c for name, c in columns.items() if _is_time(name, c)}
-    return times | ({rows.roles["time"]: rows.time} if rows.time else {})
-
-
-def _is_time(name: str, column: Column) -> bool:
-    key = re.sub(r"[\W_]", "", name).casefold()
-    is_named = bool(_TIME_NAME.fullmatch(key))
-    if column.kind != "number" or not (is_named or key in ("t", "time")):
-        return column.kind == "date" or (is_named and column.kind == "factor")
-    values, counts = np.unique(column.values[~column.missing], return_counts=True)
-    # A time may be a duration that was measured, and then its values occur unevenly.
-    is_even = len(values) > 2 and _are_even(np.diff(values)) and counts.max() <= 2 * counts.min()
-    return is_named or is_even
-
-
-def factors_of(design: Design) -> dict[str, Array]:
-    """The columns that give each of their values a baseline, absorbed or as a term."""
-    evaluate, found = design.evaluator(), {}
-    for term in (*design.formula.terms, *design.formula.absorbed):
-        name = column_of(term[0])
-        if (
-            len(term) == 1
-            and name in design.columns
-            and (column := evaluate(term[0])).is_categorical
-        ):
-            found[name] = pd.factorize(column.values, sort=True)[0]
-    return found
+    return bool(steps.min() > 0 and (column.kind == "date" or are_even(steps)))
 
 
 def baseline_terms(design: Design) -> list[int]:

@@ -25,14 +25,16 @@ from ..inference.recommended import bounds_around_zero
 from ..inference.task import IntervalTask
 from ..model.fit import Fit
 from ..model.spread import Spread
+from ..periods.times import times_of
 from ..results.checks import Balance, Check, Inflation
 from ..results.estimands import Change, Coefficient, Estimand
 from ..results.intervals import Interval
+from ..results.periods import Forecast
 from ..results.questions import Predictions
 from .balance import measure_balance
 from .classification import Classification, classify
 from .collinearity import variance_inflation
-from .columns import Grouping, groupings_of, numbers_of, times_of
+from .columns import Grouping, groupings_of, numbers_of
 from .form import Form, assess_form
 from .influence import Influence, measure_influence
 from .left_out import LeftOut, compare_left_out
@@ -77,6 +79,7 @@ class Evidence:
     predictions: Predictions | None
     in_full: bool  # else it is a trial, which needs no alternatives that are only shown
     other: Estimation | None = None  # with the missing values treated the other way
+    forecast: Forecast | None = None
     audit: Audit | None = None
     _found: dict[Callable[..., Any], Any] = field(default_factory=dict)
 

@@ -22,17 +22,22 @@ from ..inference.recommended import bounds_around_zero
 from ..inference.task import IntervalTask, task_of
 from ..model.fit import Fit
 from ..model.fitting import fit_model
+from ..periods.event_study import estimates_of
+from ..periods.rollout import Rollout, treated_rows
+from ..periods.untreated import Replicated, UntreatedFit
 from ..results.estimands import (
     Change,
     Combination,
     Estimand,
+    Policy,
     Scale,
     Scenario,
     Setting,
     Step,
+    Switch,
     Variable,
 )
-from ..results.intervals import NO_INTERVAL, Interval
+from ..results.intervals import NO_INTERVAL, Estimate, Interval
 from .averages import all_estimates, divisor_of
 from .covariates import Covariate, find_covariates
 from .steps import between_levels, change_for, cutoff_of
@@ -103,6 +108,8 @@ class Model:
 
     def means_the_same(self, change: Change) -> bool:
         """Whether it has the variable, and follows a change in it for as long."""
+        if isinstance(change, Policy):
+            return True
         covariate = self.covariate(change.variable)
         if not covariate or bool(covariate.feedback) != change.settles:
             return False
@@ -111,6 +118,8 @@ class Model:
     def measure(self, estimand: Estimand) -> tuple[float, Array | None]:
         """The estimate and its direction, which is None if this model cannot give it."""
         fit = self.fit
+        if isinstance(estimand, Policy):
+            return self._measure_policy(estimand)
         if isinstance(estimand, Change):
             return self._measure_change(estimand)
         if isinstance(estimand, Scenario):
@@ -124,6 +133,36 @@ class Model:
             return np.nan, None
         index = fit.coefficients.index(estimand)
         return float(fit.estimates[index]), fit.basis.back[index]
+
+    def _measure_policy(self, policy: Policy) -> tuple[float, Array | None]:
+        """An event study has the direction of the ordinary estimate, for the checks' screens."""
+        fit, design, weights = self.fit, self.fit.design, dict(policy.weights)
+        contrast = np.array([weights.get(one.name, 0.0) for one in design.coefficients])
+        is_alike = weights.keys() <= self._lasting_coefficients
+        if not is_alike or (direction := fit.direction(contrast)) is None:
+            return np.nan, None
+        if policy.by_event_study:
+            return self._event_study(policy).estimate, direction
+        estimate = float(contrast @ all_estimates(fit))
+        if not design.family.is_multiplicative or policy.outcome.kind == "count":
+            return estimate, direction
+        weights_on = design.weights * treated_rows(design, policy.switch)
+        untreated = np.average(fit.fitted, weights=weights_on) * np.exp(-estimate)
+        return untreated * np.expm1(estimate), untreated * direction
+
+    @cached_property
+    def _event_studies(self) -> dict[Switch, tuple[Replicated, Replicated]]:
+        return {}
+
+    def _event_study(self, policy: Policy) -> Estimate:
+        design, switch = self.fit.design, policy.switch
+        if switch not in self._event_studies:
+            self._event_studies[switch] = UntreatedFit(
+                design, Rollout.of(design, switch, {})
+            ).average()
+        return estimates_of(
+            self._event_studies[switch][policy.outcome.kind != "count"], self.level
+        )[0]
 
     def _measure_change(self, change: Change) -> tuple[float, Array | None]:
         covariate, step = self.covariate(change.variable), change.step
@@ -173,6 +212,9 @@ class Model:
         bounds = bounds_around_zero(self.task, np.array([along for _, _, along in given]))
         for index, (at, estimate, along) in enumerate(given):
             estimand = estimands[at]
+            if isinstance(estimand, Policy) and estimand.by_event_study:
+                found[at] = self._event_study(estimand)
+                continue
             covariate = self.covariate(estimand.variable) if isinstance(estimand, Change) else None
             divisor = divisor_of(self.fit, covariate.feedback, along) if covariate else None
             target = Target(estimate, index, divisor=divisor)

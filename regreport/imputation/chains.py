@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ..core.arrays import Array
 from ..core.column import Column
-from ..core.options import WeightKind
 from ..core.streams import stream
 from ..core.threads import in_threads
 from ..design.design import Design
@@ -21,7 +21,7 @@ CHAINS = 4  # whatever the cores
 FEWEST_SETS, SETS_IF_ALL_HAVE_GAPS = 20, 48
 WARM_UP = 5  # rounds before a chain's first set
 HEAVY = 0.2  # of a column's values: with more missing, a chain forgets its past more slowly
-MOST_PRODUCTS = 100
+MOST_PRODUCTS, MOST_PARTNERS = 100, 4
 SETS_IN_ONE_FIT = 6  # so many completed sets take as much memory as a whole run without them
 
 
@@ -55,7 +55,7 @@ def complete(designs: Sequence[Design], unused: Mapping[str, Column], seed: int)
     sources = model_sources(designs)
     helpers = choose_helpers(sources, {n: c for n, c in unused.items() if n not in sources})
     incomplete = {name: source for name, source in sources.items() if source.is_gap.any()}
-    share = Completion(incomplete, (), ()).has_gap.mean()
+    share = np.any([source.is_gap for source in incomplete.values()], axis=0).mean()
     each = int(np.ceil(max(FEWEST_SETS, SETS_IF_ALL_HAVE_GAPS * share) / CHAINS))
     rows, width = designs[0].x.shape
     refuse_beyond_memory(rows * (1 + each * CHAINS // SETS_IN_ONE_FIT), width)
@@ -80,6 +80,8 @@ class _Chain:
         self.terms, self.groupings = list(joint_terms(designs)), groupings(designs)
         weights = np.log(designs[0].weights)
         self.weights = [standard_block(weights)] if np.ptp(weights) else []
+        offsets = designs[0].formula.offsets if designs[0].family.is_multiplicative else ()
+        self.exposures = {name for node in offsets for name in node.names}
         self.forms = {name: source.forms.copy() for name, source in self.sources.items()}
         self.means = {name: self._group_means(forms) for name, forms in self.forms.items()}
         self.donors: dict[str, Array] = {}
@@ -89,26 +91,38 @@ class _Chain:
                 self._fill(name, rng.choice(source.known, source.is_gap.sum()))
 
     def sets(self, count: int) -> list[dict[str, Array]]:
-        """A lone incomplete column depends on no earlier draw. Else the sets are rounds apart."""
-        second = np.sort([0, *(source.is_gap.mean() for source in self.sources.values())])[-2]
-        apart = 1 if not second else 2 if second < HEAVY else 4
+        """The sets are some rounds apart, as each draw leans on those before it."""
+        shares = sorted((source.is_gap.mean() for source in self.sources.values()), reverse=True)
+        # The column with the most gaps leans only on the others' draws, unless it has groups.
+        leaning = max(shares[0 if self.groupings else 1 :], default=0)
+        apart = 1 if not leaning else 2 if leaning < HEAVY else 4
+        warm_up = 0 if not leaning else WARM_UP * (3 if self.groupings else 1)
         found = []
         for place in range(count):
-            for _ in range(apart + (WARM_UP if second and not place else 0)):
+            for _ in range(apart + (0 if place else warm_up)):
                 for name in self.donors:
-                    self._draw(name)
+                    self._renew(name)
             found.append(dict(self.donors))
         return found
 
-    def _draw(self, name: str) -> None:
+    def _renew(self, name: str) -> None:
+        """Two gaps of a group that each followed the other's old value would never settle."""
+        source = self.sources[name]
+        turns = np.zeros(source.is_gap.sum(), int)
+        if self.groupings and not source.is_clustered:
+            finest = pd.Series(max(self.groupings, key=np.max)[source.is_gap])
+            turns = finest.groupby(finest).cumcount().to_numpy() % 2
+        for turn in range(turns.max() + 1):
+            self._fill(name, np.where(turns == turn, self._draw(name), self.donors[name]))
+
+    def _draw(self, name: str) -> Array:
         source, x = self.sources[name], np.vstack(self._predictors(name))
         counts = self._resample(source)
         if source.codes is None:
-            self._fill(name, matched(source, x, counts, self.rng))
-            return
+            return matched(source, x, self._partner_axes(name), counts, self.rng)
         if name not in self.models:
             self.models[name] = LevelModel(source, len(x))
-        self._fill(name, self.models[name].draw(x, counts, self.rng))
+        return self.models[name].draw(x, counts, self.rng)
 
     def _resample(self, source: Source) -> Array:
         """How often each row with a value is drawn, alone or with its cluster."""
@@ -133,10 +147,14 @@ class _Chain:
         self.means[name] = self._group_means(self.forms[name])
 
     def _group_means(self, forms: Array) -> list[Array]:
-        return [
-            np.array([(np.bincount(codes, x) / np.bincount(codes))[codes] for x in forms], "f4")
-            for codes in self.groupings
-        ]
+        """The mean of each row's fellows. Where groups differ in size, it counts unequally."""
+        blocks = []
+        for codes in self.groupings:
+            sizes = np.bincount(codes)[codes]
+            sums = np.array([np.bincount(codes, x)[codes] for x in forms])
+            blocks.append(means := (sums - forms) / np.maximum(sizes - 1, 1))
+            blocks += [means * standard_block(1 / sizes)] if np.ptp(sizes) else []
+        return [block.astype(np.float32) for block in blocks]
 
     def _predictors(self, name: str) -> list[Array]:
         source, others = self.sources[name], [other for other in self.sources if other != name]
@@ -145,24 +163,23 @@ class _Chain:
         if terms := [term for term in self.terms if name not in term.names]:
             columns = {n: self._column(n) for n in frozenset().union(*(t.names for t in terms))}
             blocks += [term.block(columns) for term in terms]
-        for codes in () if source.is_clustered else self.groupings:
-            # The mean of the group's other known values, drawn in where those are few.
-            is_known = ~source.is_gap
-            sums = np.array([np.bincount(codes, x)[codes] - x for x in source.forms * is_known])
-            blocks.append(
-                (sums / (np.bincount(codes, is_known)[codes] - is_known + 1)).astype("f4")
-            )
-        return blocks
+        return blocks if source.is_clustered else [*blocks, *self.means[name]]
 
     def _column(self, name: str) -> Column:
         source = self.sources[name]
         return _filled(source, self.donors[name]) if name in self.donors else source.column
 
-    def _products(self, name: str) -> list[Array]:
-        """Where a column's slope depends on a partner, so does what the response says of it."""
+    def _partners(self, name: str) -> list[Array]:
+        """What decides how much the response says of it: a product, an exposure, a weight."""
         names = {other for term in self.terms if name in term.names for other in term.names}
-        partners = [self.forms[other] for other in self.modelled if other in names - {name}]
-        partners += self.weights if self.rows.weight_kind is WeightKind.SAMPLING else []
+        names = (names | self.exposures) - {name}
+        return [*(self.forms[other] for other in self.modelled if other in names), *self.weights]
+
+    def _partner_axes(self, name: str) -> Array:
+        return np.vstack([self.forms[name][:0], *self._partners(name)])[:MOST_PARTNERS]
+
+    def _products(self, name: str) -> list[Array]:
+        partners = self._partners(name)
         others = [other for other in self.modelled if other != name]
         most = min(MOST_PRODUCTS, len(self.sources[name].known) / 10)
         if sum(map(len, partners)) * sum(len(self.forms[other]) for other in others) > most:

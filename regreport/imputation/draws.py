@@ -21,10 +21,13 @@ def _penalties(count: int) -> Array:
     return np.r_[INTERCEPT_RIDGE, np.full(count - 1, RIDGE)]
 
 
-def matched(source: Source, x: Array, counts: Array, rng: np.random.Generator) -> Array:
+def matched(
+    source: Source, x: Array, partners: Array, counts: Array, rng: np.random.Generator
+) -> Array:
     """Predictive mean matching, on every form of the value at once.
 
-    So a value that enters with its square gets a donor whose square is predicted alike.
+    So a value that enters with its square gets a donor whose square is predicted alike. It is
+    also alike in the `partners`, with which the value's slope and spread may change.
     """
     weighted = x * counts
     gram = (weighted @ x.T).astype(float) + np.diag(_penalties(len(x)))
@@ -33,9 +36,10 @@ def matched(source: Source, x: Array, counts: Array, rng: np.random.Generator) -
         predicted = _best_axes(predicted, source.forms, counts) @ predicted
     pool = np.repeat(np.arange(len(counts)), counts.astype(int))
     # The jitter breaks ties at random.
+    places = np.vstack([predicted, partners * predicted[-1].std()])
     donors, gaps = (
-        places.T + 1e-5 * rng.random(places.T.shape)
-        for places in (predicted[:, pool], predicted[:, source.is_gap])
+        one.T + 1e-5 * rng.random(one.T.shape)
+        for one in (places[:, pool], places[:, source.is_gap])
     )
     tree = KDTree(donors, leafsize=64, compact_nodes=False, balanced_tree=False)
     nearest = tree.query(gaps, list(range(1, min(DONORS, len(pool)) + 1)))[1]

@@ -81,7 +81,9 @@ def model_sources(designs: Sequence[Design]) -> dict[str, Source]:
         evaluate, formula = design.evaluator(), design.formula
         for node in (formula.response, *formula.variables, *formula.offsets):
             for name in node.names:
-                uses.setdefault(name, {}).update({} if node.names[1:] else {node: evaluate(node)})
+                uses.setdefault(name, {})
+            if len(node.names) == 1:
+                uses[node.names[0]][node] = evaluate(node)
     columns = {name: column for design in designs for name, column in design.columns.items()}
     gaps = {name: marks for design in designs for name, marks in design.gaps.items()}
     main, sources = designs[0], {}
@@ -97,7 +99,10 @@ def model_sources(designs: Sequence[Design]) -> dict[str, Source]:
 def _response_forms(design: Design, response: Column) -> list[Column]:
     y = response.values
     if design.family.is_multiplicative:
-        return [response.with_values(np.log(y + y.mean() / 4)), response]
+        expected = np.exp(design.offset - np.max(design.offset)) * np.ones(len(y))
+        expected *= y.sum() / expected.sum()
+        rates = (y + 0.25) / (expected + 0.25)
+        return [response.with_values(np.log(rates)), response.with_values(rates)]
     if design.family.has_identity_link and not design.family.is_least_squares:
         reach = FAR * np.median(np.abs(y - np.median(y))) or np.inf
         return [response.with_values(y.clip(np.median(y) - reach, np.median(y) + reach))]
@@ -113,7 +118,9 @@ def _is_clustered(source: Source, design: Design) -> bool:
 
 
 def joint_terms(designs: Sequence[Design]) -> Iterator[JointTerm]:
-    seen = set()
+    seen, main = set(), designs[0]
+    if len(main.formula.response.names) > 1:  # whose columns are never imputed
+        yield JointTerm(frozenset(main.formula.response.names), lambda _: standard_block(main.y))
     for design in designs:
         for index, term in enumerate(design.formula.terms):
             names = frozenset(name for variable in term for name in variable.names)

@@ -24,11 +24,11 @@ def fit_completed(
     with concerning("a set that --impute completed"):
         designs = [with_values(design, columns_of(index)) for index in range(count)]
         fits = list(in_threads("Fitting", _fitted, designs))
-    names = [{one.name for one in fit.coefficients} for fit in fits]
+    names = [{one.label for one in fit.coefficients} for fit in fits]
     if unsteady := sorted(set.union(*names) - set.intersection(*names)):
         raise InputError(
             f"With --impute, {listed(unsteady)} can be estimated in only some of the completed "
-            "sets. Merge the rare levels, or take that term out."
+            "sets. Merge rare levels, or take out a variable that another determines."
         )
     means = np.array([one.column_means for one in designs])
     gaps = (means - means.mean(axis=0)) / np.maximum(
@@ -45,5 +45,5 @@ def fit_completed(
 
 def _fitted(design: Design) -> Fit:
     fit = fit_model(design)
-    assert fit.geometry.spectra  # worked out once, for all the contrasts that will be asked of it
+    _ = fit.geometry.spectra  # worked out once, for all the contrasts that will be asked of it
     return fit

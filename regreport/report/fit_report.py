@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from ..results.estimands import Policy
 from ..results.fit import Results
 from .document import Block, Code, Document, Heading, Text
 from .export.fit_json import fit_json
@@ -35,6 +36,10 @@ class FitReport:
         results = self.results
         variables = results.focus or results.variables
         names = [v.name_of(variable.node) for variable in variables]
+        if results.forecast:
+            return v.say("forecast_title")
+        if isinstance(policy := results.claims[0].estimand, Policy):
+            return v.say("policy_title", variable=policy.switch.conditions[0].variable.node)
         if not any(said.is_asked for said in results.statements):
             for kind in ("predictions", "importance"):
                 if getattr(results, kind):

@@ -183,6 +183,25 @@ class Change(Estimand):
 
 
 @dataclass(frozen=True)
+class Switch:
+    """Which rows are treated, and the columns that set them against the others."""
+
+    conditions: tuple[Setting, ...]  # that hold in a treated row. Of two, the second says when.
+    unit: str  # empty where there are only the two groups
+    period: str  # empty where there is only before and after
+    first: float | None = None  # the first treated period, where no condition gives it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Policy(Change):
+    """The average effect on the treated rows, as a difference of changes."""
+
+    switch: Switch
+    weights: tuple[tuple[str, float], ...]  # of the coefficients that give it, by their names
+    by_event_study: bool = False  # and then not by those
+
+
+@dataclass(frozen=True)
 class Combination(Estimand):
     """Arithmetic on coefficients, less the value that it has where there is no link."""
 

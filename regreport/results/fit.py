@@ -13,6 +13,7 @@ from .estimands import MOST_LEVELS, Change, Scale, Variable
 from .exhibits import Exhibits
 from .imputation import Imputation
 from .model import FamilyFacts, Summary, TermEntries, TermTest
+from .periods import EventStudy, Forecast
 from .quantity import Phrase, Quantity, Said
 from .questions import (
     AcrossModels,
@@ -72,6 +73,8 @@ class Results:
     across_models: AcrossModels | None
     least_squares: "Results | None"  # beside a robust fit
     imputation: Imputation | None
+    event_study: EventStudy | None
+    forecast: Forecast | None
     # A perfect fit has none of these: its residuals are rounding noise.
     tests: Sequence[TermTest]
     fragility: Sequence[Fragility]
@@ -93,8 +96,9 @@ class Results:
 
     @cached_property
     def claims(self) -> list[Quantity]:
-        """The estimates that page one states."""
-        return [quantity for said in self.statements for quantity in said.quantities]
+        """The estimates that page one states or, beside a forecast, some coefficients."""
+        stated = [quantity for said in self.statements for quantity in said.quantities]
+        return stated or self.coefficients
 
     @cached_property
     def coefficients(self) -> list[Quantity]:
@@ -123,13 +127,18 @@ class Results:
     def charted_questions(self) -> list[object]:
         """The answers that have a chart of their own. The first stands on page one."""
         compared = [one for one in self.comparisons if one.gaps]
-        found: list[object] = [[one for one in self.contrasts if one.is_stated]]
+        found: list[object] = [
+            self.forecast,
+            self.event_study,
+            [one for one in self.contrasts if one.is_stated],
+        ]
         found += [one for one in compared if one.is_asked]
-        found += [self.predictions, self.importance, self.across_models]
-        first, *others = (said.quantities[0] for said in self.statements if said.quantities)
-        if not others and isinstance(first.estimand, Change):
-            alone = first.estimand.variable
-            found += [one for one in compared if one.variable == alone and not one.is_asked]
+        found += [None if self.forecast else self.predictions, self.importance, self.across_models]
+        stated = [said.quantities[0].estimand for said in self.statements if said.quantities]
+        if len(stated) == 1 and type(alone := stated[0]) is Change:
+            found += [
+                one for one in compared if one.variable == alone.variable and not one.is_asked
+            ]
         return list(filter(None, found))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from helpers import SAMPLES, SIMULATED, estimates, fit, of_method, page_one, refusal
+from helpers import SAMPLES, SIMULATED, estimates, fit, names, of_method, page_one, refusal
 from pytest import approx
 from scipy import stats
 
@@ -69,6 +69,34 @@ def test_it_recovers_them_by_likelihood_too(family, draw):
     ).all()
 
 
+def awkward_studies():
+    rng, rows = np.random.default_rng(0), 3000
+    (x, z, noise), size = rng.normal(size=(3, rows)), rng.lognormal(0, 1.5, rows)
+    for each in (2, 3):
+        level = 3 * rng.normal(size=rows)[group := np.arange(rows) // each]
+        y = x + level + 2 * rng.normal(size=rows)[group] + noise
+        yield {"x": x + level, "y": y, "group": group}, "y ~ x | group", {}
+    yield {"x": x, "z": z, "y": x + z + x * z + noise}, "y ~ x * z", {}
+    yield {"x": x, "z": z > 0, "y": 2 * x * (z > 0) + noise}, "y ~ x * z", {}
+    yield {"x": x, "size": size, "y": size * (5 + x + noise / 2)}, "I(y / size) ~ x", {}
+    counts = {"x": x, "size": size, "y": rng.poisson(size * np.exp(x / 2))}
+    yield counts, "y ~ x + offset(log(size))", {"family": "poisson"}
+
+
+@pytest.mark.parametrize(("columns", "formula", "options"), list(awkward_studies()))
+def test_gaps_at_random_weaken_no_slope(columns, formula, options):
+    whole = pd.DataFrame(columns)
+    gappy = whole.assign(x=whole.x.mask(np.random.default_rng(1).random(len(whole)) < 0.3))
+    result, right = fit(gappy, formula, impute=True, **options), fit(whole, formula, **options)
+    error = of_method(result, "jackknife", "std_error")[-1]
+    assert estimates(result)[-1] == approx(estimates(right)[-1], abs=2 * error)
+
+
+def test_nothing_is_invented_for_a_group_that_has_no_value():
+    frame = DATA.assign(y=DATA.y.mask((DATA.g == "c") | (DATA.t == 3)))
+    assert names(fit(frame, "y ~ g", impute=True)) == ["(Intercept)", "gb"]
+
+
 def test_pooling_follows_rubin_and_barnard():
     report = regreport.analyze(
         STAFF, MODEL, impute=True, resamples=0, contrast="siteoffice - siteshop"
@@ -125,7 +153,7 @@ def test_an_unused_column_helps_unless_it_is_ignored():
     frame = pd.DataFrame(
         {"x": x, "earlier": earlier, "noise": rng.normal(size=2000), "y": y, "copy": 2 * y}
     )
-    helped, alone = (fit(frame, "y ~ x", impute=True, ignore=names) for names in ([], ["earlier"]))
+    helped, alone = (fit(frame, "y ~ x", impute=True, ignore=one) for one in ([], ["earlier"]))
     assert (helped["imputation"]["helpers"], alone["imputation"]["helpers"]) == (["earlier"], [])
     assert abs(estimates(helped)[1]) < 0.12 < estimates(alone)[1]
 
@@ -189,7 +217,7 @@ def test_a_rare_level_and_a_separated_one_are_imputed():
         ("y ~ x", {"time": "t"}, "a series"),
         ("y ~ x", {"cluster": ["firm", "day"]}, "two ways"),
         ("y ~ x", {"weights": "n", "weight_kind": "frequency"}, "several cases"),
-        ("y ~ rare", {}, "only 5 of the"),
+        ("y ~ rare", {}, "in 5 of the"),
     ],
 )
 def test_what_cannot_be_imputed_is_refused(formula, options, words):

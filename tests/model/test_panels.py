@@ -141,14 +141,6 @@ def test_errors_that_wander_within_firms_are_not_taken_for_a_curve():
         assert fit(frame, "y ~ x | firm + year", cluster="firm")["trust"]["linearity"] == "pass"
 
 
-def test_staggered_starts_are_named():
-    frame = make_panel(60, 10).assign(on=lambda d: 1 * (d.year > 2010 + 3 * (d.firm % 3)))
-    text = said(fit(frame, "y ~ on | firm + year", cluster="firm"))
-    assert "3 different times" in text
-    at_once = frame.assign(on=1 * ((frame.year > 2014) & (frame.firm % 2 == 0)))
-    assert "staggered" not in fit(at_once, "y ~ on | firm + year", cluster="firm")["trust"]
-
-
 def test_a_switch_is_staggered_however_its_periods_are_labelled():
     frame = make_panel(60, 12, share=1)
     frame["on"] = 1 * (frame.year > 2010 + 3 * (frame.firm % 4))

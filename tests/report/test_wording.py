@@ -66,6 +66,7 @@ def cases():
     yield from family_cases()
     yield from verdict_cases()
     yield from question_cases()
+    yield from period_cases()
     yield DATA, "y ~ x + z + u + t", {"predict": DATA[:2]}
     yield DATA, "y ~ g", {"cluster": "firm"}
     yield DATA, "y ~ x", {"by": "g"}
@@ -188,6 +189,35 @@ def verdict_cases():
         y=(line.y + line.x**2).clip(upper=50), z=line.z.mask(line.y - line.x > 2.5)
     )
     yield spoilt, "y ~ x + z", {}
+
+
+def period_cases():
+    stores, model = pd.read_csv(SAMPLES / "stores.csv"), "sales ~ scheme | store + year"
+    yield stores, model, {}
+    yield stores, model, {"event_study": "scheme"}
+    early = stores[stores.groupby("store").scheme.transform(lambda x: (x == "yes").sum()) % 6 == 0]
+    early = early.assign(
+        treated=early.groupby("store").scheme.transform("max"), after=early.year > 2018
+    )
+    is_treated = early.treated == "yes"
+    for shift in (6 * is_treated * early.year, 25 * is_treated * (early.year == 2017)):
+        yield (
+            early.assign(sales=early.sales + shift),
+            "sales ~ treated * after",
+            {"cluster": "store"},
+        )
+    yield early[["sales", "treated", "after"]], "sales ~ treated * after", {}
+    orders, future = (
+        pd.read_csv(SAMPLES / "orders.csv"),
+        {"time": "month", "predict": SAMPLES / "next_months.csv"},
+    )
+    yield orders, "orders ~ month + month(month)", future
+    yield orders[-22:], "orders ~ month + month(month)", future
+    yield (
+        DATA.assign(y=DATA.t % 4 + DATA.z / 99),
+        "y ~ x",
+        {"time": "t", "predict": {"t": [999], "x": [99]}},
+    )
 
 
 def question_cases():

@@ -24,14 +24,7 @@ from ...design.columns.lags import series_column
 from ...design.sample import FEWEST_TIMES
 from ...diagnostics.additions import Addition
 from ...diagnostics.auxiliary import beyond_model, curve_in_fit
-from ...diagnostics.columns import (
-    MANY_GROUPS,
-    Grouping,
-    factors_of,
-    is_clock,
-    is_measurement,
-    is_sparse,
-)
+from ...diagnostics.columns import MANY_GROUPS, Grouping, is_clock, is_measurement, is_sparse
 from ...diagnostics.derived import follows_response, is_sorted_by_response
 from ...diagnostics.evidence import Evidence
 from ...formula.nodes import Node, Shifted
@@ -41,6 +34,7 @@ from ...inference.task import Bounds, IntervalTask
 from ...model.dependence.clusters import Clusters, one_way
 from ...model.dependence.series import Series
 from ...model.fit import Fit
+from ...periods.times import factors_of
 from ...resampling.groups import Groups
 from ...results.quantity import Phrase, phrase
 from ...results.verdict import Grade

@@ -5,9 +5,9 @@ import numpy as np
 from ...core.arrays import ratio
 from ...design.columns.lags import series_column
 from ...diagnostics.additions import Addition
-from ...diagnostics.columns import factors_of
 from ...diagnostics.evidence import Evidence
 from ...inference.estimates import Target
+from ...periods.times import factors_of
 from ...results.verdict import Grade
 from ..case import Case
 

@@ -11,7 +11,7 @@ from ...results.quantity import Phrase
 from ..case import Case
 from ..widths import classical_width, width_ratio
 
-TOPIC, PRECEDENCE = "spread", 80
+TOPIC, PRECEDENCE, FOR_FORECASTS = "spread", 80, True
 UNEVEN, VERY_UNEVEN = 1.5, 2.2  # the spread of the noisiest tenth of the rows over the quietest
 OFF = 0.1  # the logarithm of the classical width over the right one
 

@@ -14,7 +14,7 @@ from ..case import Case
 from ..far_values import for_far_values
 from ..rows.cap import LARGE_PILE
 
-TOPIC, PRECEDENCE = "normality", 85
+TOPIC, PRECEDENCE, FOR_FORECASTS = "normality", 85, True
 NO_VARIANCE, NO_MEAN_IN_SIGHT = 2, 1.5  # tail indices; a skewed amount of money seldom shows less
 HEAVY = 8  # excess kurtosis
 MARKED_SKEW, MARKED_KURTOSIS = 0.5, 1

@@ -6,7 +6,7 @@ from ...design.weights import FEW_VALUES
 from ...diagnostics.evidence import Evidence
 from ..case import Case
 
-TOPIC, PRECEDENCE = "data", 12
+TOPIC, PRECEDENCE, FOR_FORECASTS = "data", 12, True
 LARGE_PILE = 0.05  # of the rows; capping them shrinks a slope by about that share
 
 

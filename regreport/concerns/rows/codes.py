@@ -11,7 +11,7 @@ from ..amendments import Amendment
 from ..case import Case
 from ..rule import Proposal, refit, unless_tried
 
-TOPIC, PRECEDENCE = "data", 10
+TOPIC, PRECEDENCE, FOR_FORECASTS = "data", 10, True
 
 
 class DataCodes(Case, status="allowed", is_noteworthy=True):

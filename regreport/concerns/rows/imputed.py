@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from ...answers.estimation import Estimation
 from ...diagnostics.evidence import Evidence
+from ...diagnostics.left_out import compare_left_out
 from ...results.quantity import phrase
-from ...results.verdict import Grade
+from ...results.verdict import Alternative, Grade
 from ..case import Case
 from ..rule import Proposal, weigh
 from .missing import HEAVY_LOSS
@@ -15,6 +17,7 @@ MOSTLY_GAPS = 0.5  # of a figure's variance
 
 class DataImputed(Case, status="allowed", is_noteworthy=True):
     share: float  # of the rows
+    is_heavy: bool
 
 
 def find(evidence: Evidence) -> list[Case]:
@@ -26,7 +29,18 @@ def find(evidence: Evidence) -> list[Case]:
     is_unseen = any(marks.mean() > HEAVY_LOSS for marks in responses)
     about = [one.estimand for one in figures if is_unseen or one.gap_share > MOSTLY_GAPS]
     grade: Grade = "caution" if about else "sound"
-    proposal = Proposal(phrase("on_complete_rows"), "sound", treats_gaps_alike=False)
-    alternatives = [weigh(evidence, proposal, evidence.other.model)] if evidence.other else []
+    alternatives = [_on_complete_rows(evidence, evidence.other)] if evidence.other else []
     share = np.any(list(design.gaps.values()), axis=0).mean()
-    return [DataImputed(share, alternatives=alternatives, blind_spot=grade, subjects=about)]
+    return [
+        DataImputed(share, bool(about), alternatives=alternatives, blind_spot=grade, subjects=about)
+    ]
+
+
+def _on_complete_rows(evidence: Evidence, other: Estimation) -> Alternative:
+    """Where the gaps have nothing to do with the response, the two answers should agree."""
+    left_out = compare_left_out(other.fit.design, {}, {})
+    grade: Grade = "caution" if left_out and left_out.is_reassuring else "sound"
+    widths = [one.width for one in other.model.intervals([f.estimand for f in evidence.figures])]
+    chance = np.nan_to_num(widths) / 2 if grade == "caution" else 0
+    proposal = Proposal(phrase("on_complete_rows"), grade, chance, treats_gaps_alike=False)
+    return weigh(evidence, proposal, other.model)

@@ -26,6 +26,7 @@ MOST_ROWS = 3
 MANY_ROWS, MANY_CELLS = 20_000, 1_000_000  # above either, one refit must do
 DOMINANT = 1.0  # Cook's distance
 DOMINANT_SHIFT = 0.8  # standard errors, for such a row
+AN_OUTLIER = 0.1  # a p-value for the largest residual
 ONE_MORE = 1.2  # a further row is named only if the move is this much larger
 
 
@@ -53,6 +54,8 @@ def find(evidence: Evidence) -> list[Case]:
     chance = errors * (DOMINANT_SHIFT if is_dominant else dependence.large_shift)
     # One row among very many can hide a clear result only if it is far out.
     may_hide = evidence.fit.q.size <= SMALL_DESIGN or cooks > 0.1
+    # Among ordinary rows, leaving out the worst few narrows any interval.
+    may_hide &= is_dominant or not evidence.influence.outlier_p > AN_OUTLIER
     watches: Any = ("estimate", "clear") if may_hide else ("estimate",)
 
     def without(units: Array, rows: Array) -> tuple[Members, Alternative]:

@@ -65,6 +65,8 @@ def _imputed(evidence: Evidence, other: Estimation) -> Alternative:
     noise = np.sqrt(np.abs(before**2 - after**2) + (IMPUTATION_NOISE * before) ** 2)
     shifts = np.array([one.estimate for one in intervals]) - evidence.task.estimates[:, 0]
     grade: Grade = "problem" if (np.abs(shifts) > SURE * noise).any() else "caution"
+    if evidence.left_out and evidence.left_out.is_reassuring:  # then the complete rows are right
+        grade = "sound"
     return compare(
         evidence, Proposal(phrase("with_imputation"), grade, BEYOND_CHANCE * noise), intervals
     )

@@ -4,7 +4,7 @@ from ...diagnostics.evidence import Evidence
 from ...formula.nodes import Node
 from ..case import Case
 
-TOPIC, PRECEDENCE = "collinearity", 95
+TOPIC, PRECEDENCE, FOR_FORECASTS = "collinearity", 95, True
 HIGH = 5  # variance inflation: the customary mark
 
 

@@ -18,7 +18,7 @@ from ...results.quantity import phrase
 from ..amendments import Amendment
 from ..candidates import can_add, touched_by
 from ..case import Case
-from ..rule import Proposal, refit, unless_tried, weigh
+from ..rule import Proposal, refit, weigh
 
 TOPIC, PRECEDENCE = "omitted", 38
 IN_PROPORTION = 0.25  # how far the slope in logs may be from 1
@@ -35,7 +35,10 @@ class OmittedExposure(Case, status="allowed"):
 
 
 class LinearityExposure(Case, topic="linearity", status="allowed", is_noteworthy=True):
-    """A straight line only subtracts the logarithm of the exposure from the count."""
+    """A straight line only subtracts the logarithm of the exposure from the count.
+
+    Even where the figure stays, it is not the rate that was asked for.
+    """
 
     def remedies(self, evidence: Evidence) -> Iterable[Amendment]:
         return [Amendment("family", "poisson")]
@@ -67,7 +70,7 @@ def _as_rates(evidence: Evidence) -> Case:
     poisson = replace(evidence.design, family=family_named("poisson"))
     fitting = partial(evidence.model.refitted, poisson)
     rates = refit(evidence, Proposal(phrase("as_rates"), "problem"), fitting)
-    return LinearityExposure(alternatives=[rates], blind_spot=unless_tried(rates))
+    return LinearityExposure(alternatives=[rates], blind_spot="problem")
 
 
 def _logged(column: str) -> Node:

@@ -25,7 +25,7 @@ from ...effects.model import Model
 from ...effects.steps import usual_spread
 from ...formula.nodes import Node
 from ...model.fit import Fit
-from ...results.estimands import Change, Estimand, Setting
+from ...results.estimands import Change, Estimand, Policy, Setting
 from ...results.quantity import Phrase, phrase
 from ...results.verdict import Grade
 from ..amendments import Amendment
@@ -93,6 +93,8 @@ def find(evidence: Evidence) -> list[Case]:
     sets = fit.completed[:SETS_THAT_AGREE]
     if not (sign := missed_term(fit, form)) or any(map(has_right_shape, sets)):
         return [_without_a_sign(evidence)]
+    if evidence.estimation.policy and not form.best:  # an effect that changes over time looks so
+        return [LinearityFree()]
     if cause := _other_cause(evidence):
         return [LinearityExplained(_named(sign), cause)]
     # Where the rows turn out to be related, the test has assumed too much to be sure.
@@ -234,7 +236,11 @@ def _places(evidence: Evidence, sign: MissingTerm) -> dict[Estimand, list[Settin
     places = {}
     for figure in evidence.figures:
         change = figure.estimand
-        if not isinstance(change, Change) or not names & {*change.variable.node.names}:
+        if (
+            not isinstance(change, Change)
+            or isinstance(change, Policy)
+            or not names & {*change.variable.node.names}
+        ):
             continue
         others = [one for one in involved if one.variable != change.variable]
         if sign.kind == "interaction" and others and not (figure.is_randomised or change.within):

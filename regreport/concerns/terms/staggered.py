@@ -1,70 +1,62 @@
-"""A switch that comes on at different times, in a model with unit and period effects."""
+"""Under staggered starts, the ordinary fit sets late adopters against early ones.
 
-from itertools import product
+That is right only if the effect is the same for both, and steady over time.
+"""
+
+from collections.abc import Iterable
 
 import numpy as np
 
-from ...core.arrays import Array
-from ...diagnostics.columns import factors_of
 from ...diagnostics.evidence import Evidence
+from ...effects.policy import find_rollout
 from ...formula.nodes import Node
-from ...results.estimands import Change
+from ...results.intervals import NO_INTERVAL
+from ...results.quantity import phrase
+from ..amendments import Amendment
 from ..case import Case
+from ..rule import Proposal, compare
 
-TOPIC, PRECEDENCE = "staggered", 52
-MOST_UNITS = 5  # the largest factors, of which one names the units
+TOPIC, PRECEDENCE = "staggered", 32
+BY_CHANCE = 0.6  # of the stated interval's half width, by which the two estimates differ anyway
 
 
-class StaggeredStarts(Case):
+class StaggeredStarts(Case, status="allowed"):
     variable: Node
-    unit: str
     starts: int
+
+    def remedies(self, evidence: Evidence) -> Iterable[Amendment]:
+        return [Amendment("event_study", self.variable.names[0])] if self.alternatives else []
+
+
+class StaggeredStudied(Case, status="allowed"):
+    starts: int
+    unmatched: int
 
 
 def find(evidence: Evidence) -> list[Case]:
-    factors = sorted(factors_of(evidence.fit.design).items(), key=lambda pair: -pair[1].max())
-    for claim in evidence.claims:
-        change = claim.estimand
-        if not (isinstance(change, Change) and change.step.is_fixed) or change.within:
-            continue
-        covariate = claim.about[0]
-        others = [pair for pair in factors if (pair[0],) != tuple(covariate.node.names)]
-        if len(others) < 2 or len(covariate.column.levels) > 2:
-            continue
-        is_high = covariate.column.values == covariate.column.values.max()
-        for (unit, units), (period, periods) in product(others[:MOST_UNITS], others):
-            if unit == period:
-                continue
-            for is_on in (is_high, ~is_high):
-                if (starts := _starts(is_on, units, _in_order(periods, is_on))) > 1:
-                    about = [claim.estimand]
-                    return [
-                        StaggeredStarts(
-                            covariate.node, unit, starts, blind_spot="caution", subjects=about
-                        )
-                    ]
-    return []
-
-
-def _in_order(periods: Array, is_on: Array) -> Array:
-    """Labels such as wave10 sort badly. Where none is missing, the share that is on can tell."""
-    sizes = np.bincount(periods)
-    shares = np.bincount(periods, is_on) / sizes
-    return periods if np.ptp(sizes) else np.argsort(np.argsort(shares, kind="stable"))[periods]
-
-
-def _starts(is_on: Array, units: Array, periods: Array) -> int:
-    """In how many periods it comes on; 0 unless it then stays on in nearly all units."""
-    first_on, last_off = np.full(units.max() + 1, periods.max() + 1), np.full(units.max() + 1, -1)
-    np.minimum.at(first_on, units[is_on], periods[is_on])
-    np.maximum.at(last_off, units[~is_on], periods[~is_on])
-    switches = (first_on <= periods.max()) & (last_off >= 0)
-    stays = switches & (first_on > last_off)
-    if stays.sum() < 0.9 * switches.sum():
-        return 0
-    # A gap in a unit's rows hides when it started, so count the fewest starts that fit all units.
-    starts = [-1]
-    for on, off in sorted(set(zip(first_on[stays], last_off[stays], strict=True))):
-        if off >= starts[-1]:
-            starts.append(on)
-    return len(starts) - 1
+    policy, design = evidence.estimation.policy, evidence.design
+    found = (0, policy.rollout) if policy else find_rollout(design, evidence.unused)
+    if not found or (starts := len(found[1].beginnings)) < 2:
+        return []
+    node, study = found[1].switch.conditions[0].variable.node, policy and policy.study
+    if study and study.policy.by_event_study:
+        return [StaggeredStudied(starts, study.unmatched)]
+    about = [
+        f.estimand
+        for f in evidence.figures
+        if any({*node.names} & {*c.node.names} for c in f.about)
+    ]
+    if not study or design.earlier_responses or design.gaps:
+        return (
+            [StaggeredStarts(node, starts, blind_spot="caution", subjects=about)] if about else []
+        )
+    intervals = [
+        study.average.effect if f.estimand == study.policy else NO_INTERVAL
+        for f in evidence.figures
+    ]
+    widths = np.array([one.width for one in intervals])
+    chance = (
+        np.sqrt(np.abs(widths**2 - evidence.widths**2) + (BY_CHANCE * evidence.widths) ** 2) / 2
+    )
+    proposal = Proposal(phrase("by_event_study"), "problem", np.nan_to_num(chance))
+    return [StaggeredStarts(node, starts, alternatives=[compare(evidence, proposal, intervals)])]

@@ -88,7 +88,7 @@ class Timeline:
         time = role_column(data, "time", name)
         unit = series_column(roles)
         series = role_column(data, "panel", unit).values if unit else 0 * time.values
-        line = cls(series, *_periods(name, time))
+        line = cls(series, *periods_of(name, time))
         if (twice := line._cells(0).duplicated() & line._is_placed).any():
             where = f"within one {quoted(unit)}" if unit else "and no --panel is given"
             raise InputError(
@@ -115,7 +115,7 @@ class Timeline:
         return column.with_values(earlier) if name.is_lag else Column("number", values - earlier)
 
 
-def _periods(name: str, time: Column) -> tuple[Array, tuple[str, float]]:
+def periods_of(name: str, time: Column) -> tuple[Array, tuple[str, float]]:
     """A period is the shortest step between times."""
     of_row, times = pd.factorize(time.values, sort=True)
     if len(times) < 2:

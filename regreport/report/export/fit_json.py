@@ -75,6 +75,17 @@ def fit_json(v: FitView) -> dict[str, Any]:
             "helpers": list(imputation.helpers),
             "complete_rows": _coefficients(results, imputation.complete_rows),
         }
+    if study := results.event_study:
+        found["event_study"] = {
+            "average": study.average.in_units.ends,
+            "periods": [
+                {"since": one.since, **one.in_units.ends, "units": one.units}
+                for one in study.periods
+            ],
+            "earlier_p_value": study.earlier.p_value if study.earlier else None,
+        }
+    if ahead := results.forecast:
+        found["forecast"] = {"error": list(ahead.errors), "naive_error": list(ahead.naive_errors)}
     if results.predictions:
         found["predictions"] = list(_predictions(results, results.predictions))
         model["cv_rmse"] = results.predictions.error

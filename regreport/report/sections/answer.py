@@ -2,13 +2,17 @@
 
 from dataclasses import replace
 
-from ..document import Block, Bullets, Callout, Paragraph, Text, plain
+import numpy as np
+
+from ...results.periods import Forecast
+from ..document import Block, Bullets, Callout, Paragraph, Row, Table, Text, plain
 from ..export.repeat import remedy_command
 from ..text.view import FitView
 from .headline_chart import headline_chart
 from .verdict import verdict_box
 
 LEAST_ROOM = 0.7  # inches, by a count that errs by about as much on the safe side
+MOST_PERIODS, TABLE_HEIGHT = 6, 1.35  # inches
 LONGEST_COMMAND = 200  # on page one; the trust card gives any command in full
 
 
@@ -18,10 +22,26 @@ def answer_section(v: FitView) -> list[Block]:
     if 0 < len(command := remedy_command(v.results)) <= LONGEST_COMMAND:
         *advice, closing = verdict.paragraphs
         verdict = replace(verdict, paragraphs=[*advice, v.say("command", text=command), closing])
-    room = _room_for_chart(v, statements, scope, verdict)
+    tables = [_periods_table(v, v.results.forecast)] if v.results.forecast else []
+    room = _room_for_chart(v, statements, scope, verdict) - TABLE_HEIGHT * len(tables)
     blocks: list[Block] = [*filter(None, [headline_chart(v, room)]), verdict]
     # The verdict must be on page one, even if the chart cannot be.
-    return [statements, scope, *(blocks if room > LEAST_ROOM else blocks[::-1])]
+    return [statements, *tables, scope, *(blocks if room > LEAST_ROOM else blocks[::-1])]
+
+
+def _periods_table(v: FitView, forecast: Forecast) -> Table:
+    """The periods run across, and of many only some are shown."""
+    ahead, found = forecast.ahead, forecast.predictions
+    rows = np.unique(
+        np.linspace(0, len(ahead.values) - 1, MOST_PERIODS).round().astype(int)
+    ).tolist()
+    cases = [found.worded(row)[1] for row in rows]
+    lines = [
+        Row([v.say(f"forecast_{end}"), *(v.shown(one.ends[end], one) for one in cases)])
+        for end in ("estimate", "lower", "upper")
+    ]
+    header = [v.roles["time"], *map(forecast.when, rows)]
+    return Table(v.say("periods_caption"), header, lines, "l" + "r" * len(rows))
 
 
 def statement_bullets(v: FitView) -> Bullets:

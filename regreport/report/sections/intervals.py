@@ -123,7 +123,8 @@ def _panels(v: FitView, claim: Quantity, methods: list[str]) -> list[Panel]:
             )
         )
     height, name = ranges.height_for(len(lines), 0.17), v.stated(claim).name
-    axis = {Change: v.say("change_axis"), Combination: name}.get(type(claim.estimand), v.modelled)
+    axis = name if isinstance(claim.estimand, Combination) else v.modelled
+    axis = v.say("change_axis") if isinstance(claim.estimand, Change) else axis
     draw = partial(
         ranges.comparison,
         lines=lines,

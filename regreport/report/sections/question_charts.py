@@ -7,9 +7,10 @@ import numpy as np
 from markupsafe import Markup
 
 from ...core.arrays import evenly_spread
+from ...results.periods import EventStudy, Forecast
 from ...results.quantity import phrase
 from ...results.questions import AcrossModels, Compared, Contrasted, Importance, Predictions
-from ..charts import ranges
+from ..charts import periods, ranges
 from ..charts.ranges import line_of
 from ..document import Figure, Panel
 from ..text.stated import setting_name
@@ -29,8 +30,30 @@ def question_chart(v: FitView, question: object, height: float = ROOMY) -> Figur
         Predictions: _predictions,
         Importance: _importance,
         AcrossModels: _models,
+        EventStudy: _event_study,
+        Forecast: _forecast,
     }
     return charts[type(question)](v, question, height)
+
+
+def _event_study(v: FitView, study: EventStudy, height: float) -> Figure:
+    found = [*(study.earlier.gaps if study.earlier else ()), *study.periods]
+    effects = [(one.since, study.policy.worded_interval(one.effect)) for one in found]
+    start = study.starts[0] if study.policy.switch.period and not study.starts[1:] else ""
+    draw = partial(
+        periods.by_time_since,
+        effects=effects,
+        x=v.say("since_axis", start=start),
+        y=v.say("change_axis"),
+    )
+    caption = v.say("event_study_caption", has_earlier=bool(study.earlier))
+    return Figure(caption, [Panel(draw, caption, 1, min(height, ROOMY))])
+
+
+def _forecast(v: FitView, forecast: Forecast, height: float) -> Figure:
+    draw = partial(periods.history_and_fan, forecast=forecast, x=v.roles["time"], y=v.response_axis)
+    caption = v.say("forecast_caption")
+    return Figure(caption, [Panel(draw, caption, 1, min(height, ROOMY))])
 
 
 def _panel(v: FitView, draw: partial[None], width: float, most: float, lines: int = 0) -> Panel:

@@ -5,12 +5,14 @@ from functools import partial
 import numpy as np
 
 from ...formula.nodes import Node
+from ...results.periods import EventStudy
 from ...results.quantity import Quantity
 from ...results.questions import Compared, Importance, Predictions
 from ..document import Block, Cell, Heading, Row, Table, Text
 from ..text import digits
 from ..text.stated import setting_name
 from ..text.view import FitView
+from .data import cut_short
 from .question_charts import question_chart
 
 MOST_SCENARIOS = 100
@@ -26,10 +28,21 @@ def question_blocks(v: FitView) -> list[Block]:
     blocks += [_contrasts(v)] if results.contrasts else []
     blocks += [_importance(v, results.importance)] if results.importance else []
     blocks += [question_chart(v, question) for question in results.charted_questions[1:]]
+    blocks += [_event_study(v, results.event_study)] if results.event_study else []
     if results.predictions:
         heading = Heading(v.words.label("heading.predictions"))
         blocks += [heading, _predictions(v, results.predictions)]
     return blocks
+
+
+def _event_study(v: FitView, study: EventStudy) -> Table:
+    rows = []
+    for one in study.periods:
+        stated = v.change(Quantity(study.policy, one.effect))
+        cells = [stated.value(stated.estimate), stated.span(one.effect)]
+        rows.append(Row([digits.count(one.since), digits.count(one.units), *cells]))
+    header = [*v.labels("since", "treated_units", "effect"), v.say("interval_head")]
+    return Table(v.say("since_caption"), header, cut_short(v.words, rows, MOST_SCENARIOS), "lrrr")
 
 
 def means_table(v: FitView, node: Node) -> Table:

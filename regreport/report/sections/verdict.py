@@ -26,7 +26,7 @@ def verdict_box(v: FitView) -> Callout:
     texts = [v.on_concern(concern) for concern in told]
     if told:
         texts[-1] = v.tell([texts[-1], *_standing(v, verdict, len(verdict.raised) - len(told))])
-    else:
+    elif not results.forecast:
         texts.append(v.tell(_stayed(v, verdict)))
     notes = [v.on_concern(c) for c in verdict.concerns if c.is_noteworthy and not c.is_raised]
     notes += [v.words.finding(one) for one in results.findings if one.priority == "page_one"]
@@ -34,7 +34,9 @@ def verdict_box(v: FitView) -> Callout:
     if results.remedy:
         texts.append(remedy_text(v, results.remedy))
     # The audit takes the model and the declared structure for true, so it cannot vouch for them.
-    is_vouched = all(concern.topic in ("influence", "collinearity") for concern in verdict.raised)
+    is_vouched = not results.forecast and all(
+        concern.topic in ("influence", "collinearity") for concern in verdict.raised
+    )
     closing = v.tell([_basis(v), _audit_sentence(v) if is_vouched else Markup()])
     return Callout(verdict.grade, title, [*texts, closing])
 
@@ -103,7 +105,7 @@ def _basis(v: FitView) -> Markup:
         more = phrase("with_events", events=results.checks.discrimination.events)
     elif np.isfinite(summary.within_r_squared):
         more = phrase("explained_within", share=summary.within_r_squared)
-    elif explains and v.variables:
+    elif explains and v.variables and not results.forecast:
         more = phrase("explained_share", share=summary.r_squared)
     return v.say("basis", trials=results.rows.total_weight, more=more)
 

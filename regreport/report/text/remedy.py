@@ -54,6 +54,7 @@ def remedy_text(v: FitView, remedy: Remedy) -> Markup:
         instead=list(map(term_name, instead)),
         intercept=formula.intercept and not v.results.formula.intercept,
         impute=after.impute and not before.impute,
+        event_study=after.event_study != before.event_study,
         codes=after.missing[len(before.missing) :],
         offsets=[str(one) for one in formula.offsets if one not in v.results.formula.offsets],
         outcome=phrase(
@@ -63,6 +64,6 @@ def remedy_text(v: FitView, remedy: Remedy) -> Markup:
             topic=remedy.concern.topic if is_one_of_several else "",
             remaining=remaining[0].topic if remaining else "",
         ),
-        answer=FitView(run, v.words).tell(lead.phrases),
+        answer=FitView(run, v.words).tell(lead.phrases[:1] if run.event_study else lead.phrases),
         **facts,
     )

@@ -19,7 +19,9 @@ from ...inference.coverage.audit import planned_runs, run_audit
 from ...model.families.base import family_named
 from ...model.fit import Fit
 from ...model.spread import fit_spread
+from ...periods.forecast import forecast
 from ...results.estimands import Change
+from ...results.periods import Forecast
 from ...results.questions import Fragility, Importance, Predictions
 from ...results.verdict import Grade, Verdict
 from .estimating import estimate
@@ -37,6 +39,7 @@ class Analysis:
     beside: Mapping[str, "Analysis"] = field(default_factory=dict)
     least_squares: "Analysis | None" = None  # beside a robust fit
     completion: Completion | None = None
+    forecast: Forecast | None = None
     # A perfect fit has none of these: its residuals are rounding noise.
     fragility: Sequence[Fragility] = ()
     evidence: Evidence | None = None
@@ -59,7 +62,7 @@ def analyse(job: Job) -> Analysis:
     analysis = audited(examine(job, in_full=True))
     model, task = analysis.estimation.model, analysis.estimation.task
     estimates, claims = analysis.estimation.estimates, analysis.answer.claims
-    overall = [c for c in claims if isinstance(c.estimand, Change) and not c.estimand.within]
+    overall = [c for c in claims if type(c.estimand) is Change and not c.estimand.within]
     return replace(
         analysis,
         beside={name: _beside(name, other, analysis) for name, other in job.beside.items()},
@@ -96,13 +99,19 @@ def examine(job: Job, in_full: bool = False) -> Analysis:
     fit, answer, spread, predictions = estimation.fit, choose_statements(estimation), None, None
     if fit.family.has_dispersion and not fit.is_perfect:
         spread = fit_spread(fit, fit.geometry.dependence.rows_per_independent_row(fit.residuals))
-    if job.scenarios:
+    ahead = None
+    if job.scenarios and job.scenarios.horizons is not None:
+        ahead = forecast(fit, estimation.model.scale, job.scenarios, job.options)
+    elif job.scenarios:
         predictions = predict(fit, estimation.task, spread, estimation.model.scale, job.scenarios)
+    analysis = Analysis(
+        estimation, answer, ahead.predictions if ahead else predictions, forecast=ahead
+    )
     if fit.is_perfect:
-        return Analysis(estimation, answer, predictions)
+        return analysis
     found = (job.unused, job.unused_left_out, spread, predictions, in_full)
-    evidence = Evidence(estimation, answer, *found, other=_other(job))
-    return Analysis(estimation, answer, predictions, evidence=evidence, verdict=judge(evidence))
+    evidence = Evidence(estimation, answer, *found, other=_other(job), forecast=ahead)
+    return replace(analysis, evidence=evidence, verdict=judge(evidence))
 
 
 def _other(job: Job) -> Estimation | None:
@@ -115,7 +124,8 @@ def _other(job: Job) -> Estimation | None:
 def audited(analysis: Analysis) -> Analysis:
     """The same with the coverage audit, if it is wanted, and the verdict in its light."""
     estimation, evidence, verdict = analysis.estimation, analysis.evidence, analysis.verdict
-    if not (evidence and verdict and analysis.options.audit and analysis.options.resamples):
+    options = analysis.options
+    if not (evidence and verdict and options.audit and options.resamples) or options.event_study:
         return analysis
     fit, task = estimation.fit, estimation.task
     if fit.completed or not planned_runs(fit):

@@ -31,7 +31,9 @@ def exhibits_of(analysis: Analysis, results: Results, group: str) -> Exhibits:
     estimation, evidence, design = analysis.estimation, analysis.evidence, analysis.fit.design
     covariates, shows = estimation.model.covariates, results.options.shows
     worth = _worth_a_chart(estimation, covariates)
-    headline = [] if results.charted_questions else _on_page_one(analysis)
+    headline = (
+        [] if results.charted_questions or analysis.estimation.policy else _on_page_one(analysis)
+    )
     is_whole_model = len(headline) == len(worth) == 1
     waiting = [one for one in worth if all(one is not drawn for drawn in headline)]
     ranked = list(dict.fromkeys(one.change.variable for one in results.effects_by_rank))
@@ -92,7 +94,7 @@ def _with_means(estimation: Estimation, results: Results) -> Iterator[Covariate]
 
 
 def _draws(analysis: Analysis) -> dict[Estimand, Array]:
-    if not (draws := analysis.estimation.task.shared.get("pairs")):
+    if not (draws := analysis.estimation.task.shared.get("pairs")) or analysis.options.event_study:
         return {}
     return {
         claim.estimand: claim.estimand.worded(at.estimate + at.scale * draws.moves[at.index, 0])

@@ -8,6 +8,7 @@ import numpy as np
 from ...answers.choice import Answer
 from ...answers.contrast import sides_of, slopes_of
 from ...answers.estimation import Estimation
+from ...answers.forecast import forecast_statements
 from ...answers.importance import ImportanceStatement
 from ...answers.models import Beside, EffectAcrossModels
 from ...answers.page import in_order, scope_of
@@ -42,6 +43,11 @@ def results_of(analysis: Analysis) -> Results:
         name: Beside(one.estimation.model, one.grade) for name, one in analysis.beside.items()
     }
     statements = list(in_order(estimation, answer, leads, models))
+    scope = scope_of(estimation, answer)
+    if ahead := analysis.forecast:
+        asked = [one for one in answer.statements if one.is_asked]
+        statements = [*forecast_statements(ahead), *asked]
+        scope = [phrase("scope_forecast", given=ahead.given)]
     stated = {claim.estimand for claim in answer.claims}
     aside = fit.set_aside
     return Results(
@@ -69,7 +75,7 @@ def results_of(analysis: Analysis) -> Results:
         ],
         findings=estimation.findings,
         statements=[statement.said(estimation) for statement in statements],
-        scope=scope_of(estimation, answer),
+        scope=scope,
         is_picked=bool(answer.unstated),
         comparisons=[_compared(one, estimation) for one in questions.comparisons],
         contrasts=[_contrasted(one, estimation, stated) for one in questions.contrasts],
@@ -82,6 +88,8 @@ def results_of(analysis: Analysis) -> Results:
         ),
         least_squares=results_of(analysis.least_squares) if analysis.least_squares else None,
         imputation=_imputation(analysis, analysis.completion) if analysis.completion else None,
+        event_study=estimation.policy.study if estimation.policy else None,
+        forecast=ahead,
         tests=estimation.terms,
         fragility=analysis.fragility,
         checks=checks_of(analysis.evidence) if analysis.evidence else None,

@@ -83,7 +83,7 @@ def _prepared(specs: list[ModelSpec], data: Dataset, options: Options) -> Job:
     if options.importance:
         importance.refuse_unsuited(main.design)
     if options.predict is not None:
-        scenarios = read_new_rows(main.design, options.predict, options, "predict")
+        scenarios = read_new_rows(main.design, options.predict, options, "predict", data)
         refuse_too_many(scenarios)
     return replace(main, scenarios=scenarios, beside=dict(zip(options.beside, others, strict=True)))
 

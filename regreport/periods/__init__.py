@@ -1,0 +1,1 @@
+"""Questions about time: what a change that came at a known time did, and what comes next."""
