@@ -1,4 +1,4 @@
-"""How often a policy's interval and a forecast's range hold the truth, and how long a study takes."""
+"""How often event studies and forecasts hold the truth, and how long a study takes."""
 
 import sys
 import tempfile

@@ -46,7 +46,9 @@ def test_links_lead_somewhere():
             target = (path.parent / (name or path.name)).resolve()
             assert target.exists(), name
             headings = re.findall(r"^#+ (.*)", PAGES.get(target, ""), re.MULTILINE)
-            assert not anchor or anchor in [h.lower().replace(" ", "-") for h in headings]
+            assert not anchor or anchor in [
+                re.sub("[?,]", "", h.lower()).replace(" ", "-") for h in headings
+            ]
 
 
 def test_reference_names_every_option():

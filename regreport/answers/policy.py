@@ -47,7 +47,7 @@ class PolicyStatement(Tested):
             }
             facts |= estimation.model.interval(change.in_units).ends
         main = phrase("policy_sentence", s=quantity, when=self._when())
-        phrases = [main, *self.remarks, phrase("policy_assumption"), self._on_earlier(quantity)]
+        phrases = [main, phrase("policy_assumption"), self._on_earlier(quantity)]
         return self._said("effect", phrases, [quantity], **facts)
 
     def _when(self) -> Phrase:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..core.arrays import Array, is_constant_within
 from ..core.column import Column
+from ..core.level_order import by_number
 from ..design.design import Design
 from ..formula.naming import column_of
 from ..formula.nodes import Node
@@ -38,7 +39,9 @@ class Rollout:
         columns = {**more, **role_columns(design), **design.columns}
         marks = [_holds(design, condition) for condition in switch.conditions]
         units = columns[switch.unit].values if switch.unit else marks[0]
-        time = columns[switch.period] if switch.period else Column("number", 1.0 * marks[1])
+        time = (
+            in_order(columns[switch.period]) if switch.period else Column("number", 1.0 * marks[1])
+        )
         periods, distinct = pd.factorize(time.values, sort=True)
         labels = list(map(time.show, distinct))
         return cls(switch, treated_rows(design, switch), pd.factorize(units)[0], periods, labels)
@@ -76,6 +79,15 @@ class Rollout:
         return bool(self.beginnings and (self.periods[~self.is_on] >= self.beginnings[0]).any())
 
 
+def in_order(time: Column) -> Column:
+    """A reference level comes first, and "after" before "before", wherever they belong in time."""
+    if not time.is_categorical:
+        return time
+    order = np.argsort(time.numbers) if time.numbers else by_number(time.levels)
+    levels = sorted((time.levels[at] for at in order), key=lambda one: bool(_AFTER.fullmatch(one)))
+    return time.with_levels(tuple(levels))
+
+
 def role_columns(design: Design) -> dict[str, Column]:
     rows = design.rows
     given = {"cluster": rows.clusters, "panel": rows.panel, "time": rows.time}
@@ -89,13 +101,13 @@ def _holds(design: Design, condition: Setting) -> Array:
 def treated_rows(design: Design, switch: Switch) -> Array:
     marks = [_holds(design, condition) for condition in switch.conditions]
     if switch.first is not None:
-        marks.append(design.columns[switch.period].values >= switch.first)
+        marks.append(in_order(design.columns[switch.period]).values >= switch.first)
     return np.asarray(np.all(marks, axis=0))
 
 
 def rollouts(design: Design, times: Mapping[str, Column]) -> Iterator[tuple[int, Rollout]]:
     """The terms that a treatment may be, each with its rollout. It need not stay on."""
-    times = {name: time for name, time in times.items() if not time.missing.any()}
+    times = {name: in_order(time) for name, time in times.items() if not time.missing.any()}
     terms = design.formula.terms
     if not (
         times
@@ -201,7 +213,7 @@ class _Search:
                     yield Switch((groups[0], on), unit, period)
             if name in self.times and len(when.levels) > 2:
                 # The periods after the reference are the treated ones.
-                time = self.design.columns[name].values
+                time = self.times[name].values
                 reference = self.design.references.get(name, when.present_levels()[0])
                 later = time[time > time[when.values == when.levels.index(reference)][0]]
                 yield from (

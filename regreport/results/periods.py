@@ -55,7 +55,11 @@ class Forecast:
     season: int  # the naive forecast repeats the value of so many periods before; 0 for no change
 
     def when(self, row: int) -> str:
-        """A forecast's period. Months and quarters go by their month."""
-        times = np.r_[self.time.values[-3:], self.ahead.values]
-        is_monthly = self.time.kind == "date" and np.diff(np.unique(times)).min() >= 28
-        return self.ahead.show(self.ahead.values[row])[: 7 if is_monthly else None]
+        """A forecast's period, named as a year, a quarter or a month where it is one."""
+        text = self.ahead.show(self.ahead.values[row])
+        days = np.diff(self.time.values).min() if self.time.kind == "date" else 0
+        if days >= 365:
+            return text[:4]
+        if 89 <= days <= 92:
+            return f"{text[:4]} Q{(int(text[5:7]) + 2) // 3}"
+        return text[:7] if 28 <= days <= 31 else text

@@ -164,6 +164,9 @@ def verdict_cases():
     yield line[:30].assign(z=line.z.mask(noise > 0.5)), "y ~ x + z", {}
     yield line.assign(arm=arm, y=line.y.mask(arm * noise > 1)), "y ~ arm", {"randomised": "arm"}
     yield line[:9], "y ~ x", {}
+    firm = np.arange(600) % 30
+    yield line.assign(firm=firm, y=firm * line.x + noise), "y ~ I(x > 5) | firm", {}
+    yield SAMPLES / "grunfeld.csv", "invest ~ value + capital", {}
     yield SAMPLES / "staff.csv", "engagement ~ workload + site", {"impute": True}
     yield line.assign(team=pd.Series(wave).mask(noise > -0.7)), "y ~ x", {}
     yield line.assign(age=line.x + noise, y=2 * noise + line.x + line.z), "y ~ x", {}

@@ -201,9 +201,11 @@ def _with(model: Model, sign: MissingTerm, form: Form) -> tuple[Model, MissingTe
     if sign.kind == "bend":
         if design.formula.offsets and not {*design.formula.offsets} & {*design.formula.variables}:
             return model.with_term(design.formula.offsets[:1], {}), replace(sign, kind="offset")
-        if not form.best:
+        terms = (design.formula.terms[at] for at in np.argsort(-model.fit.term_strengths))
+        strongest = tuple(term[0] for term in terms if len(term) == 1)[:2]
+        if not form.best and len(strongest) < 2:
             raise InputError("No term has that shape.")
-        sign = form.best
+        sign = form.best or replace(sign, kind="interaction", variables=strongest)
     first = sign.variables[0]
     if sign.kind == "interaction":
         return model.with_term(sign.variables, {}), sign

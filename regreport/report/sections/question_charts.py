@@ -20,6 +20,7 @@ MOST_LINES = 15
 MOST_CONTRASTS = 3
 MOST_SCENARIOS = 12
 MOST_SPREAD = 7  # of many scenarios
+FEWEST_UNITS = 4
 ROOMY = 3.4  # inches, on a later page
 
 
@@ -37,7 +38,10 @@ def question_chart(v: FitView, question: object, height: float = ROOMY) -> Figur
 
 
 def _event_study(v: FitView, study: EventStudy, height: float) -> Figure:
-    found = [*(study.earlier.gaps if study.earlier else ()), *study.periods]
+    # The intervals of a few stragglers would dwarf the rest. A later table has them.
+    fewest = min(FEWEST_UNITS, study.periods[0].units)
+    later = [one for one in study.periods if one.units >= fewest]
+    found = [*(study.earlier.gaps if study.earlier else ()), *later]
     effects = [(one.since, study.policy.worded_interval(one.effect)) for one in found]
     start = study.starts[0] if study.policy.switch.period and not study.starts[1:] else ""
     draw = partial(
@@ -46,7 +50,9 @@ def _event_study(v: FitView, study: EventStudy, height: float) -> Figure:
         x=v.say("since_axis", start=start),
         y=v.say("change_axis"),
     )
-    caption = v.say("event_study_caption", has_earlier=bool(study.earlier))
+    caption = v.say(
+        "event_study_caption", has_earlier=bool(study.earlier), is_cut=later != study.periods
+    )
     return Figure(caption, [Panel(draw, caption, 1, min(height, ROOMY))])
 
 
