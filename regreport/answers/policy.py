@@ -56,7 +56,7 @@ class PolicyStatement(Tested):
         who = phrase("policy_condition", variable=first.variable.node, value=first)
         if not others and rollout.switch.first is None:
             return phrase("policy_once", who=who)
-        if rollout.switch.period:
+        if rollout.switch.period and (rollout.labels[2:] or not others):
             return phrase("policy_from", who=who, start=rollout.labels[starts[0]])
         after = phrase("policy_condition", variable=others[0].variable.node, value=others[0])
         return phrase("policy_both", who=who, after=after)

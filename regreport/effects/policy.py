@@ -36,8 +36,8 @@ def find_rollout(design: Design, unused: Mapping[str, Column]) -> tuple[int, Rol
     return next(((term, one) for term, one in found if one.stays_on and one.has_comparison), None)
 
 
-def asked_rollout(design: Design, typed: str) -> tuple[int, Rollout]:
-    """That of --event-study. Its units and periods must be the model's own."""
+def asked_rollout(design: Design, typed: str, unused: Mapping[str, Column]) -> tuple[int, Rollout]:
+    """That of --event-study."""
     if not (design.family.is_least_squares or design.family.is_multiplicative):
         raise InputError("--event-study is for the linear and Poisson families.")
     if design.gaps or design.rows.second_clusters or design.earlier_responses:
@@ -48,7 +48,7 @@ def asked_rollout(design: Design, typed: str) -> tuple[int, Rollout]:
     terms, wanted = design.formula.terms, {name_key(part) for part in typed.split(":")}
     found = [
         (term, one)
-        for term, one in rollouts(design, times_of(design, {}))
+        for term, one in rollouts(design, times_of(design, unused), is_asked=True)
         if wanted <= {name_key(name) for v in terms[term] for name in (str(v), *v.names)}
     ]
     if usable := [pair for pair in found if pair[1].stays_on and pair[1].has_comparison]:
@@ -62,13 +62,16 @@ def asked_rollout(design: Design, typed: str) -> tuple[int, Rollout]:
     raise InputError(
         f"--event-study needs {quoted(typed)} to be a two-valued term with no lag or interaction, "
         "which comes on in some units while others are untreated, beside baselines for units and "
-        "periods: y ~ law | firm + year."
+        "periods: y ~ law | firm + year. The periods must be numbers, dates or months."
     )
 
 
-def clustered_by_unit(design: Design, typed: str) -> Design:
-    """An event study's rows are related within its units, unless other clusters are given."""
-    unit = asked_rollout(design, typed)[1].switch.unit
+def for_event_study(design: Design, typed: str, unused: Mapping[str, Column]) -> Design:
+    """The design with the periods, and clustered by the unit unless other clusters are given."""
+    switch = asked_rollout(design, typed, unused)[1].switch
+    if switch.period in unused:  # every refit needs them
+        design = replace(design, columns={**design.columns, switch.period: unused[switch.period]})
+    unit = switch.unit
     if design.rows.clusters or not unit:
         return design
     clusters = checked_clusters(unit, {**role_columns(design), **design.columns}[unit].as_factor())
@@ -88,7 +91,7 @@ def policy_effect(
     is_suited = design.family.is_least_squares or design.family.is_multiplicative
     if not typed and (not is_suited or options.compare or options.contrast):
         return None
-    found = asked_rollout(design, typed) if typed else find_rollout(design, unused)
+    found = asked_rollout(design, typed, unused) if typed else find_rollout(design, unused)
     if not found or model.fit.is_perfect:
         return None
     term, rollout = found

@@ -3,12 +3,13 @@
 Its intervals come from series that are simulated from that model, each refitted and forecast alike.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from regreport.periods.history import History, history_and_future
+
 from ..core.arrays import Array, evenly_spread
-from ..core.errors import InputError
 from ..core.options import Options
 from ..core.streams import stream
 from ..design.new_rows import NewRows
@@ -25,43 +26,14 @@ MOST_ORIGINS, LONGEST_BACKTEST = 40, 12  # horizons
 FEWEST_TO_FIT = 10  # periods beyond the coefficients
 
 
-@dataclass(frozen=True)
-class _History:
-    x: Array  # the columns that are known in advance
-    offset: Array
-    y: Array
-    earlier: Array  # the responses at the lags
-    lags: Array
-
-    def take(self, rows: slice) -> "_History":
-        return _History(
-            self.x[rows], self.offset[rows], self.y[rows], self.earlier[rows], self.lags
-        )
-
-    def fitted(self, order: int) -> Fitted:
-        fit = Fitted.of(self.x, (self.y - self.offset)[None], self.earlier[None], self.lags, order)
-        return replace(fit, carry=steady(fit.carry))
-
-
 def forecast(fit: Fit, scale: Scale, future: NewRows, options: Options) -> Forecast:
     design, horizons = fit.design, future.horizons
     assert design.rows.time and horizons is not None
-    lags = _feedback(fit)
-    known = [at for at in fit.basis.kept if at not in lags]
-    # An orthonormal basis keeps a trend in years and its square apart.
-    turn = np.linalg.inv(np.linalg.qr(design.x[:, known])[1])
-    offset, x = design.offset + 0 * design.y, future.x[:, known] @ turn
-    history = _History(
-        design.x[:, known] @ turn,
-        offset,
-        design.y,
-        design.x[:, list(lags)],
-        np.array([*lags.values()], int),
-    )
+    history, x = history_and_future(fit, future)
     seasons = _seasons(future.step)
     order = _order(history, max(seasons, default=0))
     model, ahead = history.fitted(order), (x, future.offset, horizons)
-    (centre,) = model.ahead(design.y[None], *ahead, np.zeros((1, horizons.max())))
+    (centre,) = model.ahead(history.known[None], *ahead, np.zeros((1, horizons.max())))
     of_mean, of_case = _studentized(history.take(slice(-LONGEST, None)), order, ahead, options.seed)
     (spread,), tails = model.spread(horizons), [(1 - options.level) / 2, (1 + options.level) / 2]
     means = np.vstack([centre, centre + spread * np.quantile(of_mean, tails, axis=0)])
@@ -81,35 +53,10 @@ def forecast(fit: Fit, scale: Scale, future: NewRows, options: Options) -> Forec
     predictions = Predictions(
         columns, mean, lower, upper, low, high, outside, future.ids, error, False
     )
+    past = (design.rows.time, back(design.y))
     return Forecast(
-        predictions, design.rows.time, back(design.y), columns[name], given, errors, naive, season
+        predictions, *past, columns[name], int(horizons.max()), given, errors, naive, season
     )
-
-
-def _feedback(fit: Fit) -> dict[int, int]:
-    """The columns that hold an earlier response, each with its lag."""
-    design, found = fit.design, {}
-    responses = {*design.formula.response.sources}
-    for at in fit.basis.kept:
-        term = design.formula.terms[index] if (index := design.coefficients[at].term) >= 0 else ()
-        names = [
-            n
-            for v in term
-            for n in v.names
-            if isinstance(n, Shifted) and responses & {*n.source.sources}
-        ]
-        if not names:
-            continue
-        lag = names[0].periods
-        # A row after a gap in the series holds a value that is not among the rows.
-        is_same = np.isclose(design.x[lag:, at], design.y[:-lag], rtol=1e-9, atol=0)
-        if not (len(is_same) and is_same.mean() > 0.7 and is_same[-1]):
-            raise InputError(
-                f"A forecast can feed only on plain lags of {design.formula.response}, with no gap "
-                f"in the last periods, and {design.coefficients[at].name} is not one."
-            )
-        found[int(at)] = lag
-    return found
 
 
 def _is_outside(fit: Fit, future: NewRows, name: str) -> Array:
@@ -130,7 +77,7 @@ def _seasons(step: tuple[str, float]) -> list[int]:
     return [5] if unit == "weekdays" else [52] if size == 7 else [24] if size < 0.05 else [4, 7, 12]
 
 
-def _order(history: _History, season: int) -> int:
+def _order(history: History, season: int) -> int:
     """By BIC. One earlier error is always kept, as a weak carry is often missed."""
     most = max(min(max(HIGHEST_ORDER, min(season + 1, 25)), len(history.y) // PERIODS_PER_ORDER), 1)
     count = len(history.y) - most
@@ -141,7 +88,7 @@ def _order(history: _History, season: int) -> int:
 
 
 def _studentized(
-    history: _History, order: int, ahead: tuple[Array, Array, Array], seed: int
+    history: History, order: int, ahead: tuple[Array, Array, Array], seed: int
 ) -> tuple[Array, Array]:
     """The simulated forecasts' errors for the mean and for a case, over their own spreads."""
     rng, model, (count, horizons) = (
@@ -149,7 +96,8 @@ def _studentized(
         history.fitted(order),
         (len(history.y), ahead[2]),
     )
-    pool, longest = model.shocks[0] - model.shocks.mean(), history.lags.max(initial=0)
+    pool = model.shocks[0, history.is_seen[order:]]
+    pool, longest = pool - pool.mean(), history.lags.max(initial=0)
     start = np.full((SERIES, longest), history.y[0])
     start[:, longest - history.lags] = history.earlier[0]
 
@@ -177,10 +125,10 @@ def _studentized(
 
 
 def _backtest(
-    history: _History, order: int, reach: int, seasons: list[int], fit: Fit
+    history: History, order: int, reach: int, seasons: list[int], fit: Fit
 ) -> tuple[Array, Array, int]:
     """The errors of forecasts from earlier origins, and those of the best naive one."""
-    y, count = history.y, len(history.y)
+    y, count = np.where(history.is_seen, history.y, np.nan), len(history.y)
     first = max(count // 2, fit.rank + order + FEWEST_TO_FIT, 2 * history.lags.max(initial=0))
     if (reach := min(reach, (count - first) // 2)) < 1:
         return np.zeros(0), np.zeros(0), 1
@@ -193,15 +141,20 @@ def _backtest(
         past, later = history.take(slice(origin)), history.take(slice(origin, origin + reach))
         guesses += [
             *past.fitted(order).ahead(
-                past.y[None], later.x, later.offset, steps + 1, np.zeros((1, reach))
+                past.known[None], later.x, later.offset, steps + 1, np.zeros((1, reach))
             )
         ]
     naive = {s: y[origins[:, None] - s + steps % s] for s in (1, *seasons) if s <= first}
     if any(isinstance(name, Shifted) for name in fit.design.formula.response.names):
         naive[0] = np.zeros((len(origins), reach))
 
+    # All are scored on the same periods: those that none of them lacks.
+    actual = y[origins[:, None] + steps] + 0 * sum(naive.values())
+    if np.isnan(actual).all(axis=0).any():
+        return np.zeros(0), np.zeros(0), 1
+
     def errors(found: Array) -> Array:
-        return np.sqrt(np.mean((y[origins[:, None] + steps] - found) ** 2, axis=0))
+        return np.sqrt(np.nanmean((actual - found) ** 2, axis=0))
 
     season = min(naive, key=lambda one: np.sum(errors(naive[one]) ** 2))
     return errors(np.array(guesses)), errors(naive[season]), season

@@ -1,6 +1,5 @@
 """Recognises a difference in differences, however its formula is written."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,17 +10,15 @@ import pandas as pd
 
 from ..core.arrays import Array, is_constant_within
 from ..core.column import Column
-from ..core.level_order import by_number
 from ..design.design import Design
 from ..formula.naming import column_of
 from ..formula.nodes import Node
 from ..results.estimands import Setting, Switch, Variable
 from .times import factors_of
+from .words import AFTER, UNTREATED, in_order, level_after, names_a_treatment
 
 MOST_UNITS = 4  # the largest factors, of which one names the units
 FEWEST_UNITS = 4  # for a factor with no name of a time to pass for the periods
-_AFTER = re.compile(r"(?i)(is_?)?(after|post)([\W_].*)?")
-_BEFORE = re.compile(r"(?i)(before|pre)([\W_].*)?")
 
 
 @dataclass(frozen=True)
@@ -42,6 +39,7 @@ class Rollout:
         time = (
             in_order(columns[switch.period]) if switch.period else Column("number", 1.0 * marks[1])
         )
+        assert time
         periods, distinct = pd.factorize(time.values, sort=True)
         labels = list(map(time.show, distinct))
         return cls(switch, treated_rows(design, switch), pd.factorize(units)[0], periods, labels)
@@ -79,15 +77,6 @@ class Rollout:
         return bool(self.beginnings and (self.periods[~self.is_on] >= self.beginnings[0]).any())
 
 
-def in_order(time: Column) -> Column:
-    """A reference level comes first, and "after" before "before", wherever they belong in time."""
-    if not time.is_categorical:
-        return time
-    order = np.argsort(time.numbers) if time.numbers else by_number(time.levels)
-    levels = sorted((time.levels[at] for at in order), key=lambda one: bool(_AFTER.fullmatch(one)))
-    return time.with_levels(tuple(levels))
-
-
 def role_columns(design: Design) -> dict[str, Column]:
     rows = design.rows
     given = {"cluster": rows.clusters, "panel": rows.panel, "time": rows.time}
@@ -101,13 +90,18 @@ def _holds(design: Design, condition: Setting) -> Array:
 def treated_rows(design: Design, switch: Switch) -> Array:
     marks = [_holds(design, condition) for condition in switch.conditions]
     if switch.first is not None:
-        marks.append(in_order(design.columns[switch.period]).values >= switch.first)
+        time = in_order(design.columns[switch.period])
+        assert time
+        marks.append(time.values >= switch.first)
     return np.asarray(np.all(marks, axis=0))
 
 
-def rollouts(design: Design, times: Mapping[str, Column]) -> Iterator[tuple[int, Rollout]]:
+def rollouts(
+    design: Design, times: Mapping[str, Column], is_asked: bool = False
+) -> Iterator[tuple[int, Rollout]]:
     """The terms that a treatment may be, each with its rollout. It need not stay on."""
-    times = {name: in_order(time) for name, time in times.items() if not time.missing.any()}
+    ordered = {name: in_order(time) for name, time in times.items() if not time.missing.any()}
+    times = {name: time for name, time in ordered.items() if time}
     terms = design.formula.terms
     if not (
         times
@@ -115,7 +109,7 @@ def rollouts(design: Design, times: Mapping[str, Column]) -> Iterator[tuple[int,
         or len(factors_of(design)) > 1
     ):
         return
-    search = _Search(design, times)
+    search = _Search(design, times, is_asked)
     for index, term in reversed(list(enumerate(terms))):
         names = {name for variable in term for name in variable.names}
         others = ({name for v in other for name in v.sources} for other in terms if other != term)
@@ -131,16 +125,15 @@ def _is_phase(design: Design, node: Node) -> bool:
 def _after(design: Design, node: Node) -> float | None:
     """The value that means after, where its own words say so."""
     column = design.columns.get(column_of(node))
-    for code, level in enumerate(column.levels if column and len(column.levels) == 2 else ()):
-        if _AFTER.fullmatch(level) or _BEFORE.fullmatch(column.levels[1 - code]):  # type: ignore[union-attr]
-            return code
-    return (
-        design.evaluator()(node).values.max() if _AFTER.fullmatch(column_of(node) or "") else None
-    )
+    if column and len(column.levels) == 2 and (code := level_after(column.levels)) is not None:
+        return code
+    is_named = AFTER.fullmatch(column_of(node))
+    return design.evaluator()(node).values.max() if is_named else None
 
 
 class _Search:
-    def __init__(self, design: Design, times: Mapping[str, Column]) -> None:
+    def __init__(self, design: Design, times: Mapping[str, Column], is_asked: bool) -> None:
+        self.is_asked = is_asked
         self.design, self.times, self.evaluate = design, times, design.evaluator()
         factors = sorted(factors_of(design).items(), key=lambda pair: -pair[1].max())
         self.baselines = dict(factors)
@@ -151,12 +144,13 @@ class _Search:
         self.units = {n: c for n, c in (*factors[:MOST_UNITS], *declared.items()) if n not in times}
 
     def _settings(self, node: Node) -> list[Setting]:
-        """Its two values, the higher first; or none."""
+        """Its two values, first the one that is likelier to mean treated; or none."""
         column = self.evaluate(node)
         if column.kind == "basis" or len(values := pd.unique(column.values)) != 2:
             return []
         variable = Variable(node, column.kind, column.levels, has_groups=True)
-        return [Setting(variable, float(value)) for value in sorted(values, reverse=True)]
+        settings = [Setting(variable, float(value)) for value in sorted(values, reverse=True)]
+        return sorted(settings, key=lambda one: bool(UNTREATED.fullmatch(one.text)))
 
     def _has_baseline(self, values: Array) -> bool:
         return any(is_constant_within(values, codes) for codes in self.baselines.values())
@@ -171,7 +165,11 @@ class _Search:
 
     def of_column(self, node: Node) -> Iterator[Switch]:
         """A column that comes on, beside baselines for when and for whom it does."""
-        periods = [*self.times, *(n for n in self.baselines if n in self.design.columns)]
+        columns = self.design.columns
+        periods = [
+            *self.times,
+            *(n for n in self.baselines if n in columns and in_order(columns[n])),
+        ]
         for on, unit, period in product(self._settings(node), self.units, dict.fromkeys(periods)):
             is_named = period in self.times or _is_phase(self.design, Node("name", period))
             if len({unit, period, column_of(node) or ""}) < 3 or not (
@@ -211,7 +209,10 @@ class _Search:
                 )
                 if (period := next(clocks, "")) or on.value == _after(self.design, phase):
                     yield Switch((groups[0], on), unit, period)
-            if name in self.times and len(when.levels) > 2:
+            # Without such a sign, a group times the years is an ordinary interaction.
+            is_meant = self.is_asked or name in self.design.references
+            is_meant |= names_a_treatment(column_of(group), groups[0].variable.levels)
+            if is_meant and name in self.times and len(when.levels) > 2:
                 # The periods after the reference are the treated ones.
                 time = self.times[name].values
                 reference = self.design.references.get(name, when.present_levels()[0])

@@ -48,6 +48,7 @@ class Forecast:
     time: Column  # of the history
     history: Array  # on the scale of the predictions
     ahead: Column  # the times that are forecast
+    furthest: int  # periods ahead
     given: Sequence[str]  # the other columns whose future values it takes for true
     # Root mean squares of the backtest, by horizon, on the scale of the formula's left side.
     errors: Array

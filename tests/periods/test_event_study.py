@@ -100,7 +100,7 @@ def test_with_only_before_and_after_the_assumption_is_unchecked():
     result = fit(rollout()[["y", "treated", "after"]], "y ~ treated * after")
     assert (
         result["trust"]["earlier"] == "unchecked"
-        and "too little from before" in result["answer"][0]["text"]
+        and "too few to check" in result["answer"][0]["text"]
     )
 
 
@@ -164,3 +164,59 @@ def test_page_one_draws_the_effect_over_time():
     model = SAMPLES / "stores.csv", "sales ~ scheme | store + year"
     report = regreport.analyze(*model, event_study="scheme", resamples=100)
     assert b"The effect in each period" in report.render("html")
+
+
+def difference_of_changes(frame):
+    means = frame.groupby(["treated", "after"]).y.mean()
+    return means[1, 1] - means[1, 0] - means[0, 1] + means[0, 0]
+
+
+@pytest.mark.parametrize("groups", [("Control", "Campaign"), ("unexposed", "exposed")])
+@pytest.mark.parametrize("phases", [("before", "after"), ("pre", "post")])
+def test_the_words_say_who_was_treated_and_when(groups, phases):
+    frame = rollout()
+    named = {"group": np.array(groups)[frame.treated], "period": np.array(phases)[frame.after]}
+    first = fit(frame[["y"]].assign(**named), "y ~ group * period")["answer"][0]
+    assert first["estimate"] == approx(difference_of_changes(frame))
+    assert f"Where group is “{groups[1]}” and period is “{phases[1]}”" in first["text"]
+
+
+@pytest.mark.parametrize(
+    "formula", ["y ~ female * factor(year)", "y ~ female * post_grad", "y ~ female * season"]
+)
+def test_a_group_that_differs_over_time_is_no_policy(formula):
+    frame = rollout().assign(female=lambda d: d.treated, post_grad=lambda d: d.firm // 2 % 2)
+    frame["season"] = np.where(frame.year % 2, "summer", "winter")
+    assert "event_study" not in fit(frame[["y", "female", "year", "post_grad", "season"]], formula)
+
+
+@pytest.mark.parametrize(
+    "periods",
+    [
+        ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug"],
+        [f"W{week}" for week in range(7, 15)],
+        [f"{2020 + at // 4} Q{at % 4 + 1}" for at in range(8)],
+    ],
+)
+def test_periods_in_words_keep_the_order_of_time(periods):
+    frame = rollout().assign(period=lambda d: np.array(periods)[d.year - 2010])
+    result = fit(frame[["y", "on", "firm", "period"]], "y ~ on | firm + period", **STUDY)
+    assert result["answer"][0]["estimate"] == approx(difference_of_changes(frame))
+    assert [one["since"] for one in result["event_study"]["periods"]] == [0, 1, 2, 3]
+
+
+def test_an_asked_study_checks_the_earlier_periods_that_the_formula_leaves_out():
+    frame = rollout(drift=0.9)[["y", "treated", "after", "firm", "year"]]
+    result = fit(frame, "y ~ treated * after", event_study="treated:after", **FIRM)
+    assert result["answer"][0]["estimate"] == approx(difference_of_changes(frame))
+    assert result["trust"]["earlier"] == "problem"
+
+
+def test_one_treated_unit_is_a_blind_spot_without_clusters_too():
+    result = fit(rollout((4, *[99] * 19))[["y", "on", "firm", "year"]], PANEL)
+    assert result["verdict"] != "sound" and "Only one firm was treated" in said(result)
+
+
+def test_a_wide_interval_does_not_hide_the_bias_of_staggered_starts():
+    frame = STAGGERED[["firm", "year", "on", "y"]]
+    assert fit(frame, PANEL, cluster=["firm", "year"])["trust"]["staggered"] == "problem"

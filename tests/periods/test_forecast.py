@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from helpers import SAMPLES, fit, refusal
+from helpers import SAMPLES, fit, refusal, said
 from pytest import approx
 from scipy.signal import lfilter
 
@@ -97,3 +97,37 @@ def test_scenarios_within_the_series_are_no_forecast():
 )
 def test_what_cannot_be_forecast_is_refused(formula, times, words):
     assert words in refusal(series(), formula, time="t", predict={"t": times})
+
+
+def seasonal():
+    frame = series(120)
+    return frame.assign(y=50 + 10 * np.sin(frame.t * np.pi / 6) + frame.x)[["t", "y"]]
+
+
+def test_a_gap_in_the_history_does_not_shift_the_seasons_of_the_backtest():
+    gappy = seasonal().drop([70, 90])
+    result = fit(gappy, "y ~ factor(t %% 12)", time="t", predict={"t": range(120, 126)})
+    # Two independent errors of size 1 lie between a value and that of a year before.
+    assert np.mean(result["forecast"]["naive_error"]) == approx(np.sqrt(2), rel=0.25)
+
+
+@pytest.mark.parametrize("gap", [30, 100])
+def test_a_seasonal_lag_reaches_across_a_gap(gap):
+    frame = seasonal()
+    result = fit(frame.drop(gap), "y ~ lag(y, 12)", time="t", predict={"t": range(120, 126)})
+    level, slope = (one["estimate"] for one in result["coefficients"])
+    expected = level + slope * frame.y.to_numpy()[108:114]
+    assert [one["estimate"] for one in result["predictions"]] == approx(expected, abs=0.5)
+
+
+def test_a_history_that_is_mostly_gaps_is_refused():
+    assert "150 of the 400" in refusal(
+        series().drop(range(100, 250)), "y ~ t", time="t", predict={"t": [400]}
+    )
+
+
+def test_a_horizon_far_beyond_the_history_is_a_blind_spot():
+    result = ahead(series(60), "y ~ t + x", 40)[0]
+    assert result["verdict"] == "caution" and "40 periods ahead, from a history of 60" in said(
+        result
+    )

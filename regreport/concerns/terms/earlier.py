@@ -20,6 +20,11 @@ SURE = 0.003
 class EarlierUntested(Case, status="unchecked"): ...
 
 
+class EarlierLoneUnit(Case):
+    column: str
+    is_treated: bool
+
+
 class EarlierFine(Case):
     p_value: float
 
@@ -33,6 +38,14 @@ class EarlierUneven(EarlierFine): ...
 def find(evidence: Evidence) -> list[Case]:
     if not (policy := evidence.estimation.policy):
         return []
+    rollout = policy.rollout
+    treated = int(np.sum(rollout.starts < len(rollout.labels)))
+    is_lone = treated == 1 or (len(rollout.starts) - treated == 1 and not rollout.beginnings[1:])
+    if rollout.switch.unit and is_lone:
+        about = [policy.claim.estimand]
+        return [
+            EarlierLoneUnit(rollout.switch.unit, treated == 1, blind_spot="caution", subjects=about)
+        ]
     earlier = policy.study.earlier if policy.study else None
     if not (earlier and earlier.drift.exists):
         return [EarlierUntested()]

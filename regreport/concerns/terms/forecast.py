@@ -11,6 +11,7 @@ from ..case import Case
 
 TOPIC, PRECEDENCE, FOR_FORECASTS = "forecast", 44, True
 FAR_WORSE = 2  # times the naive error
+FURTHEST = 1 / 3  # of the history's length
 
 
 class ForecastBetter(Case, is_noteworthy=True): ...
@@ -22,6 +23,11 @@ class ForecastWorse(Case):
 
 
 class ForecastUntested(Case, status="unchecked"): ...
+
+
+class ForecastFar(Case):
+    ahead: int
+    periods: int
 
 
 class ForecastOutside(Case):
@@ -40,6 +46,8 @@ def find(evidence: Evidence) -> list[Case]:
     else:
         grade: Grade = "problem" if share > FAR_WORSE else "caution"
         cases.append(ForecastWorse(float(share), found.season, blind_spot=grade))
+    if found.furthest > FURTHEST * len(found.history) and len(found.errors):
+        cases.append(ForecastFar(found.furthest, len(found.history), blind_spot="caution"))
     if count := int(found.predictions.extrapolates.sum()):
         cases.append(ForecastOutside(count, found.given, blind_spot="caution"))
     return cases

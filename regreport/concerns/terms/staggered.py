@@ -14,7 +14,7 @@ from ...results.intervals import NO_INTERVAL
 from ...results.quantity import phrase
 from ..amendments import Amendment
 from ..case import Case
-from ..rule import Proposal, compare
+from ..rule import WIDER, Proposal, compare
 
 TOPIC, PRECEDENCE = "staggered", 32
 BY_CHANCE = 0.6  # of the stated interval's half width, by which the two estimates differ anyway
@@ -55,8 +55,8 @@ def find(evidence: Evidence) -> list[Case]:
         for f in evidence.figures
     ]
     widths = np.array([one.width for one in intervals])
-    chance = (
-        np.sqrt(np.abs(widths**2 - evidence.widths**2) + (BY_CHANCE * evidence.widths) ** 2) / 2
-    )
+    # Uneven effects inflate the ordinary interval, and must not hide behind it.
+    stated = np.minimum(evidence.widths, WIDER * widths)
+    chance = np.sqrt(np.abs(widths**2 - stated**2) + (BY_CHANCE * stated) ** 2) / 2
     proposal = Proposal(phrase("by_event_study"), "problem", np.nan_to_num(chance))
     return [StaggeredStarts(node, starts, alternatives=[compare(evidence, proposal, intervals)])]

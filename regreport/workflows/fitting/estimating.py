@@ -13,7 +13,7 @@ from ...effects.dynamics import with_horizons
 from ...effects.group_gaps import widest_pairs
 from ...effects.marginal import Effect, estimate_effects
 from ...effects.model import Model
-from ...effects.policy import clustered_by_unit, policy_effect
+from ...effects.policy import for_event_study, policy_effect
 from ...effects.predictions import scenario_claims
 from ...effects.questions import Contrast, ask, only_adjusted_for, with_randomised
 from ...formula.nodes import Node
@@ -34,7 +34,7 @@ def estimate(job: Job, in_full: bool) -> Estimation:
     """The estimates. Unless `in_full`, by the classical and recommended methods, untested."""
     design, options = job.design, job.options
     if options.event_study:
-        design = clustered_by_unit(design, options.event_study)
+        design = for_event_study(design, options.event_study, job.unused)
     if job.completion and design.gaps:
         fit = fit_completed(design, job.completion.columns, len(job.completion.donors))
     else:
