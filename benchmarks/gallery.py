@@ -1,4 +1,4 @@
-"""Writes a dozen unlike reports to look at: gallery.py FOLDER [.pdf .docx ...] [NAME ...]
+"""Writes unlike reports to look at: gallery.py FOLDER [.pdf .docx ...] [NAME ...]
 
 The data that are not in sample_data are simulated here.
 """
@@ -64,17 +64,39 @@ REPORTS = {
         {"randomised": "arm", "reference": {"arm": "usual"}, "units": {"after": "kg"}},
     ),
     "offer": (offers(), "bought ~ offer", {"family": "logistic"}),
-    "pay-gap": ("pay.csv", "log(salary) ~ sex + grade + tenure", {"focus": "sex"}),
-    "counts": ("claims.csv", "claims ~ tracker + offset(log(vehicles))", {"family": "poisson"}),
+    "pay-gap": ("pay.csv", "log(salary) ~ sex + grade + tenure", {"focus": "sex", "beside": "Raw"}),
+    "several": ("advertising.csv", "sales ~ youtube + facebook + newspaper + region", {}),
+    "forecast": (
+        "orders.csv",
+        "orders ~ month + month(month)",
+        {"time": "month", "predict": SAMPLES / "next_months.csv"},
+    ),
+    "policy": ("stores.csv", "sales ~ scheme | store + year", {"event_study": "scheme"}),
+    "imputed": ("staff.csv", "engagement ~ workload + site", {"impute": True}),
+    "calibration": (
+        "calibration.csv",
+        "absorbance ~ nitrate",
+        {
+            "solve_for": "nitrate",
+            "predict": SAMPLES / "readings.csv",
+            "id": "well",
+            "units": {"nitrate": "mg/L"},
+        },
+    ),
+    "counts": (
+        "claims.csv",
+        "claims ~ tracker + offset(log(vehicles))",
+        {"family": "poisson", "units": {"vehicles": "vehicles"}},
+    ),
     "predictions": (
         "houses.csv",
         "log(price) ~ log(area) + age + district",
-        {"predict": SAMPLES / "for_sale.csv", "units": {"price": "$", "area": "m²"}},
+        {"predict": SAMPLES / "for_sale.csv", "id": "lot", "units": {"price": "$", "area": "m²"}},
     ),
     "long-names": (shops(LONG, REGIONS), "`{}` ~ `{}` + `{}`".format(*LONG), {}),
     "korean": (shops(("매출", "광고비", "지역"), ("서울", "부산")), "매출 ~ 광고비 + 지역", {}),
     "hebrew": (shops(("מכירות", "פרסום", "אזור"), ("צפון", "דרום")), "מכירות ~ פרסום + אזור", {}),
-}  # fmt: skip
+}
 
 if __name__ == "__main__":
     folder, *wanted = sys.argv[1:]

@@ -118,7 +118,12 @@ def _add_option(parser: Any, entry: Any) -> None:
     action = _Once if spec.shape == "one" else "append"
     metavar = "NAME" if spec.choices else spec.metavar
     parser.add_argument(
-        *flags, dest=entry.name, action=action, type=spec.kind, metavar=metavar, help=about
+        *flags,
+        dest=entry.name,
+        action=action,
+        type=spec.kind,
+        metavar=metavar,
+        help=about.replace("%", "%%"),
     )
 
 

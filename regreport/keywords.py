@@ -74,6 +74,8 @@ class FitKeywords(_FitSelectKeywords, _FitSimulateKeywords, total=False):
     event_study: str
     importance: bool
     predict: Any
+    solve_for: str
+    step: Pairs
     audit: bool
 
 

@@ -140,6 +140,13 @@ def orders(months: int = 84) -> pd.DataFrame:
     return pd.DataFrame({"month": dates.strftime("%Y-%m"), "orders": count.round().astype(int)})
 
 
+def calibration() -> pd.DataFrame:
+    """Six standards, each read eight times. A milligram per litre adds 0.052 to the absorbance."""
+    nitrate = np.repeat([0.5, 2, 4, 8, 12, 16], 8)
+    absorbance = 0.02 + 0.052 * nitrate + np.random.default_rng(14).normal(0, 0.012, len(nitrate))
+    return pd.DataFrame({"nitrate": nitrate, "absorbance": absorbance.round(3)})
+
+
 def public_sets() -> dict[str, pd.DataFrame]:
     names = ("engel", "grunfeld", "macrodata", "anes96")
     sets = {name: getattr(datasets, name).load_pandas().data for name in names}
@@ -162,7 +169,7 @@ def logo() -> Image.Image:
 
 if __name__ == "__main__":
     simulated = (advertising, wages, trial, pay, campaign, survey, houses, claims, deliveries)
-    simulated += (staff, stores, orders)
+    simulated += (staff, stores, orders, calibration)
     for name, frame in ({make.__name__: make() for make in simulated} | public_sets()).items():
         frame.to_csv(HERE / f"{name}.csv", index=False, float_format="%.12g", lineterminator="\n")
     logo().save(HERE / "logo.png", optimize=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import fdtri
 
 from ..effects.claims import Claim
 from ..effects.group_gaps import MOST_PAIRS
@@ -51,6 +52,12 @@ def choose_statements(estimation: Estimation) -> Answer:
         leading.insert(0, replace(PolicyStatement.of(policy, estimation.estimates), threshold=miss))
         wanted = {one.node for one in questions.focus} - {one.node for one in policy.claim.about}
         effects = {node: found for node, found in effects.items() if node in wanted}
+    options = estimation.options
+    has_more = options.focus or options.randomised or options.compare or options.contrast
+    if (estimation.scenarios or options.solve_for) and not (
+        has_more or options.beside or options.importance
+    ):
+        return Answer(tuple(leading))  # the predictions are the answer
     lost = tuple(node for node, found in effects.items() if not found)
     silent = questions.silent if leading else []
     tested = {
@@ -82,9 +89,27 @@ def choose_statements(estimation: Estimation) -> Answer:
             most = MOST_PAIRS if len(shown) <= FEW_STATEMENTS else 1
             has_room = len(leading) + len(shown) <= FEW_STATEMENTS
             shown[at] = replace(
-                statement.with_clear_pairs(estimation.estimates, most), ranks_groups=has_room
+                statement.with_clear_pairs(estimation.estimates, most),
+                ranks_groups=has_room,
+                is_only_factor=sum(one.is_joint for one in shown) == 1,
             )
+    shown = [_agreeing(one, estimation, len(statements) if unstated else 1) for one in shown]
     return Answer((*leading, *shown), tuple(unstated), lost, len(shown) + len(unstated))
+
+
+def _agreeing(statement: Tested, estimation: Estimation, examined: int) -> Tested:
+    """An unclear statement gets an interval that allows for all that its test did (Scheffé)."""
+    claim = statement.claims[0]
+    if statement.is_clear or not (
+        statement.has_direction and claim.interval(estimation.estimates).sign
+    ):
+        return statement
+    free = statement.groups - 1 if isinstance(statement, GroupsStatement) else 1
+    tests = examined * (1 + bool(statement.variations)) if examined > 1 else 1
+    df = np.nan_to_num(estimation.estimates.of(claim.target).df, nan=1e9)
+    reach = free * fdtri(free, max(df - free + 1, 1), 1 - estimation.miss / tests)
+    widening = max(float(np.sqrt(reach / fdtri(1, df, 1 - estimation.miss))), claim.widening)
+    return replace(statement, claims=(replace(claim, widening=widening),))
 
 
 def _as_asked(estimation: Estimation) -> Iterator[Tested]:

@@ -5,13 +5,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..effects.marginal import Effect, chances_of, counts_of
+from ..effects.marginal import Effect, along_the_curve, chances_of, counts_of
 from ..formula.nodes import Shifted
 from ..inference.estimates import Estimates
-from ..results.estimands import Change
+from ..results.estimands import Change, Setting
 from ..results.quantity import Phrase, Quantity, Said, phrase
 from .estimation import Estimation
 from .statement import Tested
+
+WIDELY, FAR_ABOVE = 5, 1.5  # the largest effect, against the smallest and against the average
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +60,8 @@ class EffectStatement(Tested):
             *nesting_notes(change),
             *horizon_notes(self.effect, estimation),
         ]
+        if quantity.is_clear and not self.variations:
+            phrases += _unevenness(self.effect, quantity, estimation)
         if change.moves_offset:
             phrases.append(phrase("offset_sentence", s=quantity))
         clear = [one for one in self.variations[1:2] if one.p_value < self.threshold]
@@ -66,13 +70,30 @@ class EffectStatement(Tested):
         ]
 
 
+def _unevenness(effect: Effect, quantity: Quantity, estimation: Estimation) -> list[Phrase]:
+    """Where a logistic effect is largest and smallest, if its average hides much."""
+    if not (found := along_the_curve(estimation.fit, effect)) or len(found[0]) < 2:
+        return []
+    starts, sizes = found[0], np.abs(found[1])
+    if sizes.max() < max(WIDELY * sizes.min(), FAR_ABOVE * abs(quantity.estimate)):
+        return []
+    ends = [
+        (
+            float(quantity.change.worded(sizes[at])),
+            Setting(quantity.change.variable, starts[at], np.ptp(starts) / 100),
+        )
+        for at in (sizes.argmax(), sizes.argmin())
+    ]
+    return [phrase("uneven_effect", s=quantity, ends=ends)]
+
+
 def before_and_after(effect: Effect, estimation: Estimation) -> tuple[float, float] | None:
     """The chances around the step, or the expected counts per unit of exposure."""
     scale = effect.estimand.outcome
     if scale.kind == "chance":
         return chances_of(estimation.fit, effect)
     if scale.kind == "count" and (counts := counts_of(effect)):
-        return counts[0] / scale.mean_exposure, counts[1] / scale.mean_exposure
+        return counts[0] * scale.per_count, counts[1] * scale.per_count
     return None
 
 

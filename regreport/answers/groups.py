@@ -21,6 +21,7 @@ from .effect import before_and_after, effect_facts, horizon_notes, nesting_notes
 from .estimation import Estimation
 from .statement import Tested
 
+MOST_RATES = 8  # that a sentence can list
 MOST_NAMED_PAIRS = 2  # that are unclear
 
 
@@ -31,6 +32,7 @@ class GroupsStatement(Tested):
     comparison: Comparison | None  # of every pair
     ranks_groups: bool = False  # page one has room to say which is on top
 
+    is_only_factor: bool = False
     is_joint = True
 
     @classmethod
@@ -84,7 +86,10 @@ class GroupsStatement(Tested):
         cause = change.variable.is_randomised
         phrases = [phrase("groups_differ", variable=variable, cause=cause, **test), *self.remarks]
         means = self._ranked_means(effect.covariate, estimation)
-        if means and self.is_clear:
+        if rates := self._rates(effect.covariate, estimation):
+            phrases.append(phrase("each_group", means=[(one.group, one.mean) for one in rates]))
+            gaps[-1] = replace(gaps[-1], before_and_after=None)
+        elif means and self.is_clear:
             ends_of_range = [(one.group, one.mean) for one in (means[-1], means[0])]
             phrases.append(phrase("highest_and_lowest", ends=ends_of_range))
         phrases.append(phrase("gaps_sentence", opening=self._opening(gaps), gaps=gaps))
@@ -107,6 +112,21 @@ class GroupsStatement(Tested):
             return []
         means = sorted(estimation.means(covariate), key=lambda one: one.mean.estimate)
         return means if len(means) == len(covariate.column.levels) else []
+
+    def _rates(self, covariate: Covariate, estimation: Estimation) -> list[GroupMean]:
+        """Each group's rate or chance, from the highest down, whether or not they differ."""
+        scale, count = estimation.model.scale, len(covariate.column.levels)
+        has_room = self.is_asked or self.ranks_groups or self.is_only_factor
+        is_rate = scale.exposure or scale.kind == "chance"
+        if (
+            not (is_rate and has_room)
+            or count > MOST_RATES
+            or covariate.cutoffs
+            or covariate.nesting
+        ):
+            return []
+        means = sorted(estimation.means(covariate), key=lambda one: -one.mean.estimate)
+        return means if len(means) == count else []
 
     def _other_pairs(self, top: Setting, estimation: Estimation) -> list[Phrase]:
         assert self.comparison
@@ -131,8 +151,7 @@ class GroupsStatement(Tested):
         if not self.variations:
             return []
         by = [one.variation.by.node for one in self.variations]
-        classically = any(one.classical_p < self.threshold for one in self.variations)
-        return [phrase("gaps_may_depend", by=by, classically=classically)]
+        return [phrase("gaps_may_depend", by=by)]
 
 
 def _joint_test(pairs: Pairs, clearest: Claim, estimation: Estimation) -> tuple[float, float]:

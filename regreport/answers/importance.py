@@ -31,6 +31,7 @@ class ImportanceStatement(Statement):
             shares=[(share.variable.node, share.interval) for share in shares],
             total=estimation.summary.r_squared,
             rivals=rivals,
+            is_narrow=top.interval.width < 0.05 or top.interval.estimate < 0.1,
         )
         facts = {"variable": top.variable.name, "clear": not rivals, **top.interval.ends}
         return Said("importance", [main, order], facts)

@@ -28,7 +28,9 @@ class MeanStatement(Tested):
         if estimation.model.covariates or fit.rank > 1 or not fit.design.formula.intercept:
             return Said("none", [phrase("no_effects")], {"clear": False}, [quantity])
         ends = fit.family.mean(np.array([*quantity.recommended.ends.values()]))
-        interval = Interval(*ends * (100 if fit.family.takes_trials else 1))
+        interval = Interval(
+            *ends * (100 if fit.family.takes_trials else estimation.model.scale.base)
+        )
         at_zero = bool(fit.design.formula.offsets and not estimation.model.scale.exposure)
         facts = {"clear": quantity.interval.exists, **quantity.interval.ends}
         text = phrase("mean_sentence", interval=interval, at_zero=at_zero)

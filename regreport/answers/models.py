@@ -8,16 +8,18 @@ from typing import Self
 import numpy as np
 
 from ..effects.model import Model
+from ..effects.parts import parts_of
 from ..effects.questions import Contrast, combination_of, variables_in
 from ..formula.nodes import Node
 from ..inference.expressions import Expression
 from ..results.estimands import Change
 from ..results.intervals import Interval
 from ..results.quantity import Phrase, Quantity, Said, phrase
-from ..results.questions import AcrossModels
+from ..results.questions import AcrossModels, Explained
 from .estimation import Estimation
 from .statement import Statement, Tested
 
+MOST_PARTS = 3  # in a sentence
 HARDLY_MOVED = 0.1  # of the unadjusted estimate
 
 
@@ -34,6 +36,7 @@ class EffectAcrossModels(Statement):
     found: AcrossModels
     models: Mapping[str, Beside]
     of_several: bool  # it is one of a factor's gaps
+    added: list[Node]  # to the plainest model
 
     @classmethod
     def of(
@@ -49,15 +52,21 @@ class EffectAcrossModels(Statement):
             ):
                 intervals[name] = other.model.interval(change).widened(claim.widening)
         found = {n: Quantity.of(change, x) for n, x in intervals.items() if np.isfinite(x.estimate)}
-        return (
-            cls(AcrossModels(change, found), models, statement.is_joint) if len(found) > 1 else None
+        if len(found) < 2:
+            return None
+        others = {name: models[name].model for name in found if name}
+        parts = {name: parts_of(change, other, estimation.model) for name, other in others.items()}
+        plainest, added = _least_adjusted(change, others, estimation.model)
+        across = AcrossModels(
+            change, found, {name: one for name, one in parts.items() if one}, plainest
         )
+        return cls(across, models, statement.is_joint, added)
 
     def said(self, estimation: Estimation) -> Said:
         found, change = self.found.quantities, self.found.estimand
         faulty = [name for name, other in self.models.items() if other.grade == "problem"]
         what = phrase("the_figure", s=found[""], of_several=self.of_several)
-        plainest, added = self._least_adjusted(estimation.model)
+        plainest, added = self.found.plainest, self.added
         phrases = []
         if plainest:
             name = plainest if len(found) > 2 or faulty else ""
@@ -65,6 +74,7 @@ class EffectAcrossModels(Statement):
                 phrase("before_adjusting", s=found[plainest], added=added, name=name, what=what)
             )
             phrases += _adjustment(found[plainest], found[""])
+            phrases += _on_parts(self.found.worded_parts(plainest), found[plainest].estimate)
         signs = [quantity.interval.sign for quantity in found.values()]
         if len(found) > 2 or not plainest:
             low, *_, high = sorted(found.items(), key=lambda pair: pair[1].estimate)
@@ -87,15 +97,30 @@ class EffectAcrossModels(Statement):
             about=[change],
         )
 
-    def _least_adjusted(self, main: Model) -> tuple[str, list[Node]]:
-        """The model that lacks the most other variables and treats this one alike, with those."""
-        ours, node = _variables(main), self.found.estimand.variable.node
-        added = {}
-        for name in filter(None, self.found.quantities):
-            theirs = _variables(self.models[name].model)
-            if {*theirs} < {*ours} and Counter(theirs[node]) == Counter(ours[node]):
-                added[name] = [other for other in ours if other not in theirs]
-        return max(added.items(), key=lambda pair: len(pair[1]), default=("", []))
+
+def _least_adjusted(
+    change: Change, others: Mapping[str, Model], main: Model
+) -> tuple[str, list[Node]]:
+    """The model that lacks the most other variables and treats this one alike, with those."""
+    ours, node = _variables(main), change.variable.node
+    added = {}
+    for name, theirs in zip(others, map(_variables, others.values()), strict=True):
+        if {*theirs} < {*ours} and Counter(theirs.get(node)) == Counter(ours.get(node)):
+            added[name] = [other for other in ours if other not in theirs]
+    return max(added.items(), key=lambda pair: len(pair[1]), default=("", []))
+
+
+def _on_parts(parts: list[Explained], raw: float) -> list[Phrase]:
+    """The largest clear parts that account for the unadjusted figure, and any that hides some."""
+    if len(parts) < 2:
+        return []
+    same, opposed = (
+        [(one, one.interval) for one in parts if one.interval.sign == sign]
+        for sign in (np.sign(raw), -np.sign(raw))
+    )
+    phrases = [phrase("parts_with", parts=same[:MOST_PARTS])] if same else []
+    phrases += [phrase("parts_against", parts=opposed)] if opposed else []
+    return phrases or [phrase("parts_unclear")]
 
 
 def _adjustment(raw: Quantity, adjusted: Quantity) -> list[Phrase]:

@@ -8,6 +8,7 @@ from ..results.quantity import Phrase, phrase
 from .choice import Answer
 from .contrast import ContrastStatement, LostContrast
 from .estimation import Estimation
+from .importance import ImportanceStatement
 from .models import (
     Beside,
     ContrastAcrossModels,
@@ -35,7 +36,9 @@ def in_order(
     told: dict[bool, list[Statement]] = {True: [], False: []}
     for statement, across in followed:
         told[statement.is_asked] += filter(None, (statement, across))
-    yield from (*told[True], *leads, *told[False])
+    # Importance is an aside where some variables are in focus.
+    aside = [one for one in leads if isinstance(one, ImportanceStatement) and questions.focus]
+    yield from (*told[True], *leads[: len(leads) - len(aside)], *told[False], *aside)
     if answer.unstated:
         yield OtherVariables(answer.unstated)
     if answer.lost:
@@ -69,7 +72,7 @@ def scope_of(estimation: Estimation, answer: Answer) -> list[Phrase]:
     }
     named |= {s.by.node for s in answer.statements if isinstance(s, SubgroupsStatement)}
     imputed = [phrase("scope_imputed")] if design.gaps else []
-    if not named:
+    if not (named or estimation.scenarios or estimation.options.solve_for):
         return imputed
     rows, kind = design.rows, design.rows.weight_kind
     adjusted = [one.node for one in covariates if one.node not in {*named, *answer.lost}]
@@ -80,7 +83,8 @@ def scope_of(estimation: Estimation, answer: Answer) -> list[Phrase]:
     notes = [
         (answer.unstated, phrase("scope_picked", examined=answer.examined)),
         (any(claim.widening > 1 for claim in answer.claims), phrase("scope_together")),
-        (adjusted or covariates[1:], phrase("scope_adjusted", adjusted_for=adjusted)),
+        (not named and covariates, phrase("scope_inputs", inputs=adjusted)),
+        (named and (adjusted or covariates[1:]), phrase("scope_adjusted", adjusted_for=adjusted)),
         (design.absorbed, phrase("scope_absorbed")),
         (rows.record.condition, phrase("scope_condition", condition=rows.record.condition)),
         (is_weighted, phrase("scope_weighted")),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..effects.predictions import scenario_of
+from ..effects.predictions import estimand_of, scenario_of
 from ..model.fit import Fit
 from ..results.intervals import Interval
 from ..results.quantity import Said, phrase
@@ -13,7 +13,7 @@ from ..results.questions import Predictions
 from .estimation import Estimation
 from .statement import Statement
 
-MOST_SAID = 3  # scenarios with a sentence each; of more, the highest and the lowest are told
+MOST_SAID = 2  # scenarios with a sentence each; of more, the highest and the lowest are told
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,34 @@ class PredictionStatement(Statement):
 
 
 @dataclass(frozen=True)
+class SolvedStatement(Statement):
+    """The value of a predictor that goes with a given response."""
+
+    predictions: Predictions
+    row: int
+
+    def said(self, estimation: Estimation) -> Said:
+        found, row = self.predictions, self.row
+        assert found.solved
+        (mean, case), estimand = found.worded(row), estimand_of(estimation.model, found, row)
+        phrases = [phrase("never_reached", name=estimand)]
+        if np.isfinite(mean.estimate):
+            like = found.widest(row) if not mean.exists else mean
+            phrases = [phrase("solved_sentence", name=estimand, mean=like)]
+            for macro, interval in (("solved_for_a_case", case), ("solved_on_average", mean)):
+                if not np.isnan(interval.lower):
+                    where = phrase("solved_range", interval=interval, like=like)
+                    phrases.append(phrase(macro, where=where))
+            if np.isfinite(again := found.solved.again[row]):
+                phrases.append(phrase("solved_again", value=again, like=like))
+            phrases += [phrase("solved_in_pieces")] if found.solved.is_split[row] else []
+            phrases += [phrase("extrapolation_sentence")] if found.extrapolates[row] else []
+        is_clear = found.widest(row).exists and not found.extrapolates[row]
+        facts = {"row": row + 1, "clear": is_clear, **mean.ends}
+        return Said("prediction", phrases, facts, about=[estimand])
+
+
+@dataclass(frozen=True)
 class PredictionError(Statement):
     """The error on rows left out, beside that of predicting the average for every row."""
 
@@ -62,13 +90,16 @@ class PredictionError(Statement):
 
 
 def told_rows(found: Predictions) -> list[int]:
-    if len(found.mean) <= MOST_SAID:
-        return list(range(len(found.mean)))
-    return list(dict.fromkeys([int(found.mean.argmax()), int(found.mean.argmin())]))
+    if len(rows := found.shown_rows) <= MOST_SAID:
+        return rows
+    ranked = sorted(rows, key=lambda row: -np.nan_to_num(found.mean[row], nan=-np.inf))
+    return [ranked[0], ranked[-1]]
 
 
 def prediction_statements(found: Predictions, fit: Fit) -> list[Statement]:
     rows = told_rows(found)
+    if found.solved:
+        return [SolvedStatement(found, row) for row in rows]
     statements: list[Statement] = [PredictionStatement(found, row, row == rows[0]) for row in rows]
     if not fit.is_perfect and np.isfinite(found.error):
         statements.append(PredictionError(found, rows))

@@ -20,17 +20,13 @@ class Moderation:
 
     variation: Variation
     p_value: float = 0.0
-    classical_p: float = 0.0
 
     def phrase(self, quantity: Quantity, threshold: float, names_step: bool = False) -> Phrase:
         by = self.variation.by.variable
         is_curve = by == quantity.change.variable
         kind = "curve" if is_curve else "condition" if by.is_condition else "other"
         if not self.p_value < threshold:
-            is_classically_clear = self.classical_p < threshold
-            return phrase(
-                "variation_unclear", kind=kind, by=by.node, classically=is_classically_clear
-            )
+            return phrase("variation_unclear", kind=kind, by=by.node)
         resolution = abs(self.variation.settings[1] - self.variation.settings[0]) / 100
         settings = [Setting(by, value, resolution) for value in self.variation.settings]
         effects = [float(quantity.change.worded(value)) for value in self.variation.effects]
@@ -68,6 +64,5 @@ def tested_variations(effects: list[Effect], estimation: Estimation) -> tuple[Mo
     for found in by_moderator.values():
         directions = np.vstack([one.directions for one in found])
         p_values = joint_p_values(estimation.task, directions, np.hstack([v.gaps for v in found]))
-        robust, classical = np.nan_to_num(p_values, nan=1)
-        tested.append(Moderation(found[0], robust * tries, classical))
+        tested.append(Moderation(found[0], np.nan_to_num(p_values[0], nan=1) * tries))
     return tuple(sorted(tested, key=lambda one: one.p_value))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, dataclass_transform
 
 Severity = Literal["note", "caution", "problem"]
-Place = Literal["source", "data", "results", "terms", "intervals", "search", "verdict"]
+Place = Literal["source", "data", "results", "intervals", "technical", "search", "verdict"]
 # Beside its place, a finding is also on page one, or in the terminal, unless the verdict says it.
 Priority = Literal["page_one", "terminal", "verdict", "detail"]
 
@@ -245,10 +245,10 @@ class NoScatter(Finding, severity="caution", place="results"):
     coefficients: Sequence[str]
 
 
-class EventStudied(Finding, place="terms"): ...
+class EventStudied(Finding, place="results"): ...
 
 
-class PermutationSkipped(Finding, place="terms", priority="detail"):
+class PermutationSkipped(Finding, place="technical", priority="detail"):
     reason: str
 
 
@@ -260,24 +260,24 @@ class MethodsSkipped(Finding, place="intervals", priority="detail"):
     methods: Sequence[str]
 
 
-class OneStep(Finding, place="intervals", priority="detail"): ...
+class OneStep(Finding, place="technical", priority="detail"): ...
 
 
-class AuditSkipped(Finding, place="intervals"):
+class AuditSkipped(Finding, place="intervals", priority="detail"):
     absorbed: bool
     imputed: bool = False
 
 
-class DrawsWithheld(Finding, place="intervals"):
+class DrawsWithheld(Finding, place="intervals", priority="detail"):
     coefficients: Sequence[str]
     share: float
     logistic: bool
 
 
-class DrawsFailed(DrawsWithheld, priority="detail"): ...
+class DrawsFailed(DrawsWithheld, place="technical"): ...
 
 
-class MethodFailed(Finding, place="intervals"):
+class MethodFailed(Finding, place="technical", priority="detail"):
     method: str
     coefficients: Sequence[str]
     random: bool

@@ -20,7 +20,10 @@ METHOD_NAMES = (
     "residual", "wild", "parametric",
 )  # fmt: skip
 PAIRS = ("pairs_normal", "pairs_pivotal", "pairs_percentile")
-SECTIONS = ("answer", "data", "results", "effects", "trust", "intervals", "diagnostics", "appendix")
+SECTIONS = (
+    "answer", "data", "results", "effects", "trust", "intervals", "diagnostics", "appendix",
+    "technical",
+)  # fmt: skip
 BRIEF = ("answer", "trust")
 SCENARIOS = (
     "normal", "skewed", "heavy-tailed", "heteroscedastic", "autocorrelated", "clustered",
@@ -122,13 +125,28 @@ class Options:
         {}, "arithmetic on coefficients", FIT, "NAME=EXPRESSION", shape="table", needs_name=False
     )
     beside: Mapping[str, str] = option(
-        {}, "another model on the same rows", FIT, "NAME=FORMULA", shape="table", needs_name=False
+        {},
+        "another model on the same rows; a name alone is the focus by itself",
+        FIT,
+        "NAME=FORMULA",
+        shape="table",
+        needs_name=False,
     )
     event_study: str | None = option(
         None, "its effect on the treated, by time since it came on", FIT, "VARIABLE"
     )
     importance: bool = option(False, "each variable's share of R-squared", FIT, kind=bool)
     predict: Any = option(None, "scenarios to predict", FIT, "FILE", is_path=True)
+    solve_for: str | None = option(
+        None, "the --predict file gives the response; find this predictor", FIT, "VARIABLE"
+    )
+    step: Mapping[str, str] = option(
+        {},
+        "the change to speak of: age=10, price=5%",
+        FIT,
+        "VARIABLE=SIZE",
+        shape="table",
+    )
     validation: Any = option(None, "held-out rows to score on", ("select",), "FILE", is_path=True)
     folds: int = option(10, "cross-validation folds", ("select",), "K", int, limits=(3, 100))
 
@@ -202,8 +220,8 @@ class Options:
         {}, "your own paragraphs in a section", ALL, "SECTION=MARKDOWN", shape="table"
     )
     sections: tuple[str, ...] = option(
-        (), "only this section; brief gives two pages", ALL, "NAME",
-        shape="list", flag="section", choices=(*SECTIONS, "brief"),
+        (), "only this section; brief gives two pages, and technical prints that one too", ALL,
+        "NAME", shape="list", flag="section", choices=(*SECTIONS, "brief"),
     )  # fmt: skip
     templates: str | None = option(None, "overrides for templates", ALL, "FOLDER", is_path=True)
 
@@ -228,7 +246,14 @@ class Options:
 
     def shows(self, section: str) -> bool:
         is_brief = "brief" in self.sections and section in BRIEF
-        return is_brief or section in self.sections or not self.sections
+        is_appended = section == "technical" and "appendix" in self.sections
+        return (
+            is_brief or is_appended or section in self.sections or {*self.sections} <= {"technical"}
+        )
+
+    def is_folded(self, section: str) -> bool:
+        """Whether a page on screen folds it away, and a printed one leaves it out."""
+        return section == "technical" and section not in (*self.sections, *self.text)
 
     def without_questions(self) -> "Options":
         return dataclasses.replace(
@@ -238,6 +263,7 @@ class Options:
             beside={},
             importance=False,
             predict=None,
+            solve_for=None,
             event_study=None,
         )
 
@@ -387,6 +413,8 @@ def _check_together(options: Options) -> None:
             "A row that counts several cases is not one step of a series. Leave out --time, and "
             "give that column as --cluster."
         )
+    if options.solve_for and options.predict is None:
+        raise InputError("--solve-for needs a --predict file with the values of the response.")
     if options.panel and not options.time:
         raise InputError("--panel names the unit that is followed over time. Give --time as well.")
     if not options.rows:

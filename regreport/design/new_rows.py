@@ -21,6 +21,7 @@ from ..formula.operators import numeric
 from .columns.future import continued, horizons_of
 from .design import Design
 from .encoder import offset_of
+from .scale import scale_of
 from .validity import refuse_undefined
 
 
@@ -35,6 +36,8 @@ class NewRows:
     ids: list[str]  # empty if no column names the rows
     horizons: Array | None = None  # periods after the last, where the rows are a forecast
     step: tuple[str, float] = ("units", 1)
+    unknown: str = ""  # the column to solve for, which holds a stand-in
+    targets: Column | None = None  # the response's values that it is to give
 
 
 def read_new_rows(
@@ -65,11 +68,14 @@ def _read(
     plain: dict[str, Any] = {"sheet": None, "skip": (), "header": True, "transpose": False}
     reading = replace(options, **plain, spellings="keep", dates=dates, totals=totals, units=units)
     (data := Dataset(source, reading, names)).refuse_suspect_rows()
-    ahead = _ahead(design, data, names) if history else ()
+    unknown = options.solve_for or ""
+    ahead = _ahead(design, data, names) if history and not unknown else ()
     if history and ahead:
         columns = _future_columns(design, data, names, history)
     else:
-        columns = {name: _column(design, name, data) for name in names}
+        columns = {name: _column(design, name, data) for name in names if name != unknown}
+    if unknown:
+        columns[unknown] = design.columns[unknown].take(np.zeros(len(data.rows), int))
     gaps = [design.evaluator(columns)(node).missing for node in nodes]
     missing = np.any([np.zeros(len(data.rows), bool), *(columns[n].missing for n in names)], axis=0)
     incomplete = missing & np.any(gaps, axis=0)
@@ -94,7 +100,28 @@ def _read(
     # --id may be meant for the fitted rows alone.
     if options.id and (data.has(options.id) or "id" not in design.rows.roles):
         ids = [(text or "").strip() for text in data.cell_texts(options.id, kept).to_pylist()]
-    return NewRows(columns, evaluate, x, offset_of(formula, evaluate), weights, y, ids, *ahead)
+    rows = NewRows(columns, evaluate, x, offset_of(formula, evaluate), weights, y, ids, *ahead)
+    return replace(rows, unknown=unknown, targets=_targets(design, data)) if unknown else rows
+
+
+def _targets(design: Design, data: Dataset) -> Column:
+    """The response's values. For a yes or no, they are chances."""
+    name, is_chance = design.formula.response.names[0], scale_of(design).kind == "chance"
+    targets = data.column(name) if is_chance else _column(design, name, data)
+    if targets.missing.any():
+        raise InputError(
+            f"Row {data.table.numbers[targets.missing.argmax()]} has no value for {quoted(name)}."
+        )
+    if is_chance and (
+        targets.is_categorical or not ((targets.values > 0) & (targets.values < 1)).all()
+    ):
+        raise InputError(f"{quoted(name)} must hold chances between 0 and 1, such as 0.5.")
+    if design.family.is_multiplicative and targets.values.min() <= 0:
+        raise InputError(f"{quoted(name)} must be above 0, as an expected count always is.")
+    if not is_chance:
+        response, given = design.formula.response, {name: targets}
+        refuse_undefined(response, design.evaluator(given)(response), given, data.table.numbers)
+    return targets
 
 
 def _ahead(design: Design, data: Dataset, names: list[str]) -> tuple[Any, ...]:

@@ -7,6 +7,8 @@ from ..formula.nodes import Node
 from ..results.estimands import Scale
 from .design import Design
 
+BASES = (100, 1000, 10**4, 10**5, 10**6, 10**9)  # a small rate is given per so many
+
 
 def scale_of(design: Design) -> Scale:
     response = design.formula.response.bare
@@ -14,7 +16,9 @@ def scale_of(design: Design) -> Scale:
         if not design.exposure:
             return Scale("count", response)
         mean = float(design.shares @ (np.exp(design.offset) * np.ones(len(design.y))))
-        return Scale("count", response, 1, design.exposure, mean)
+        rate = design.shares @ design.y / mean
+        per = next((per for per in BASES if per * rate >= 1), BASES[-1]) if rate < 0.5 else 1
+        return Scale("count", response, 1, design.exposure, mean, per)
     if design.family.takes_trials or np.isin(design.y, (0, 1)).all():
         return Scale("chance", response.parts[0] if response.is_call("cbind") else response)
     if response.is_call("log1p"):

@@ -10,14 +10,13 @@ import numpy as np
 
 from ..answers.choice import Answer
 from ..answers.estimation import Estimation
-from ..answers.prediction import told_rows
 from ..core.arrays import Array, ratio
 from ..core.column import Column
 from ..design.design import Design
 from ..effects.claims import Claim
 from ..effects.covariates import Covariate
 from ..effects.model import Model
-from ..effects.predictions import scenario_of
+from ..effects.predictions import estimand_of
 from ..inference.coverage.audit import Audit
 from ..inference.estimates import Estimates
 from ..inference.pooling import shifts_between_sets
@@ -125,7 +124,9 @@ class Evidence:
 
     @property
     def claims(self) -> list[Claim]:
-        return self.answer.claims
+        """Those of page one. Where it has none, its scenarios stand in, or else the effects."""
+        estimation = self.estimation
+        return self.answer.claims or estimation.scenarios or [e.claim for e in estimation.effects]
 
     @property
     def shows_refits(self) -> bool:
@@ -136,12 +137,13 @@ class Evidence:
     def figures(self) -> list[Watched]:
         """The claims of page one, and then its predictions."""
         found, directions = [], self.estimation.task.geometry.directions
-        for claim in self.claims:
+        predicted = self._predicted(self.predictions) if self.predictions else []
+        for claim in self.answer.claims if predicted else self.claims:
             target, is_level = claim.target, isinstance(claim.estimand, Coefficient)
             least = NOTICEABLE * (self._scatter if is_level else abs(target.estimate))
             known = (self.estimates.of(target), target.scale * directions[target.index], least)
             found.append(Watched(claim.estimand, claim.about, *known, claim.widening))
-        found += self._predicted(self.predictions) if self.predictions else []
+        found += predicted
         return self._with_gap_shares(found) if self.fit.completed else found
 
     def _with_gap_shares(self, figures: list[Watched]) -> list[Watched]:
@@ -164,20 +166,20 @@ class Evidence:
 
     def _predicted(self, predictions: Predictions) -> list[Watched]:
         found = []
-        for row in told_rows(predictions):
-            scenario = scenario_of(self.model, predictions.columns, row)
+        for row in predictions.shown_rows:
+            scenario = estimand_of(self.model, predictions, row)
             estimate, direction = self.model.measure(scenario)
             if scenario.outcome.kind == "log":
                 scenario = replace(
                     scenario, smearing=predictions.mean[row] / scenario.worded(estimate)
                 )
-            if direction is not None:
-                interval, has_range = (
-                    self.model.interval(scenario),
-                    predictions.worded(row)[1].exists,
-                )
+            if direction is not None and np.isfinite(predictions.mean[row]):
+                case = predictions.worded(row)[1]
                 # Half the scatter takes a single case's range from 95% to 92%.
-                known = (interval, direction, self._scatter / 2)
+                least, has_range = self._scatter / 2, case.exists
+                if predictions.solved:  # page one gives the interval for an average too
+                    least, has_range = case.width / 16 if case.exists else 0, False
+                known = (self.model.interval(scenario), direction, least)
                 found.append(Watched(scenario, (), *known, states_width=not has_range))
         return found
 

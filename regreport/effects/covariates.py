@@ -14,7 +14,7 @@ from ..design.design import Design
 from ..formula.evaluator import Evaluator, is_stepwise
 from ..formula.functions import CATEGORICAL, LOGARITHMS
 from ..formula.nodes import Node, Shifted
-from ..results.estimands import Horizon, Variable
+from ..results.estimands import Horizon, Step, Variable
 from .ties import Cutoffs, Nesting, computed_columns, find_cutoffs, find_nesting
 
 Held = Mapping[Node, Column]
@@ -36,6 +36,7 @@ class Covariate:
     is_absorbed: bool = False  # it never varies within the levels of an absorbed factor
     has_jump: bool = False  # along it, which is another covariate
     is_randomised: bool = False
+    step: Step | None = None  # that the user chose
     horizon: Horizon = ""
     feedback: tuple[int, ...] = ()  # the columns of earlier responses that a lasting change reaches
     is_also_differenced: bool = False  # so no first period's effect follows from its own terms

@@ -17,6 +17,10 @@ from .model import Model
 from .steps import at_cutoff, average_slope, change_for, prediction_at, steps_for
 
 MOST_MODERATORS = 8
+BENT_LOG_ODDS, STARTS = (
+    3,
+    11,
+)  # over a shorter stretch of log odds, a logistic curve is nearly straight
 
 
 @dataclass(frozen=True)
@@ -96,7 +100,9 @@ def effect_of(
     whole = target
     if step.kind != "level":
         target = whole.times(1 / step.size)
-        is_constant = covariate.is_straight and fit.family.has_identity_link
+        is_constant = (
+            covariate.is_straight and fit.family.has_identity_link and step.kind != "percent"
+        )
         if not (is_constant or covariate.cutoffs or covariate.nesting):
             slope, gradient = average_slope(fit, covariate, among)
             # A square root has no slope at zero, and then the step's average stands in for it.
@@ -121,6 +127,21 @@ def chances_of(fit: Fit, effect: Effect) -> tuple[float, float] | None:
     return (before, after) if min(before, after) >= 0 and max(before, after) <= 1 else None
 
 
+def along_the_curve(fit: Fit, effect: Effect) -> tuple[Array, Array] | None:
+    """Some starts across the variable's range, and the step's effect on a chance from each."""
+    covariate, step = effect.covariate, effect.step
+    is_bent = fit.family.takes_trials and np.ptp(fit.predictor) > BENT_LOG_ODDS
+    if step.is_fixed or not is_bent or covariate.feedback or covariate.has_jump:
+        return None
+    values = covariate.column.values
+    last = values.max() / (1 + step.size) if step.kind == "percent" else values.max() - step.size
+    low, high = np.quantile(values, [0.02, 0.98])
+    starts = round_values(np.linspace(min(low, last), min(high, last), STARTS))
+    starts = np.unique(starts.round() if (values[:1000] % 1 == 0).all() else starts)
+    starts = starts[(starts >= values.min()) & (starts <= last)]
+    return starts, np.array([change_for(fit, covariate, step, start=x[None])[0] for x in starts])
+
+
 def counts_of(effect: Effect) -> tuple[float, float] | None:
     """The expected count before and after the step."""
     if not (growth := np.expm1(min(effect.stated.estimate, 700))):
@@ -135,7 +156,8 @@ def _variations(
     """How the effect varies along the variable's range, and with each that it interacts with."""
     if len(covariate.column.levels) > MOST_LEVELS:
         return
-    is_curved = not (step.is_fixed or covariate.is_straight or covariate.is_straight_in_logs)
+    is_even = covariate.is_straight_in_logs if step.kind == "percent" else covariate.is_straight
+    is_curved = not (step.is_fixed or is_even)
     others = moderators(covariate, covariates)
     if len(others) > MOST_MODERATORS:
         others.sort(key=lambda by: -_shared_strength(fit, covariate, by))

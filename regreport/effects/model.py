@@ -33,6 +33,7 @@ from ..results.estimands import (
     Scale,
     Scenario,
     Setting,
+    Solution,
     Step,
     Switch,
     Variable,
@@ -41,6 +42,8 @@ from ..results.intervals import NO_INTERVAL, Estimate, Interval
 from .averages import all_estimates, divisor_of
 from .covariates import Covariate, find_covariates
 from .steps import between_levels, change_for, cutoff_of
+
+MOST_STEPS = 20
 
 
 @dataclass(frozen=True)
@@ -122,6 +125,8 @@ class Model:
             return self._measure_policy(estimand)
         if isinstance(estimand, Change):
             return self._measure_change(estimand)
+        if isinstance(estimand, Solution):
+            return self._measure_solution(estimand)
         if isinstance(estimand, Scenario):
             return self._measure_scenario(estimand)
         if isinstance(estimand, Combination):
@@ -194,6 +199,27 @@ class Model:
         return float(
             x @ all_estimates(fit) + offset_of(design.formula, evaluate).sum()
         ), fit.direction(x)
+
+    def _measure_solution(self, solution: Solution) -> tuple[float, Array | None]:
+        """Newton's method from the stated value. The direction is that of the delta method."""
+        name, columns = solution.outcome.subject.text, solution.columns
+        x, nudge = (
+            float(columns[name].values[0]),
+            1e-6 * np.ptp(self.fit.design.columns[name].values),
+        )
+
+        def at(value: float) -> tuple[float, Array | None]:
+            moved = {**columns, name: columns[name].with_values(np.array([value]))}
+            return self._measure_scenario(replace(solution.start, columns=moved))
+
+        for _ in range(MOST_STEPS):
+            here, direction = at(x)
+            if direction is None or not abs(slope := (at(x + nudge)[0] - here) / nudge) > 0:
+                break
+            x += (step := (solution.target - here) / slope)
+            if abs(step) < nudge:
+                return x, -direction / slope
+        return np.nan, None
 
     def estimate(self, estimand: Estimand) -> float:
         estimate, direction = self.measure(estimand)

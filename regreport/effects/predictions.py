@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import logit, ndtri, stdtrit
 
 from ..core.arrays import Array, row_squares
 from ..core.column import Column
 from ..core.errors import InputError
 from ..core.threads import slices
 from ..design.new_rows import NewRows
+from ..formula.nodes import Node
 from ..inference.estimates import Contrasts
 from ..inference.recommended import bounds_around_zero
 from ..inference.task import IntervalTask
@@ -18,14 +19,14 @@ from ..model.dependence.clusters import Clusters
 from ..model.families.poisson import CountSpread
 from ..model.fit import Fit
 from ..model.spread import Spread
-from ..results.estimands import Scale, Scenario
+from ..results.estimands import Scale, Scenario, Solution
 from ..results.questions import Predictions
 from .averages import all_estimates
 from .claims import Claim
 from .model import Model
 
 MOST_SCENARIOS = 10_000
-MOST_AUDITED = 12  # as many as page one draws
+MOST_AUDITED = 12
 
 
 def refuse_too_many(scenarios: NewRows) -> None:
@@ -36,6 +37,17 @@ def refuse_too_many(scenarios: NewRows) -> None:
 def scenario_of(model: Model, columns: Mapping[str, Column], row: int) -> Scenario:
     one = {name: column.take(slice(row, row + 1)) for name, column in columns.items()}
     return Scenario(row, model.scale, one, is_logit=model.fit.family.takes_trials)
+
+
+def estimand_of(model: Model, found: Predictions, row: int) -> Scenario:
+    """What the row's number is: a prediction, or the value that gives one."""
+    scenario = scenario_of(model, found.columns, row)
+    if not (solved := found.solved):
+        return scenario
+    y, is_count = solved.on_left_side[row], model.fit.family.is_multiplicative
+    target = logit(y) if scenario.is_logit else np.log(y) if is_count else y
+    unknown = Scale("plain", Node("name", solved.unknown))
+    return Solution(row, unknown, scenario.columns, start=scenario, target=float(target))
 
 
 def scenario_claims(model: Model, scenarios: NewRows, contrasts: Contrasts) -> list[Claim]:
@@ -63,8 +75,8 @@ def predict(
     scenarios: NewRows,
 ) -> Predictions:
     directions = fit.directions(scenarios.x)[0]
-    mean, lower, upper, low, high = _ranges(fit, task, spread, scale, scenarios, directions)
-    about = (_extrapolates(fit, scenarios, directions), scenarios.ids, _held_out_error(fit, task))
+    mean, lower, upper, low, high = ranges_of(fit, task, spread, scale, scenarios, directions)
+    about = (lie_outside(fit, scenarios, directions), scenarios.ids, _held_out_error(fit, task))
     return Predictions(
         scenarios.columns, mean, lower, upper, low, high, *about, scale.kind == "chance"
     )
@@ -87,7 +99,7 @@ def _held_out_error(fit: Fit, task: IntervalTask) -> float:
     return float(np.sqrt(np.average(squares, weights=fit.design.weights * is_predictable)))
 
 
-def _ranges(
+def ranges_of(
     fit: Fit,
     task: IntervalTask,
     spread: Spread | None,
@@ -163,7 +175,7 @@ def _tail_points(pool: Array, level: float, df: int, spread: Spread) -> tuple[fl
     return low, high
 
 
-def _extrapolates(fit: Fit, scenarios: NewRows, directions: Array) -> Array:
+def lie_outside(fit: Fit, scenarios: NewRows, directions: Array) -> Array:
     """Marks the scenarios beyond a column's range, or with more leverage than any fitted row."""
     with np.errstate(over="ignore"):
         reach = row_squares(fit.design.x[:, fit.basis.kept] @ fit.basis.back)

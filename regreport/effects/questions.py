@@ -9,6 +9,7 @@ import numpy as np
 from ..core.errors import InputError, concerning, nearest, quoted
 from ..core.options import Options
 from ..data.header import name_key
+from ..design.design import Design
 from ..formula.nodes import Node
 from ..formula.syntax import parse, typed_names
 from ..inference.estimates import Contrasts, Target
@@ -17,8 +18,9 @@ from ..model.fit import Fit
 from ..results.estimands import Combination
 from .claims import Claim
 from .comparisons import Comparison, compare
-from .covariates import Covariate
+from .covariates import Covariate, find_covariates
 from .model import Model
+from .steps import typed_step
 
 MANY_LEVELS, LARGE_MODEL = 100, 2_000_000  # the second in rows × coefficients
 FEW_GROUPS = 6  # up to here all pairs are compared unasked; among more, one gap shows the range
@@ -48,6 +50,24 @@ class Questions:
 def with_randomised(covariates: list[Covariate], options: Options) -> list[Covariate]:
     nodes = {one.node for one in named(covariates, options.randomised, "--randomised")}
     return [replace(one, is_randomised=one.node in nodes) for one in covariates]
+
+
+def with_steps(covariates: list[Covariate], options: Options, fit: Fit) -> list[Covariate]:
+    steps = {}
+    for typed, size in options.step.items():
+        for one in named(covariates, [typed], "--step"):
+            with concerning(f"--step {quoted(typed)}"):
+                steps[one.node] = typed_step(
+                    one, size, one.is_straight and fit.family.has_identity_link
+                )
+    return [replace(one, step=steps.get(one.node)) for one in covariates]
+
+
+def steps_kept(options: Options, design: Design) -> dict[str, str]:
+    """Those of --step whose variables are still numbers in another design."""
+    numbers = (one for one in find_covariates(design) if not one.has_groups) if options.step else ()
+    known = {name_key(name) for one in numbers for name in _names(one)}
+    return {typed: size for typed, size in options.step.items() if name_key(typed) in known}
 
 
 def ask(model: Model, contrasts: Contrasts, options: Options) -> Questions:
@@ -115,7 +135,7 @@ def _names(covariate: Covariate) -> list[str]:
 
 def _in_every_model(covariates: list[Covariate], options: Options) -> list[Covariate]:
     """What is set beside other models is presumably a variable that they all share."""
-    others = [typed_names(parse(text).parts[-1]) for text in options.beside.values()]
+    others = [typed_names(parse(x).parts[-1]) for x in options.beside.values() if "~" in x]
     return [
         covariate
         for covariate in covariates

@@ -1,10 +1,13 @@
 """The change in a variable that a sentence is about, and what the model makes of it."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..core.arrays import Array, ratio
+from ..core.column import looks_like_year
+from ..core.errors import InputError, listed, quoted
 from ..model.fit import Fit
 from ..results.estimands import PERIODS, Setting, Step, Variable
 from .averages import (
@@ -17,6 +20,7 @@ from .averages import (
 from .covariates import Covariate, Held, scenario
 
 NUDGE = 1e-4  # of the spread: its error, of about 1e-8, is near that of rounding
+LARGE_SPREAD = 5  # from here on, one unit is too little to tell cases apart
 PROPORTION = 0.1  # 10% is easy to picture, and 1% moves too little to read
 
 
@@ -36,6 +40,8 @@ def steps_for(covariate: Covariate) -> list[Step]:
     if column.is_categorical:
         pairs = enumerate(_references(covariate))
         return [between_levels(reference, code) for code, reference in pairs if code != reference]
+    if covariate.step:
+        return [covariate.step]
     values = column.values
     low, high, spread = values.min(), values.max(), usual_spread(values)
     if covariate.has_groups:
@@ -46,8 +52,54 @@ def steps_for(covariate: Covariate) -> list[Step]:
     if column.kind == "date":
         return [Step("days", next((days for days in PERIODS if spread >= days / 2), 1 / 24))]
     is_count = (values[:1000] % 1 == 0).all()
-    is_sensible = (is_count or spread >= 0.4) and spread < 150 and high - low >= 1
-    return [Step("units", 1.0 if is_sensible else 10 ** np.floor(np.log10(spread)))]
+    is_unit = (is_count or spread >= 0.4) and spread < LARGE_SPREAD and high - low >= 1
+    is_unit |= is_count and looks_like_year(low) and looks_like_year(high)
+    return [Step("units", 1.0 if is_unit else _round_size(spread))]
+
+
+def _round_size(about: float) -> float:
+    """The largest of 1, 2, 5, 10 and so on that hardly exceeds it."""
+    power = int(np.floor(np.log10(1.1 * about)))
+    sizes = (float(f"{first}e{power}") for first in (5, 2, 1))
+    return next((size for size in sizes if size <= 1.1 * about), 10.0**power)
+
+
+def ordinary_step(covariate: Covariate, step: Step) -> Step:
+    """A step of the same kind that is about as large as the variable's usual spread."""
+    values = covariate.column.values
+    if step.kind == "percent":
+        return Step("percent", _round_size(np.expm1(usual_spread(np.log(values)))))
+    if step.kind != "units":
+        return step
+    size = _round_size(usual_spread(values))
+    return Step("units", max(size, 1.0) if (values[:1000] % 1 == 0).all() else size)
+
+
+def typed_step(covariate: Covariate, text: str, is_proportional: bool) -> Step:
+    """The step of --step. Where effects are `is_proportional` to it, it may have any size."""
+    values, text = covariate.column.values, text.strip().lower()
+    if covariate.has_groups:
+        raise InputError(f"{covariate.name} has groups, which are compared and take no step.")
+    if covariate.column.kind == "date":
+        if not (found := [days for days, name in PERIODS.items() if name == text]):
+            raise InputError(f"The step of a date is one of {listed(PERIODS.values())}.")
+        step = Step("days", found[0])
+    elif not (size := re.fullmatch(r"\+?(\d{0,15}\.?\d{1,15}) ?(%?)", text)) or not float(size[1]):
+        raise InputError(f"A step is a positive number such as 2.5 or 10%, not {quoted(text)}.")
+    elif size[2] and values.min() <= 0:
+        raise InputError(
+            f"A step in percent needs values above zero. For a step in {covariate.name}'s own "
+            "units, leave out the %."
+        )
+    else:
+        step = Step("percent", float(size[1]) / 100) if size[2] else Step("units", float(size[1]))
+    reach = values.max() / values.min() - 1 if step.kind == "percent" else np.ptp(values)
+    if step.size > reach and not (is_proportional and step.kind != "percent"):
+        low, high = map(covariate.column.show, (values.min(), values.max()))
+        raise InputError(
+            f"No two rows are so far apart: {covariate.name} runs from {low} to {high}."
+        )
+    return step
 
 
 def _references(covariate: Covariate) -> list[float]:

@@ -24,6 +24,11 @@ def column_of(node: Node) -> str:
     return node.text if node.kind == "name" else ""
 
 
+def key_of(node: Node) -> str:
+    """What a label or a unit for it is filed under."""
+    return node.text if node.kind == "name" else str(node)
+
+
 @dataclass(frozen=True)
 class Naming:
     """The labels and units of the columns and their levels."""
@@ -32,7 +37,7 @@ class Naming:
     units: Mapping[str, str]
 
     def column(self, name: str) -> str:
-        if not isinstance(name, Shifted):
+        if not isinstance(name, Shifted) or (name, "") in self.labels:
             return shortened(self.labels.get((name, ""), name))
         source, periods = self.expression(name.source), name.periods
         if name.is_lag:
@@ -48,13 +53,13 @@ class Naming:
         return replace(column, levels=tuple(self.level(node, level) for level in column.levels))
 
     def unit(self, node: Node) -> str:
-        name = node.bare.text
-        if isinstance(name, Shifted):
+        name = key_of(node.bare)
+        if isinstance(name, Shifted) and name not in self.units:
             return self.unit(name.source)
-        return self.units.get(name, "") if node.bare.kind == "name" else ""
+        return self.units.get(name, "")
 
     def expression(self, node: Node) -> str:
-        node = node.bare
+        node = self._with_labels_as_names(node).bare
         if node.is_call(*CATEGORICAL):
             return self.expression(node.parts[0])
         if node.is_call(*calendar.PARTS):
@@ -64,6 +69,14 @@ class Naming:
         if node.kind == "chain" and {*node.tags} == {"*"}:
             return " × ".join(part.show(self.column) for part in node.parts)
         return node.show(self.column)
+
+    def _with_labels_as_names(self, node: Node) -> Node:
+        """Each part that has a label of its own stands as if it were a column."""
+        parts = (part for part in node.walk() if part.parts) if self.labels else ()
+        keys = {part: key_of(part.bare) for part in parts}
+        return node.with_nodes(
+            {part: Node("name", key) for part, key in keys.items() if (key, "") in self.labels}
+        )
 
     def axis(self, node: Node) -> str:
         unit = self.unit(node)

@@ -53,6 +53,10 @@ class Formula:
         right = right if self.has_constant else _joined("-", [right, one])
         return self._around(right, response)
 
+    def tree_of_only(self, terms: Sequence[Term]) -> Node:
+        """The same as `tree_with`, but with no absorbed factor."""
+        return _joined("~", [self.response, _halves(self.tree_with(terms).parts[1])[0]])
+
     def _around(self, right: Node, response: Node | None = None) -> Node:
         right = _joined("|", [right, *_halves(self.tree.parts[1])[1:]])
         return _joined("~", [response or self.response, right])

@@ -7,8 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from regreport.periods.history import History, history_and_future
-
 from ..core.arrays import Array, evenly_spread
 from ..core.options import Options
 from ..core.streams import stream
@@ -19,6 +17,7 @@ from ..results.estimands import Scale
 from ..results.periods import Forecast
 from ..results.questions import Predictions
 from .autoregression import Fitted, lagged, recur, steady
+from .history import History, history_and_future
 
 SERIES, LONGEST = 1000, 2000  # that are simulated, and their periods
 HIGHEST_ORDER, PERIODS_PER_ORDER = 4, 12

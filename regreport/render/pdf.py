@@ -58,6 +58,7 @@ class _MissingLetters(logging.Handler):
 
 
 def render_pdf(document: Document, words: Words) -> bytes:
+    document = document.in_print
     try:
         if browser := needed_browser():
             if not fonts_for(html := page(document, words, on_screen=True))[1]:

@@ -32,7 +32,7 @@ MARGINS, LONGEST_WORD = 0.2, 1.5  # inches
 def render_word(document: Document, words: Words) -> bytes:
     writer = _Writer(document, words)
     writer.masthead()
-    for index, section in enumerate(document.sections):
+    for index, section in enumerate(document.in_print.sections):
         heading = writer.paragraph(section.title, "Heading 1")
         heading.paragraph_format.page_break_before = index == 1 and isinstance(
             document.sections[0].blocks[-1], blocks.Callout

@@ -1,7 +1,7 @@
 """What every format prints. Text is escaped markup in which only b, i and code occur."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html.parser import HTMLParser
 from typing import Any
 
@@ -90,6 +90,7 @@ class Section:
     key: str
     title: Text
     blocks: Sequence[Block]
+    is_folded: bool = False  # on screen; it is then not printed
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,10 @@ class Document:
     sections: Sequence[Section]
     look: Look
     author: str = ""
+
+    @property
+    def in_print(self) -> "Document":
+        return replace(self, sections=[one for one in self.sections if not one.is_folded])
 
 
 def printable(text: str) -> str:

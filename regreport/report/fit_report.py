@@ -6,7 +6,7 @@ from typing import Any
 
 from ..results.estimands import Policy
 from ..results.fit import Results
-from .document import Block, Code, Document, Heading, Text
+from .document import Block, Bullets, Code, Document, Heading, Text
 from .export.fit_json import fit_json
 from .export.repeat import remedy_command
 from .house_style import HouseStyle, Sections, findings_list, terminal_notes
@@ -17,8 +17,9 @@ from .sections.diagnostics import diagnostics_section
 from .sections.effects import effects_section
 from .sections.imbalances import imbalance_blocks
 from .sections.imputation import imputation_blocks
-from .sections.intervals import intervals_section
-from .sections.results import coefficients_table, results_section, shows_terms
+from .sections.intervals import intervals_section, method_notes
+from .sections.results import coefficients_table, results_section
+from .sections.technical import technical_section
 from .sections.trust import trust_section
 from .sections.verdict import verdict_box
 from .text.view import FitView
@@ -41,21 +42,20 @@ class FitReport:
         if isinstance(policy := results.claims[0].estimand, Policy):
             return v.say("policy_title", variable=policy.switch.conditions[0].variable.node)
         if not any(said.is_asked for said in results.statements):
-            for kind in ("predictions", "importance"):
-                if getattr(results, kind):
-                    return v.say(f"{kind}_title")
+            if found := results.predictions:
+                return v.say("solved_title" if found.solved else "predictions_title")
+            if results.importance and not results.focus:
+                return v.say("importance_title")
         if variables and all(variable.is_randomised for variable in variables):
             return v.say("trial_title", predictors=names)
-        return v.say(
-            "fit_title", predictors=names, are_many=len(names) > 3 or len("".join(names)) > 70
-        )
+        are_many = len(names) > 3 or len("".join(names)) > 70
+        are_groups = all(variable.levels for variable in variables)
+        return v.say("fit_title", predictors=names, are_many=are_many, are_groups=are_groups)
 
     def document(self) -> Document:
         results, words = self.results, self.style.words
         v, findings = FitView(results, words), results.findings
-        on_results = findings_list(
-            words, findings, "results", "terms" if shows_terms(v) else "results"
-        )
+        on_results = findings_list(words, findings, "results")
         sections: Sections = {
             "answer": partial(answer_section, v),
             "data": lambda: [
@@ -69,6 +69,7 @@ class FitReport:
             "intervals": partial(intervals_section, v, findings_list(words, findings, "intervals")),
             "diagnostics": partial(diagnostics_section, v),
             "appendix": partial(appendix_section, v),
+            "technical": partial(technical_section, v, findings_list(words, findings, "technical")),
         }
         kind = "groups" if v.compares_groups and v.variables else "fit"
         kind = v.family.name if f"kind.{v.family.name}" in words.labels else kind
@@ -83,6 +84,8 @@ class FitReport:
             coefficients_table(v, TERMINAL_COEFFICIENTS),
             verdict_box(v),
         ]
+        if on_methods := v.tell(method_notes(v)):
+            blocks.append(Bullets([on_methods]))
         if command := remedy_command(results, folders=True):
             blocks.append(Code(command))
         return blocks + terminal_notes(

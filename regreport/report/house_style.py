@@ -57,7 +57,12 @@ class HouseStyle:
             details["data"] = words.say("data_detail", source=name, rows=rows.used)
         chosen = list(filter(options.shows, sections)) or list(sections)
         built = [
-            Section(key, words.label(f"section.{key}"), self._blocks(key, sections))
+            Section(
+                key,
+                words.label(f"section.{key}"),
+                self._blocks(key, sections),
+                options.is_folded(key),
+            )
             for key in chosen
         ]
         return Document(

@@ -27,6 +27,12 @@ class Scale:
     per_unit: float = 1.0  # natural logs in one unit of the response
     exposure: Node | None = None  # what a count is a rate of
     mean_exposure: float = 1.0
+    base: float = 1.0  # the units of exposure that a rate is given for
+
+    @property
+    def per_count(self) -> float:
+        """What turns an average count into a rate."""
+        return self.base / self.mean_exposure
 
     @property
     def is_relative(self) -> bool:
@@ -47,7 +53,7 @@ class Scale:
         """A value of the response as it is worded."""
         if self.kind == "log":
             return np.exp(np.minimum(self.per_unit * value, 700))
-        return 100 * value if self.kind == "chance" else value / self.mean_exposure
+        return 100 * value if self.kind == "chance" else value * self.per_count
 
 
 PERIODS = {365.25: "year", 30: "month", 7: "week", 1: "day", 1 / 24: "hour"}  # by their days
@@ -231,3 +237,11 @@ class Scenario(Estimand):
         if self.outcome.kind == "count":
             return np.exp(np.minimum(value, 700))
         return self.smearing * self.outcome.original(expit(value) if self.is_logit else value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Solution(Scenario):
+    """The value of one column at which a scenario's linear predictor meets a target."""
+
+    start: Scenario = field(compare=False)  # where the search begins
+    target: float = field(compare=False)

@@ -7,6 +7,7 @@ from ..core.arrays import Array
 from ..formula.nodes import Node
 from .estimands import Estimand, Setting, Variable
 from .intervals import Interval
+from .quantity import Quantity
 from .rows import Description
 
 Line = tuple[Array, Array]
@@ -58,6 +59,9 @@ class GroupMean:
 class Exhibits:
     description: Description
     headline: Sequence[Curves]  # for page one
+    comparable: Sequence[
+        Quantity
+    ]  # page one's effects for steps of a like size, where theirs differ
     is_whole_model: bool  # one chart on page one holds it all
     curves: Sequence[Curves]  # for the later pages
     undrawn: int  # how many more variables could have a curve

@@ -63,6 +63,7 @@ class Results:
     findings: Sequence[Finding]
     statements: Sequence[Said]
     scope: Sequence[Phrase]  # what the statements are adjusted for, and do not show
+    remarks: Sequence[Phrase]  # where another method would conclude otherwise
     is_picked: bool  # page one has no room for every variable
     comparisons: Sequence[Compared]
     contrasts: Sequence[Contrasted]
@@ -110,8 +111,9 @@ class Results:
 
     @property
     def tabled_groups(self) -> list[Variable]:
-        """The factors whose means stand among the results, where the model only compares groups."""
-        first = self.variables[:3] if self.compares_groups else []
+        """The factors whose means stand among the results, for groups alone or for rates."""
+        factors = [variable for variable in self.variables if variable.levels]
+        first = factors[:3] if self.compares_groups or self.scale.exposure else []
         return [variable for variable in first if len(variable.levels) <= MOST_LEVELS]
 
     @property
@@ -125,7 +127,7 @@ class Results:
 
     @property
     def charted_questions(self) -> list[object]:
-        """The answers that have a chart of their own. The first stands on page one."""
+        """The answers that have a chart of their own."""
         compared = [one for one in self.comparisons if one.gaps]
         found: list[object] = [
             self.forecast,
@@ -133,13 +135,23 @@ class Results:
             [one for one in self.contrasts if one.is_stated],
         ]
         found += [one for one in compared if one.is_asked]
-        found += [None if self.forecast else self.predictions, self.importance, self.across_models]
+        is_read_off = (
+            self.options.solve_for and len(self.variables) == 1 and not self.formula.offsets
+        )
+        found += [None if self.forecast or is_read_off else self.predictions]
+        found += [self.across_models] if self.focus else [self.importance, self.across_models]
         stated = [said.quantities[0].estimand for said in self.statements if said.quantities]
         if len(stated) == 1 and type(alone := stated[0]) is Change:
             found += [
                 one for one in compared if one.variable == alone.variable and not one.is_asked
             ]
-        return list(filter(None, found))
+        return list(filter(None, [*found, self.importance if self.focus else None]))
+
+    @property
+    def headline_question(self) -> object:
+        """The one on page one, if any. Importance yields that place to the variables in focus."""
+        first = next(iter(self.charted_questions), None)
+        return None if self.focus and first is self.importance else first
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,20 @@
 """The numbers behind page one's effects, comparisons, shares and predictions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
-from ..core.arrays import Array
+import numpy as np
+
+from ..core.arrays import Array, evenly_spread
 from ..core.column import Column
+from ..formula.nodes import Node
 from ..formula.terms import Term
 from .estimands import Change, Combination, Variable
 from .intervals import NO_INTERVAL, Interval
 from .quantity import Quantity
 from .rows import Members
+
+MOST_SHOWN = 8  # scenarios on page one
 
 
 @dataclass(frozen=True)
@@ -52,11 +57,33 @@ class Contrasted:
 
 
 @dataclass(frozen=True)
+class Explained:
+    """How much of a smaller model's effect goes away with one added variable."""
+
+    by: Sequence[Node]  # several for an interaction, or for absorbed factors
+    interval: Interval
+    is_absorbed: bool = False
+
+
+@dataclass(frozen=True)
 class AcrossModels:
     """One effect in several models or groups, by their names. The main model has none."""
 
     estimand: Change
     quantities: Mapping[str, Quantity]
+    parts: Mapping[str, Sequence[Explained]] = field(default_factory=dict)  # for each nested model
+    plainest: str = ""  # the model that is adjusted least, if one is
+
+    def worded_parts(self, model: str) -> list[Explained]:
+        """The largest first, in units that add up to the change in the stated figures."""
+        raw, main = (self.quantities[name].estimate for name in (model, ""))
+        raw = raw if abs(raw - main) > 1e-9 else main + 1e-6
+        factor = (self.estimand.worded(raw) - self.estimand.worded(main)) / (raw - main)
+        found = (
+            replace(one, interval=Interval(*(factor * x for x in one.interval.ends.values())))
+            for one in self.parts.get(model, ())
+        )
+        return sorted(found, key=lambda one: -abs(one.interval.estimate))
 
 
 @dataclass(frozen=True)
@@ -75,6 +102,18 @@ class Importance:
 
 
 @dataclass(frozen=True)
+class Solved:
+    """What was given, where a predictor was solved for."""
+
+    unknown: str
+    response: str
+    targets: Column  # as the file has them
+    on_left_side: Array  # the same on the scale of the formula's left side
+    again: Array  # a second value within the data that meets the target, or NaN
+    is_split: Array  # the values that fit lie in separate stretches, which the interval spans
+
+
+@dataclass(frozen=True)
 class Predictions:
     """The scenarios' predictions on the original scale. A chance has no range for one case."""
 
@@ -88,6 +127,30 @@ class Predictions:
     ids: list[str]
     error: float  # cross-validated, on the scale of the formula's left side
     is_chance: bool
+    solved: Solved | None = (
+        None  # then the numbers are that predictor's, and infinite where unbounded
+    )
+
+    @property
+    def inputs(self) -> dict[str, Column]:
+        """The columns that the file gave."""
+        if not (solved := self.solved):
+            return self.columns
+        others = {name: one for name, one in self.columns.items() if name != solved.unknown}
+        return {solved.response: solved.targets} | others
+
+    @property
+    def shown_rows(self) -> list[int]:
+        """Those on page one: all, or some from the highest to the lowest."""
+        if len(self.mean) <= MOST_SHOWN:
+            return list(range(len(self.mean)))
+        ranked = np.argsort(-self.mean, kind="stable")[: max(np.isfinite(self.mean).sum(), 1)]
+        return ranked[evenly_spread(len(ranked), MOST_SHOWN)].tolist()
+
+    def widest(self, row: int) -> Interval:
+        """The range of a single case or, where there is none, the interval for the mean."""
+        mean, case = self.worded(row)
+        return mean if np.isnan(case.lower) else case
 
     def worded(self, row: int) -> tuple[Interval, Interval]:
         """The intervals for the mean and for a single case."""

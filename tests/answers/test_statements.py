@@ -70,7 +70,9 @@ def test_a_borderline_result_is_called_so_and_is_no_disagreement(tmp_path):
         (statement,) = report.to_dict()["answer"]
         if statement["clear"] != (p_value < 0.05):
             break
-    assert "This is borderline: the classical method" in statement["text"]
+    assert statement["text"].endswith("This is borderline.") and "The classical method" in str(
+        report
+    )
     assert report.to_dict()["verdict"] == "sound"
     html = report.save(tmp_path / "r.html")[0].read_text(encoding="utf-8")
     assert "same conclusion" not in html and "disagree" not in html
@@ -82,7 +84,7 @@ def test_the_classical_verdict_is_told_where_it_differs_widely():
     frame = pd.DataFrame({"firm": firm, "x": firm % 2, "y": rng.normal(size=20)[firm]})
     frame = with_classical_p(frame.assign(y=frame.y + rng.normal(size=600) / 2), 0.001)
     text = page_one(frame, "y ~ x", cluster="firm", resamples=0)
-    assert "is unclear" in text and "classical method would call it clear" in text
+    assert "is unclear" in text and "classical method would call the result for x clear" in text
 
 
 def test_a_bootstrap_interval_that_blows_up_is_withheld():

@@ -171,7 +171,7 @@ def test_a_trial_of_a_skewed_cost_keeps_its_average(seed):
 def test_a_remedy_keeps_the_scenarios_and_can_predict_them(rng, lowest, has_log):
     x = np.exp(rng.uniform(0, 5, 200))
     frame = pd.DataFrame({"x": x, "y": np.log(x) + rng.normal(0, 0.3, 200)})
-    remedy = fit(frame, "y ~ x", predict=pd.DataFrame({"x": [lowest, 50]}))["remedy"]
+    remedy = fit(frame, "y ~ x", predict={"x": [lowest, 50]}, focus="x")["remedy"]
     assert ("log(x)" in remedy["formula"]) == has_log
     rerun = regreport.analyze(frame, remedy["formula"], **remedy["options"]).to_dict()
     assert len(rerun["predictions"]) == 2 and rerun["verdict"] == remedy["verdict"]
@@ -199,7 +199,9 @@ def test_a_prediction_does_not_hide_a_confounder():
     frame = pd.DataFrame({"site": [f"s{n}" for n in site], "x": rng.normal(size=300)})
     frame["k"] = np.where(frame.x + 0.5 * rng.normal(size=300) > 0, "high", "low")
     frame["y"] = 3 * (frame.k == "high") + 2 * rng.normal(size=30)[site] + rng.normal(size=300)
-    assert "k" in [one["column"] for one in moved(fit(frame, "y ~ x", predict={"x": [0]}))]
+    assert "k" in [
+        one["column"] for one in moved(fit(frame, "y ~ x", predict={"x": [0]}, focus="x"))
+    ]
 
 
 def test_a_category_with_gaps_gives_the_figure_of_a_real_refit(rng):
@@ -221,8 +223,8 @@ def test_a_green_range_hides_no_move_of_its_figure(rng):
 
 def test_a_missed_curve_puts_a_ranking_in_doubt(rng):
     frame = line_data(300).eval("y = y + 3 * z**2")
-    first = fit(frame, "y ~ x + z", focus="x", importance=True)["answer"][0]
-    assert first["kind"] == "importance" and first["verdict"] != "sound"
+    last = fit(frame, "y ~ x + z", focus="x", importance=True)["answer"][-1]
+    assert last["kind"] == "importance" and last["verdict"] != "sound"
 
 
 def test_a_code_is_not_declared_missing_where_it_is_another_columns_real_value(rng):

@@ -74,7 +74,7 @@ def test_the_printed_command_has_one_form_and_gives_the_same_fit(tmp_path, monke
     }
     formula = "y ~ log(`Mass (g)`) + g"
     report = regreport.analyze("d.csv", formula, reference="g=c", resamples=0, **options)
-    blocks = report._printable.document().sections[-1].blocks
+    blocks = report._printable.document().sections[-2].blocks
     (command,) = (b.text for b in blocks if getattr(b, "text", "").startswith("regreport"))
     assert exit_status(*shlex.split(command)[1:], "-o", "again.json") == 0
     again = json.loads((tmp_path / "again.json").read_text(encoding="utf-8"))

@@ -63,7 +63,7 @@ def test_durations_count_in_a_fitting_unit(kind, factor, unit, size, saved):
         book.save(data := saved("", "d.xlsx"))
     result = fit(saved(data) if kind == "text" else data, "y ~ wait")
     assert estimates(result) == line(seconds / size)
-    assert f"1 {unit} higher" in result["answer"][0]["text"]
+    assert re.search(f"is \\d+ {unit}s? higher", result["answer"][0]["text"])
 
 
 def test_a_number_beside_a_duration_needs_its_unit(saved):

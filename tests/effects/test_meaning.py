@@ -58,7 +58,7 @@ def test_wording_fits_the_model():
     said = re.search(r"x is 10% higher, average y is ([\d.]+)%.*? elasticity of ([\d.]+)", text)
     assert float(said[1]) == approx(100 * (1.1**0.5 - 1), abs=0.05)
     assert float(said[2]) == approx(0.5, abs=0.005)
-    assert "Where cents is 100,000 higher" in page_one(frame, "y ~ cents", resamples=0)
+    assert "Where cents is 200,000 higher" in page_one(frame, "y ~ cents", resamples=0)
     assert "Where x is $1,000 higher" in page_one(
         frame, "y ~ x", resamples=0, units={"x": "$1,000"}
     )

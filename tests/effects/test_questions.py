@@ -221,7 +221,7 @@ def test_only_a_randomised_variable_is_worded_as_a_cause():
     frame = TRIAL[TRIAL.arm != "app"]
     result = fit(frame, "after ~ arm + before", randomized="arm", focus=["arm", "before"])
     assert "“usual” in place of “coach” raises average after by" in result["answer"][0]["text"]
-    assert result["answer"][1]["text"].startswith("Where before is 1 higher")
+    assert result["answer"][1]["text"].startswith("Where before is 10 higher")
     assert result["trust"]["balance"] == "pass"
 
 
@@ -264,7 +264,10 @@ def test_a_project_file_asks_everything_at_once(tmp_path):
     )
     assert exit_status("run", tmp_path / "p.toml") == 0
     kinds = [one["kind"] for one in pd.read_json(tmp_path / "r.json", typ="series")["answer"]]
-    assert kinds[:5] == ["contrast", "subgroups", "groups", "models", "importance"]
+    assert (
+        kinds[:5] == ["contrast", "subgroups", "groups", "models", "effect"]
+        and kinds[-1] == "importance"
+    )
 
 
 def test_an_odds_ratio_is_judged_against_one():

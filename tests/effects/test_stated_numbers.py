@@ -126,7 +126,7 @@ def test_two_chances_are_given_with_their_gap():
     frame = pd.DataFrame({"offer": np.repeat([0, 1], 1000), "y": 0})
     frame.loc[[*range(18), *range(1000, 1038)], "y"] = 1
     text = page_one(frame, "y ~ offer", resamples=0)
-    assert "3.8% where offer is 1, against 1.8% where it is 0: 2.0 percentage points" in text
+    assert "3.8% with offer, against 1.8% without: 2.0 percentage points" in text
 
 
 def test_a_curve_that_is_flat_at_both_ends_is_still_a_curve(rng):

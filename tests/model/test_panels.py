@@ -146,7 +146,7 @@ def test_a_switch_is_staggered_however_its_periods_are_labelled():
     frame["on"] = 1 * (frame.year > 2010 + 3 * (frame.firm % 4))
     frame["wave"] = "wave" + (frame.year - 2009).astype(str)
     result = fit(frame, "y ~ x + on | firm + wave", cluster="firm")
-    assert result["verdict"] == "caution" and "4 different times" in said(result)
+    assert "event_study" in result and "4 different times" in said(result)
 
 
 @pytest.mark.parametrize("terms", ["a * b", "a:b", "I(a * b)", "factor(a) * factor(b)"])

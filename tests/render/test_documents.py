@@ -130,7 +130,9 @@ def test_word_file_has_headings_tables_and_figures(tmp_path):
     report = REPORTS["line"]()
     word = docx.Document(report.save(tmp_path / "report.docx")[0])
     headings = [p.text for p in word.paragraphs if p.style.name == "Heading 1"]
-    assert headings == re.findall("<h2>(.*)</h2>", html_of(report, tmp_path))
+    assert (
+        headings == re.findall("<h2>(.*)</h2>", html_of(report, tmp_path))[:-1]
+    )  # which is folded
     assert any(table.cell(0, 0).text == "Coefficient" for table in word.tables)
     assert len(word.inline_shapes) == 8
 

@@ -17,7 +17,7 @@ def workbook(report, tmp_path):
 
 
 def sheet_named(book, word):
-    return next(sheet for sheet in book if word in sheet.title)
+    return [sheet for sheet in book if word in sheet.title][-1]
 
 
 def test_numbers_are_unrounded_and_formatted(tmp_path):

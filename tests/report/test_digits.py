@@ -1,6 +1,7 @@
 import pytest
 
 from regreport.report.text import digits
+from regreport.report.text.grammar import singular
 
 
 @pytest.mark.parametrize(
@@ -22,3 +23,24 @@ def test_nothing_prints_as_a_false_zero_or_certainty():
 def test_money_in_thousands():
     assert digits.in_money("0.25", "$1,000") == "$250"
     assert digits.in_money("3", "kg") == ""
+
+
+@pytest.mark.parametrize(
+    ("unit", "expected"),
+    [("$ billion", "$6,100 billion"), ("€m", "€6,100m"), ("$1,000", "$6,100,000"), ("kg", "")],
+)
+def test_money_is_written_as_people_write_it(unit, expected):
+    assert digits.in_money("6,100", unit) == expected
+
+
+def test_chances_that_are_read_together_share_their_precision():
+    assert [digits.chance(x, (0.32, 0.807)) for x in (0.32, 0.807)] == ["32.0%", "80.7%"]
+
+
+def test_rounding_noise_is_zero():
+    assert digits.beside(1e-16, 0.3) == "0"
+
+
+def test_a_unit_is_made_singular_only_where_that_is_safe():
+    units = ("years", "miles", "inches", "species", "boxes", "kg")
+    assert list(map(singular, units)) == ["year", "mile", "inch", "species", "boxes", "kg"]

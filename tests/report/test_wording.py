@@ -1,5 +1,6 @@
 """Every macro of the templates renders, and every kind of finding has one."""
 
+import re
 import typing
 from collections.abc import Mapping, Sequence
 
@@ -67,6 +68,7 @@ def cases():
     yield from verdict_cases()
     yield from question_cases()
     yield from period_cases()
+    yield from asked_cases()
     yield DATA, "y ~ x + z + u + t", {"predict": DATA[:2]}
     yield DATA, "y ~ g", {"cluster": "firm"}
     yield DATA, "y ~ x", {"by": "g"}
@@ -223,6 +225,26 @@ def period_cases():
     )
 
 
+def asked_cases():
+    line, raw = line_data(300), {"focus": "x", "beside": "Raw"}
+    noise, group = np.random.default_rng(1).normal(size=(2, 300)), np.array([*"abc"] * 100)
+    for y, formula in (("y", "y ~ x"), ("(x - 5)**2 + z", "y ~ x + I(x^2)")):
+        yield line.eval(f"y = {y}"), formula, {"solve_for": "x", "predict": {"y": [7, -50]}}
+    tied = line.assign(a=line.x + noise[0], b=noise[1] - line.x)
+    yield tied.eval("y = y + 2 * a + b"), "y ~ x + a + b", raw
+    yield tied, "y ~ x + a + b", raw
+    yield tied.eval("y = y > 7"), "y ~ x + z", raw | {"family": "logistic"}
+    yield line.assign(district=1 + line.index % 4), "y ~ district", {}
+    yield line.assign(g=group), "y ~ x * z + x * g", {}
+    yield line.eval("y = y + 3 * z**2"), "y ~ x + z", {}
+    stores = pd.read_csv(SAMPLES / "stores.csv")
+    yield (
+        stores[stores.store.isin(["S01", "S04", "S08", "S12"])],
+        "sales ~ scheme | store + year",
+        {},
+    )
+
+
 def question_cases():
     line, rng = line_data(600), np.random.default_rng(0)
     noise, group = rng.normal(size=600), np.array(list("abc"))[np.arange(600) % 3]
@@ -245,6 +267,11 @@ def question_cases():
     yield pd.DataFrame(rng.normal(size=(200, 31))).add_prefix("x"), "x0 ~ .", {}
 
 
+def words_of(blocks):
+    names = ("text", "items", "paragraphs")
+    return " ".join(str(getattr(block, name, "")) for block in blocks for name in names)
+
+
 def test_every_macro_renders(monkeypatch):
     rendered, call, words = set(), jinja2.runtime.Macro._invoke, load_words(None)
     monkeypatch.setattr(
@@ -252,7 +279,10 @@ def test_every_macro_renders(monkeypatch):
     )
     assert all(words.finding(finding) for finding in example_findings())
     for report in example_reports():
-        assert str(report) and report._printable.document().sections and report.to_dict()
+        answer = report._printable.document().sections[0]
+        assert str(report) and report.to_dict()
+        if report._run:  # page one is the client's
+            assert not re.search(r"--[a-z]|regreport|classical|bootstrap", words_of(answer.blocks))
     macros = {macro.name for macro in words.macros.values()}
     assert " ".join(sorted(macros - rendered)) == ""
 

@@ -74,7 +74,7 @@ def width(one):
 def test_a_confounder_is_found_in_any_family_and_any_column(family, before):
     filler = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (600, before))).add_prefix("q")
     frame = pd.concat([filler, confounded()[["x", family, "team"]]], axis=1)
-    assert "omitted_category" in keys(fit(frame, f"{family} ~ x", family=family))
+    assert "omitted_column" in keys(fit(frame, f"{family} ~ x", family=family))
 
 
 def test_the_figure_with_the_confounder_is_that_of_a_real_refit():
@@ -91,7 +91,7 @@ def test_the_figure_with_the_confounder_is_that_of_a_real_refit():
 def test_a_confounder_that_separates_the_outcomes_is_still_found():
     frame = confounded()[["x", "logistic", "team"]]
     frame.loc[frame.team == "A", "logistic"] = 1
-    assert "omitted_category" in keys(fit(frame, "logistic ~ x", family="logistic"))
+    assert "omitted_column" in keys(fit(frame, "logistic ~ x", family="logistic"))
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_a_column_that_cannot_be_tried_is_no_pass(formula, known):
 
 def test_a_confounder_with_many_gaps_is_found_but_the_gaps_alone_are_no_confounder():
     frame = confounded()[["x", "linear", "team"]]
-    assert "omitted_category" in keys(fit(frame.assign(team=frame.team[:400]), "linear ~ x"))
+    assert "omitted_column" in keys(fit(frame.assign(team=frame.team[:400]), "linear ~ x"))
     reason = pd.Series(list("uvw") * 200).where(frame.linear > -0.3)
     assert fit(frame.assign(team=reason), "linear ~ x")["trust"]["omitted"] == "pass"
 
@@ -312,7 +312,7 @@ def test_a_short_table_takes_its_events_as_independent(right, rows):
 
 def test_a_table_with_a_rate_for_each_row():
     table = pd.DataFrame({"g": list("abc"), "n": 1e4, "k": [100, 1, 300]})
-    result = fit(table, "k ~ g + offset(log(n))", family="poisson", predict=table)
+    result = fit(table, "k ~ g + offset(log(n))", family="poisson", predict=table, focus="g")
     said = about(result, "g")
     assert said["clear"] and result["model"]["cv_rmse"] is None
     assert width(result["effects"][1]) == approx(2 * norm.ppf(0.975) * 400**0.5)

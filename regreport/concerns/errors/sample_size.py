@@ -18,7 +18,6 @@ EVENTS_PER_SLOPE = 10  # the usual rule (Peduzzi and others, 1996)
 
 class SampleSizeFine(Case):
     df: float
-    coverage: float
 
 
 class SampleSizeEvents(Case, status="allowed"):
@@ -58,7 +57,7 @@ def find(evidence: Evidence) -> list[Case]:
     df = min(
         (one.recommended.df for one in found if np.isfinite(one.recommended.df)), default=np.nan
     )
-    return cases or [SampleSizeFine(df, least.recommended.coverage)]
+    return cases or [SampleSizeFine(df)]
 
 
 def _events_per_slope(evidence: Evidence) -> float:

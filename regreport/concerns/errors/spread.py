@@ -6,6 +6,7 @@ import numpy as np
 
 from ...diagnostics.evidence import FEW_DF, Evidence
 from ...formula.nodes import Node
+from ...inference.recommended import narrowed
 from ...inference.sandwiches import hc2
 from ...results.quantity import Phrase
 from ..case import Case
@@ -36,8 +37,8 @@ def find(evidence: Evidence) -> list[Case]:
         return []
     widths: Any = ()
     if not fit.design.rows.is_independent:  # what dependence does is another concern's matter
-        bounds = hc2(evidence.task)
-        widths = (bounds.upper - bounds.lower)[: len(evidence.claims), 0]
+        bounds = hc2(narrowed(evidence.estimation.task, [one.target for one in evidence.claims]))
+        widths = (bounds.upper - bounds.lower)[:, 0]
     sizes, _ = model.on_fitted_rows()
     low, high = np.quantile(sizes, [0.1, 0.9])
     is_off = abs(np.log(width_ratio(evidence, widths)[1])) > OFF

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ...answers.prediction import told_rows
 from ...core.arrays import ratio
 from ...diagnostics.evidence import Evidence
-from ...effects.predictions import scenario_of
+from ...effects.predictions import estimand_of
 from ...results.estimands import Scenario
+from ...results.questions import Predictions
 from ...results.verdict import Grade
 from ..case import Case
 
@@ -23,11 +23,29 @@ class PredictionsOutside(Case):
     is_far: bool
 
 
+class SolutionLoose(Case):
+    scenarios: list[Scenario]
+
+
+def _is_loose(found: Predictions, row: int) -> bool:
+    assert found.solved
+    return bool(
+        np.isinf(found.worded(row)[0].width)
+        or found.solved.is_split[row]
+        or np.isfinite(found.solved.again[row])
+    )
+
+
 def find(evidence: Evidence) -> list[Case]:
     if not (found := evidence.predictions):
         return []
+    loose = [row for row in found.shown_rows if _is_loose(found, row)] if found.solved else []
+    about = [estimand_of(evidence.model, found, row) for row in loose]
+    cases: list[Case] = (
+        [SolutionLoose(about, blind_spot="caution", subjects=about)] if about else []
+    )
     if not found.extrapolates.any():
-        return [PredictionsFine()]
+        return cases or [PredictionsFine()]
     beyond = np.zeros(len(found.mean))
     for name, column in found.columns.items():
         if not column.is_categorical:
@@ -37,11 +55,10 @@ def find(evidence: Evidence) -> list[Case]:
             beyond = np.fmax(
                 beyond, ratio(np.maximum(low - column.values, column.values - high), high - low)
             )
-    cases: list[Case] = []
     for is_far in (True, False):
         if len(rows := np.flatnonzero(found.extrapolates & ((beyond > FAR) == is_far))):
-            shown = sorted({*rows[:3].tolist(), *({*told_rows(found)} & {*rows.tolist()})})
-            scenarios = [scenario_of(evidence.model, found.columns, row) for row in shown]
+            shown = sorted({*rows[:3].tolist(), *({*found.shown_rows} & {*rows.tolist()})})
+            scenarios = [estimand_of(evidence.model, found, row) for row in shown]
             grade: Grade = "problem" if is_far else "caution"
             cases.append(
                 PredictionsOutside(

@@ -11,6 +11,7 @@ from ...core.level_order import by_number
 from ...core.text_width import text_width
 from ...results.estimands import Variable
 from ...results.exhibits import WIDE_RANGE, Curve
+from ...results.intervals import Interval
 from ..document import Text
 from . import drawing
 from .canvas import Canvas
@@ -27,6 +28,7 @@ class FitChart:
     legend: Text
     log_x: bool
     may_log_y: bool
+    marks: Sequence[tuple[float, Interval]] = ()  # responses, each with the value read off for it
 
     def draw(self, canvas: Canvas) -> None:
         is_grouped = len(self.curves) > 1
@@ -45,6 +47,7 @@ class FitChart:
                 self._means(axes, curve, levels, index, colour, dot_colour)
             elif len(curve.x):
                 self._curve(axes, curve, index, colour, dot_colour)
+        self._read_off(axes)
         if is_factor:
             size = (0.85, 1) if is_slanted else (room, 2)
             slant = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if is_slanted else {}
@@ -61,6 +64,14 @@ class FitChart:
         drawing.finish(canvas, axes, self.x_name, self.y_name, is_date, x_ticks=not is_factor)
         if is_grouped and len(levels):
             drawing.legend_above(canvas, axes, self.legend)
+
+    def _read_off(self, axes: Any) -> None:
+        left, bottom = axes.dataLim.min
+        for y, found in self.marks:
+            x, ends = found.estimate, [found.lower, found.upper]
+            axes.plot([left, x, x], [y, y, bottom], color=INK, lw=0.7, ls=(0, (3, 2)), zorder=4)
+            axes.plot(ends, [y, y], color=INK, lw=2.2, solid_capstyle="butt", zorder=5)
+            axes.plot(x, y, "o", color=INK, ms=5, mec="white", mew=0.7, zorder=6)
 
     def _curve(self, axes: Any, curve: Curve, index: int, colour: str, dot_colour: str) -> None:
         drawing.dots(axes, *curve.dots, dot_colour)

@@ -9,11 +9,11 @@ import numpy as np
 
 from ...formula.terms import term_name
 from ...results.checks import Checks
-from ...results.estimands import Change, Coefficient, Combination, Estimand, Scenario
+from ...results.estimands import Change, Coefficient, Combination, Estimand, Scenario, Variable
 from ...results.fit import Results
 from ...results.model import TermEntries
 from ...results.quantity import Quantity
-from ...results.questions import Compared, Contrasted, Fragility, Predictions
+from ...results.questions import Compared, Contrasted, Explained, Fragility, Predictions
 from ...results.verdict import Concern, Verdict
 from ..text.view import FitView, move_phrase
 from ..text.wording import as_json
@@ -63,6 +63,10 @@ def fit_json(v: FitView) -> dict[str, Any]:
             for c in verdict.concerns
             if c.is_raised or c.status == "allowed" or c.is_noteworthy
         ]
+    findings += [
+        {"key": one.macro, "severity": "note", "text": as_json(v.tell([one]))}
+        for one in results.remarks
+    ]
     found["verdict"] = results.grade
     found |= {key: rows for key, rows in _questions(results).items() if rows}
     if results.least_squares:
@@ -186,6 +190,13 @@ def _questions(results: Results) -> dict[str, list[dict[str, Any]]]:
             }
             for name, model in models.items()
         ],
+        "explained": [
+            {"model": name, "by": _part_name(part), **part.interval.ends}
+            for name, parts in (
+                results.across_models.parts if results.across_models else {}
+            ).items()
+            for part in parts
+        ],
         "importance": [
             {
                 "variable": one.variable.name,
@@ -196,6 +207,11 @@ def _questions(results: Results) -> dict[str, list[dict[str, Any]]]:
             for one in shares
         ],
     }
+
+
+def _part_name(part: Explained) -> str:
+    names = (Variable(node, "number").name for node in part.by)
+    return (" + " if part.is_absorbed else ":").join(names)
 
 
 def _comparisons(results: Results, compared: Compared) -> Iterator[dict[str, Any]]:
@@ -304,6 +320,6 @@ def _scenarios(found: Predictions, id_column: str | None) -> dict[str, Any]:
         str(name): column.values
         if column.kind == "number"
         else list(map(column.show, column.values))
-        for name, column in found.columns.items()
+        for name, column in found.inputs.items()
     }
     return columns | ({id_column: found.ids} if id_column and found.ids else {})

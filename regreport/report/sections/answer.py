@@ -1,32 +1,36 @@
 """Page one: the effects in words, one chart, and the verdict."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...results.periods import Forecast
 from ..document import Block, Bullets, Callout, Paragraph, Row, Table, Text, plain
-from ..export.repeat import remedy_command
 from ..text.view import FitView
 from .headline_chart import headline_chart
+from .predictions import all_predictions, few_predictions
 from .verdict import verdict_box
 
 LEAST_ROOM = 0.7  # inches, by a count that errs by about as much on the safe side
-MOST_PERIODS, TABLE_HEIGHT = 6, 1.35  # inches
-LONGEST_COMMAND = 200  # on page one; the trust card gives any command in full
+MOST_PERIODS = 6
+TABLE_HEAD, TABLE_ROW = 0.7, 0.22  # inches
 
 
 def answer_section(v: FitView) -> list[Block]:
     statements, verdict = statement_bullets(v), verdict_box(v)
     scope = Paragraph(v.tell(v.results.scope), "note")
-    if 0 < len(command := remedy_command(v.results)) <= LONGEST_COMMAND:
-        *advice, closing = verdict.paragraphs
-        verdict = replace(verdict, paragraphs=[*advice, v.say("command", text=command), closing])
-    tables = [_periods_table(v, v.results.forecast)] if v.results.forecast else []
-    room = _room_for_chart(v, statements, scope, verdict) - TABLE_HEIGHT * len(tables)
+    forecast, predictions, tables = v.results.forecast, v.results.predictions, []
+    if forecast:
+        tables.append(_periods_table(v, forecast))
+    elif predictions and len(predictions.mean) > 1:
+        tables.append(few_predictions(v, predictions))
+    room = _room_for_chart(v, statements, scope, verdict)
+    room -= sum(TABLE_HEAD + TABLE_ROW * len(table.rows) for table in tables)
     blocks: list[Block] = [*filter(None, [headline_chart(v, room)]), verdict]
     # The verdict must be on page one, even if the chart cannot be.
-    return [statements, *tables, scope, *(blocks if room > LEAST_ROOM else blocks[::-1])]
+    blocks = [statements, *tables, scope, *(blocks if room > LEAST_ROOM else blocks[::-1])]
+    if predictions and not v.results.options.shows("effects"):  # which would list the others
+        shown = MOST_PERIODS if forecast else len(predictions.shown_rows)
+        blocks += [all_predictions(v, predictions)] if len(predictions.mean) > shown else []
+    return blocks
 
 
 def _periods_table(v: FitView, forecast: Forecast) -> Table:

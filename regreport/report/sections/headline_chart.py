@@ -58,8 +58,8 @@ def fit_chart(v: FitView, found: Curves) -> FitChart:
 
 def headline_chart(v: FitView, room: float) -> Figure | None:
     height, exhibits, claims = float(np.clip(room, LOWEST, HIGHEST)), v.exhibits, v.results.claims
-    if questions := v.results.charted_questions:
-        return question_chart(v, questions[0], height)
+    if question := v.results.headline_question:
+        return question_chart(v, question, height)
     if exhibits.is_whole_model:
         return _over_the_data(v, exhibits.headline[0], height)
     if exhibits.headline:
@@ -84,6 +84,10 @@ def _over_the_data(v: FitView, found: Curves, height: float) -> Figure:
     else:
         caption = v.say("fan_caption", fan=chart.curves[0].fan is not None, by=chart.legend)
     alt = v.say("curve_alt", variable=variable.node)
+    if (found_for := v.results.predictions) and found_for.solved:
+        targets = v.results.scale.original(found_for.solved.on_left_side)
+        marks = [(targets[row], found_for.widest(row)) for row in found_for.shown_rows]
+        chart, caption = replace(chart, marks=marks), v.say("solved_caption", curve=caption)
     if variable.has_groups and height > LOWEST + GAPS_HEIGHT:  # the statement is about a gap
         panels = [Panel(chart.draw, alt, 1, height - GAPS_HEIGHT), *_forest(v, GAPS_HEIGHT).panels]
         return Figure(v.say("with_gaps_caption", groups=caption), panels)
@@ -93,9 +97,9 @@ def _over_the_data(v: FitView, found: Curves, height: float) -> Figure:
 def _forest(v: FitView, height: float) -> Figure:
     lines = [
         replace(line_of(stated.name_and_step(45), stated.interval), is_open=stated.is_unclear)
-        for stated in map(v.change, v.results.claims)
+        for stated in map(v.change, v.exhibits.comparable or v.results.claims)
     ]
     draw = partial(ranges.forest, lines=lines, name=v.say("change_axis"))
     alt = v.say("forest_alt", names=[line.label for line in lines])
     panel = Panel(draw, alt, 1, min(height, ranges.height_for(len(lines), 0.42)))
-    return Figure(v.say("forest_caption"), [panel])
+    return Figure(v.say("forest_caption", is_rescaled=bool(v.exhibits.comparable)), [panel])

@@ -6,19 +6,20 @@ from functools import partial
 import numpy as np
 
 from ...core.options import PAIRS
-from ...results.estimands import Change, Combination
+from ...results.estimands import Change, Combination, Scenario
 from ...results.fit import Results
 from ...results.intervals import Interval
 from ...results.quantity import Phrase, Quantity, phrase
 from ...results.verdict import Agreement
 from ..charts import ranges
 from ..charts.ranges import line_of
-from ..document import Block, Figure, Panel, Paragraph, Row, Table, Text
+from ..document import Block, Cell, Figure, Panel, Paragraph, Row, Table, Text
 from ..text import digits
 from ..text.stated import StatedChange, shown
 from ..text.view import FitView
 
 MOST_CLAIMS = 3
+MOST_ACROSS, MOST_DOWN = 5, 6
 
 
 def main_methods(results: Results) -> list[str]:
@@ -41,38 +42,72 @@ def agreement_phrase(results: Results, agreement: Agreement) -> Phrase:
     return phrase("disagreement", claim=claim, suited=suited, **facts)
 
 
+def method_notes(v: FitView) -> list[Phrase]:
+    """How often the intervals hold the truth, and where the methods would conclude otherwise."""
+    results = v.results
+    asked = [one for said in results.statements if said.is_asked for one in said.quantities]
+    stated = asked or results.predictors or results.claims
+    audited = [one for one in stated if np.isfinite(one.recommended.coverage)]
+    # The audit takes the model and the declared structure for true, so it cannot vouch for them.
+    raised = {concern.topic for concern in results.verdict.raised} if results.verdict else set()
+    if results.forecast or not audited or raised - {"influence", "collinearity"}:
+        return list(results.remarks)
+    worst = min(audited, key=lambda one: one.by("classical").coverage)
+    recommended, classical = (worst.by(method).coverage for method in ("", "classical"))
+    audit = phrase(
+        "audit_sentence",
+        claim=worst,
+        recommended=recommended,
+        classical=classical if classical < recommended - 0.025 else np.nan,
+        predicted=isinstance(worst.estimand, Scenario),
+    )
+    return [audit, *results.remarks]
+
+
 def intervals_section(v: FitView, notes: list[Block]) -> list[Block]:
-    results, checks, verdict = v.results, v.results.checks, v.results.verdict
-    if not (checks and verdict):
+    results, verdict = v.results, v.results.verdict
+    if not verdict:
         return []
-    agreement, dissent = verdict.agreement, verdict.agreement.dissent
+    agreement, compared = verdict.agreement, _compared(results, verdict.agreement)
+    said = [phrase("intervals_intro", method=results.method)]
+    # Intervals that share a false assumption agree with each other.
+    is_blind = any(c.topic == "independence" and c.is_raised for c in verdict.concerns)
+    if agreement.dissent or not (is_blind or results.remarks):
+        said.append(agreement_phrase(results, agreement))
+    caption = v.say(
+        "comparison_caption", audited=results.is_audited, histograms=results.is_resampled
+    )
+    table, chart = _side_by_side(v, agreement.suited), Figure(caption, _panels(v, *compared[0]))
+    return [Paragraph(v.tell([*said, *method_notes(v)])), *notes, table, chart]
+
+
+def further_comparisons(v: FitView) -> list[Block]:
+    """How the audit was made, each method's width, and the charts after the first."""
+    assert v.results.checks and v.results.verdict
+    blocks: list[Block] = []
+    if audit := v.results.checks.audit:
+        shapes = [node or v.words.label("fitted_value") for node in audit.spread_by]
+        kind = "signs" if v.is_robust else "errors" if v.family.has_dispersion else "outcomes"
+        drawn = phrase(f"audit_{kind}", shapes=shapes, inner=audit.inner_resamples)
+        blocks.append(Paragraph(v.say("audit_method", runs=audit.runs, drawn=drawn)))
+    compared = _compared(v.results, agreement := v.results.verdict.agreement)
+    blocks.append(_table(v, compared, agreement.suited))
+    for claim, methods in compared[1:]:
+        blocks.append(Figure(v.say("comparison_again"), _panels(v, claim, methods)))
+    return blocks
+
+
+def _compared(results: Results, agreement: Agreement) -> list[tuple[Quantity, list[str]]]:
+    """The disputed and the clearest estimates, each with the methods to show."""
+    dissent = agreement.dissent
     ranked = sorted(
         results.claims, key=lambda c: (c.estimand not in dissent, -c.recommended.clarity)
     )
-    compared = [
+    return [
         (claim, list(dict.fromkeys(main_methods(results) + dissent.get(claim.estimand, []))))
         for claim in results.claims
         if any(claim is one for one in ranked[:MOST_CLAIMS])
     ]
-    texts = [v.say("intervals_intro", method=results.method)]
-    # Intervals that share a false assumption agree with each other.
-    is_blind = any(c.topic == "independence" and c.is_raised for c in verdict.concerns)
-    if dissent or not (is_blind or {*agreement.remarks} - {"", "picked"}):
-        texts.append(v.tell([agreement_phrase(results, agreement)]))
-    if audit := checks.audit:
-        shapes = [node or v.words.label("fitted_value") for node in audit.spread_by]
-        kind = "signs" if v.is_robust else "errors" if v.family.has_dispersion else "outcomes"
-        drawn = phrase(f"audit_{kind}", shapes=shapes, inner=audit.inner_resamples)
-        texts.append(v.say("audit_method", runs=audit.runs, drawn=drawn))
-    caption = v.say(
-        "comparison_caption", audited=results.is_audited, histograms=results.is_resampled
-    )
-    figures = [
-        Figure(v.say("comparison_again") if place else caption, _panels(v, claim, methods))
-        for place, (claim, methods) in enumerate(compared)
-    ]
-    table = _table(v, compared, agreement.suited)
-    return [*map(Paragraph, filter(None, texts)), *notes, table, *figures]
 
 
 def _title(v: FitView, claim: Quantity) -> Text:
@@ -80,19 +115,43 @@ def _title(v: FitView, claim: Quantity) -> Text:
     return stated.name_and_step(100) if isinstance(stated, StatedChange) else stated.name
 
 
+def _side_by_side(v: FitView, suited: list[str]) -> Table:
+    """The statements run down, and the main methods across."""
+    results, methods, rows = v.results, main_methods(v.results)[:MOST_ACROSS], []
+    for claim in results.claims[:MOST_DOWN]:
+        cells = [interval_cell(v, claim, method) for method in methods]
+        value = v.say("with_estimate", value=v.stated(claim).value(claim.estimate))
+        rows.append(Row([Cell(_title(v, claim), value), *cells]))
+    header = [*v.labels("figure_of_page_one"), *(_method_name(v, one, suited) for one in methods)]
+    note = v.say(
+        "side_by_side_note", audited=results.is_audited, unsuited=bool({*methods[1:]} - {*suited})
+    )
+    return Table(v.say("intervals_caption"), header, rows, "l" + "r" * len(methods), note)
+
+
+def interval_cell(v: FitView, quantity: Quantity, method: str) -> Cell:
+    share = quantity.by(method).coverage
+    detail = v.say("covers", share=share) if np.isfinite(share) else ""
+    return Cell(v.plain_span(quantity.worded(method), yardstick(quantity)), detail)
+
+
+def _method_name(v: FitView, method: str, suited: list[str]) -> str:
+    name = v.words.label(f"method.{method}")
+    if method == v.results.method:
+        return f"{name} ({v.words.label('recommended')})"
+    is_given = any(claim.by(method).exists for claim in v.results.claims)
+    return f"{name} ({v.words.label('unsuited')})" if is_given and method not in suited else name
+
+
 def _table(v: FitView, compared: list[tuple[Quantity, list[str]]], suited: list[str]) -> Table:
-    rows, any_unsuited, is_audited = [], False, v.results.is_audited
+    rows, is_audited = [], v.results.is_audited
     for claim, methods in compared:
         value, like = v.stated(claim).value(claim.estimate), yardstick(claim)
         rows.append(Row([v.say("claim_heading", name=_title(v, claim), value=value)], "group"))
         for method in methods:
             found, interval = claim.by(method), claim.worded(method)
-            name, is_recommended = v.words.label(f"method.{method}"), method == v.results.method
-            if is_recommended or (method not in suited and interval.exists):
-                name += f" ({v.words.label('recommended' if is_recommended else 'unsuited')})"
-                any_unsuited |= not is_recommended
             cells = [
-                name,
+                _method_name(v, method, suited),
                 *(shown(x, like) for x in (interval.lower, interval.upper, interval.width)),
             ]
             if is_audited:
@@ -104,11 +163,11 @@ def _table(v: FitView, compared: list[tuple[Quantity, list[str]]], suited: list[
                     digits.percent(found.coverage) + margin,
                     shown(found.typical_width * stretch, like),
                 ]
-            rows.append(Row(cells, "marked" if is_recommended else ""))
+            rows.append(Row(cells, "marked" if method == v.results.method else ""))
     header = v.labels("method", "lower", "upper", "width")
     header += v.labels("coverage", "typical_width") if is_audited else []
-    note = v.say("intervals_note", audited=is_audited, unsuited=any_unsuited)
-    return Table(v.say("intervals_caption"), header, rows, "lrrrrr"[: len(header)], note)
+    note = v.say("intervals_note") if is_audited else ""
+    return Table(v.say("widths_caption"), header, rows, "lrrrrr"[: len(header)], note)
 
 
 def _panels(v: FitView, claim: Quantity, methods: list[str]) -> list[Panel]:

@@ -1,4 +1,4 @@
-"""A chart for each kind of question. The first that there is stands on page one."""
+"""A chart for each kind of question."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 from markupsafe import Markup
 
-from ...core.arrays import evenly_spread
 from ...results.periods import EventStudy, Forecast
 from ...results.quantity import phrase
 from ...results.questions import AcrossModels, Compared, Contrasted, Importance, Predictions
@@ -18,8 +17,7 @@ from ..text.view import FitView
 
 MOST_LINES = 15
 MOST_CONTRASTS = 3
-MOST_SCENARIOS = 12
-MOST_SPREAD = 7  # of many scenarios
+MOST_PARTS = 8
 FEWEST_UNITS = 4
 ROOMY = 3.4  # inches, on a later page
 
@@ -129,10 +127,7 @@ def _contrasts(v: FitView, contrasts: list[Contrasted], height: float) -> Figure
 
 
 def _predictions(v: FitView, predictions: Predictions, height: float) -> Figure:
-    rows = np.arange(len(predictions.mean))
-    if len(rows) > MOST_SCENARIOS:  # the statement is then about the highest and the lowest
-        inner = np.argsort(-predictions.mean)[evenly_spread(len(rows), MOST_SPREAD)[1:-1]]
-        rows = np.r_[predictions.mean.argmax(), inner, predictions.mean.argmin()]
+    rows = np.array(predictions.shown_rows)
     means, cases = zip(*map(predictions.worded, rows.tolist()), strict=True)
     marks = np.where(predictions.extrapolates[rows], " ▲", "")
     lines = [
@@ -144,7 +139,7 @@ def _predictions(v: FitView, predictions: Predictions, height: float) -> Figure:
         ranges.on_bars,
         lines=lines,
         bars=bars,
-        name=v.predicted if v.scale == "count" else v.response_axis,
+        name=v.predicted_axis,
     )
     facts = {"shown": len(rows), "total": len(predictions.mean), "cases": cases[0].exists}
     caption = v.say("predictions_chart_caption", flagged=any(marks), **facts)
@@ -174,4 +169,10 @@ def _models(v: FitView, found: AcrossModels, height: float) -> Figure:
     draw = partial(ranges.forest, lines=lines, name=v.say("change_axis"))
     lacking = [name for name in v.results.beside if name not in stated]
     caption = v.say("models_chart_caption", name=stated[""].name_and_step(), lacking=lacking)
-    return Figure(caption, [_panel(v, draw, 1, height)])
+    if len(parts := found.worded_parts(found.plainest)[:MOST_PARTS]) < 2:
+        return Figure(caption, [_panel(v, draw, 1, height)])
+    below = [line_of(v.part_name(one), one.interval, 0) for one in parts]
+    of_parts = partial(ranges.forest, lines=below, name=v.say("parts_axis"))
+    share = (len(lines) + 2) / (len(lines) + len(below) + 4)
+    panels = [_panel(v, draw, 1, share * height), _panel(v, of_parts, 1, (1 - share) * height)]
+    return Figure(v.say("parts_chart_caption", models=caption, name=found.plainest), panels)

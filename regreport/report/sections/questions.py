@@ -1,37 +1,45 @@
-"""The tables behind page one's comparisons, contrasts, shares and predictions."""
-
-from functools import partial
-
-import numpy as np
+"""The tables behind page one's comparisons, contrasts, shares and parts."""
 
 from ...formula.nodes import Node
 from ...results.periods import EventStudy
 from ...results.quantity import Quantity
-from ...results.questions import Compared, Importance, Predictions
-from ..document import Block, Cell, Heading, Row, Table, Text
+from ...results.questions import AcrossModels, Compared, Importance
+from ..document import Block, Cell, Paragraph, Row, Table, Text
 from ..text import digits
 from ..text.stated import setting_name
 from ..text.view import FitView
 from .data import cut_short
+from .predictions import all_predictions
 from .question_charts import question_chart
 
-MOST_SCENARIOS = 100
-MOST_SCENARIO_COLUMNS = 4
+MOST_ROWS = 100
 
 
 def question_blocks(v: FitView) -> list[Block]:
     results, blocks = v.results, list[Block]()
-    for compared in (one for one in results.comparisons if one.is_listed):
-        if compared.has_means and not v.compares_groups:  # else the results have them
-            blocks.append(means_table(v, compared.variable.node))
-        blocks.append(_comparisons(v, compared))
+    blocks += comparison_blocks(v, asked=True)
     blocks += [_contrasts(v)] if results.contrasts else []
     blocks += [_importance(v, results.importance)] if results.importance else []
-    blocks += [question_chart(v, question) for question in results.charted_questions[1:]]
+    later = results.charted_questions[bool(results.headline_question) :]
+    unasked = [one for one in results.comparisons if not one.is_asked]
+    blocks += [question_chart(v, one) for one in later if all(one is not x for x in unasked)]
     blocks += [_event_study(v, results.event_study)] if results.event_study else []
     if results.predictions:
-        heading = Heading(v.words.label("heading.predictions"))
-        blocks += [heading, _predictions(v, results.predictions)]
+        blocks.append(all_predictions(v, results.predictions))
+    if across := results.across_models:
+        blocks += [_parts(v, across, name) for name in across.parts]
+        if across.plainest and not v.family.is_least_squares:
+            blocks.append(Paragraph(v.say("parts_lacking"), "note"))
+    return blocks
+
+
+def comparison_blocks(v: FitView, asked: bool) -> list[Block]:
+    """The tables of the comparisons that were asked for or, being made anyway, were not."""
+    results, blocks = v.results, list[Block]()
+    for compared in (one for one in results.comparisons if one.is_listed and one.is_asked == asked):
+        if compared.has_means and compared.variable not in results.tabled_groups:
+            blocks.append(means_table(v, compared.variable.node))
+        blocks.append(_comparisons(v, compared))
     return blocks
 
 
@@ -42,7 +50,7 @@ def _event_study(v: FitView, study: EventStudy) -> Table:
         cells = [stated.value(stated.estimate), stated.span(one.effect)]
         rows.append(Row([digits.count(one.since), digits.count(one.units), *cells]))
     header = [*v.labels("since", "treated_units", "effect"), v.say("interval_head")]
-    return Table(v.say("since_caption"), header, cut_short(v.words, rows, MOST_SCENARIOS), "lrrr")
+    return Table(v.say("since_caption"), header, cut_short(v.words, rows, MOST_ROWS), "lrrr")
 
 
 def means_table(v: FitView, node: Node) -> Table:
@@ -127,31 +135,11 @@ def _importance(v: FitView, importance: Importance) -> Table:
     return Table(v.say("importance_caption"), header, rows, "lrrr", note)
 
 
-def _predictions(v: FitView, predictions: Predictions, is_whole: bool = False) -> Table:
-    has_cases, count = predictions.worded(0)[1].exists, len(predictions.mean)
-    varying = sorted(predictions.columns.items(), key=lambda pair: np.ptp(pair[1].values) == 0)
-    inputs = dict(varying if is_whole else varying[:MOST_SCENARIO_COLUMNS])
-    rows = []
-    for row in range(count if is_whole else min(count, MOST_SCENARIOS)):
-        mean, case = predictions.worded(row)
-        flag = v.words.label("extrapolation") if predictions.extrapolates[row] else ""
-        name = (predictions.ids and predictions.ids[row]) or str(row + 1)
-        cells: list[Text | Cell] = [Cell(name, flag, "caution")]
-        cells += [v.cell(name, column, row, False) for name, column in inputs.items()]
-        cells += [v.plain_value(mean), v.plain_span(mean)]
-        rows.append(Row([*cells, v.plain_span(case)] if has_cases else cells))
-    if count > len(rows):
-        rows.append(Row([v.say("more_in_json", count=count - len(rows))], "muted"))
-    header: list[Text] = [
-        *v.labels("scenario"),
-        *(v.naming.axis(Node("name", name)) for name in inputs),
+def _parts(v: FitView, found: AcrossModels, name: str) -> Table:
+    rows = [
+        Row([v.part_name(one), v.plain_value(one.interval), v.plain_span(one.interval)])
+        for one in found.worded_parts(name)
     ]
-    header += [*v.labels("chance" if v.scale == "chance" else "prediction"), v.say("interval_head")]
-    header += v.labels("case_interval") if has_cases else []
-    align = "l" + "".join("l" if c.is_categorical else "r" for c in inputs.values()) + "rrr"
-    facts = {"flagged": predictions.extrapolates.any(), "hidden": len(varying) - len(inputs)}
-    note = v.say("predictions_note", cases=has_cases, **facts)
-    whole = partial(_predictions, v, predictions, True)
-    return Table(
-        v.say("predictions_caption"), header, rows, align[: len(header)], note, whole=whole
-    )
+    header = [*v.labels("variable"), v.say("parts_axis"), v.say("interval_head")]
+    rows = cut_short(v.words, rows, MOST_ROWS)
+    return Table(v.say("parts_caption", name=name), header, rows, "lrr", v.say("parts_note"))

@@ -1,4 +1,4 @@
-"""The section of results: coefficients, tests of terms and group means."""
+"""The section of results: coefficients and group means, and the table of tests of terms."""
 
 from collections.abc import Iterator
 
@@ -22,7 +22,6 @@ MOST_COEFFICIENTS = 150
 
 def results_section(v: FitView, notes: list[Block]) -> list[Block]:
     blocks = [Paragraph(v.tell(_summary(v))), *notes, coefficients_table(v)]
-    blocks += [_terms_table(v)] if shows_terms(v) else []
     blocks += [means_table(v, variable.node) for variable in v.results.tabled_groups]
     return blocks + models_blocks(v)
 
@@ -115,7 +114,7 @@ def _numbers(v: FitView, quantity: Quantity, is_rounding: bool) -> list[Text]:
     return [*cells, digits.p_value(interval.p_value)]
 
 
-def _terms_table(v: FitView) -> Table:
+def terms_table(v: FitView) -> Table:
     tests, is_f = v.results.tests, v.family.has_dispersion
     kinds = ["p_value", "p_robust"]
     if any(np.isfinite(test.p_permutation) for test in tests):

@@ -46,13 +46,8 @@ def _chart(v: FitView, verdict: Verdict) -> list[Block]:
     for moves, lines in zip(shown, lines_of, strict=True):
         stated = v.stated(moves[0][1].stated)
         title = stated.name_and_step(70) if isinstance(stated, StatedChange) else stated.name
-        axis = (
-            v.say("change_axis")
-            if stated.is_change
-            else v.response_axis
-            if stated.is_prediction
-            else ""
-        )
+        axis = v.say("change_axis") if stated.is_change else ""
+        axis = v.predicted_axis if stated.is_prediction else axis
         alt = v.say("forest_alt", names=[line.label for line in lines])
         height = ranges.height_for(max(map(len, lines_of)), 0.2 if len(shown) == 1 else 0.25)
         draw = partial(ranges.against_band, lines=lines, name=axis)

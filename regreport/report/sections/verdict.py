@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from markupsafe import Markup
 
-from ...results.estimands import Estimand, Scenario
+from ...results.estimands import Estimand
 from ...results.fit import Remedy
 from ...results.quantity import Phrase, phrase
 from ...results.verdict import Concern, Grade, Verdict, worst
@@ -33,12 +33,7 @@ def verdict_box(v: FitView) -> Callout:
     texts += notes[: MOST_CAVEATS + 1 - len(texts)]
     if results.remedy:
         texts.append(remedy_text(v, results.remedy))
-    # The audit takes the model and the declared structure for true, so it cannot vouch for them.
-    is_vouched = not results.forecast and all(
-        concern.topic in ("influence", "collinearity") for concern in verdict.raised
-    )
-    closing = v.tell([_basis(v), _audit_sentence(v) if is_vouched else Markup()])
-    return Callout(verdict.grade, title, [*texts, closing])
+    return Callout(verdict.grade, title, [*texts, _basis(v)])
 
 
 def _told(verdict: Verdict, remedy: Remedy | None) -> list[Concern]:
@@ -108,20 +103,3 @@ def _basis(v: FitView) -> Markup:
     elif explains and v.variables and not results.forecast:
         more = phrase("explained_share", share=summary.r_squared)
     return v.say("basis", trials=results.rows.total_weight, more=more)
-
-
-def _audit_sentence(v: FitView) -> Markup:
-    results = v.results
-    asked = [one for said in results.statements if said.is_asked for one in said.quantities]
-    stated = asked or results.predictors or results.claims
-    if not (audited := [one for one in stated if np.isfinite(one.recommended.coverage)]):
-        return Markup()
-    worst = min(audited, key=lambda one: one.by("classical").coverage)
-    recommended, classical = (worst.by(method).coverage for method in ("", "classical"))
-    return v.say(
-        "audit_sentence",
-        claim=worst,
-        recommended=recommended,
-        classical=classical if classical < recommended - 0.025 else np.nan,
-        predicted=isinstance(worst.estimand, Scenario),
-    )

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 
 from markupsafe import Markup
@@ -82,6 +83,7 @@ def beside(value: float, error: float) -> str:
     """The value, rounded to the place of the error's second figure."""
     if not (math.isfinite(error) and error > 0):
         return trimmed(value, 6)
+    value = 0 if abs(value) < 1e-9 * error else value  # rounding noise
     decimals = 1 - _magnitude(float(f"{error:.1e}"))
     return to_place(value, max(decimals, 0) if error < 1000 else decimals)
 
@@ -114,8 +116,18 @@ def percent(share: float, decimals: int = 0) -> str:
     return _printed(text.replace("-", "−") + "%", 100 * share)
 
 
+def chance(share: float, beside: Sequence[float]) -> str:
+    """One of several shares that are read together, all with the same decimals."""
+    is_fine = min(min(one, 1 - one) for one in beside) < 0.2 or max(beside) - min(beside) < 0.05
+    return percent(share, int(is_fine))
+
+
 def in_money(amount: str, unit: str) -> str:
     """0.25 in a unit of $1,000 is $250. Empty where the unit is no sum of money."""
+    if large := re.fullmatch(
+        r"([A-Z]{0,2}[$€£¥₩₹]) ?(?:(thousand|[mb]illion|trillion)s?|(k|m|bn))", unit
+    ):
+        return f"{in_money(amount, large[1])}{large[3] or ' ' + large[2]}"
     if not (money := re.fullmatch(r"([A-Z]{0,2}[$€£¥₩₹])(10*|1(?:,000)+)?", unit)):
         return ""
     if amount.startswith("−"):

@@ -12,7 +12,8 @@ from ...results.intervals import Interval
 from ...results.quantity import Quantity
 from ..document import Text, plain
 from . import digits
-from .wording import SELF_EXPLAINING, Words
+from .grammar import SELF_EXPLAINING, marks_presence
+from .wording import Words
 
 
 def shown(value: float, interval: Interval) -> str:
@@ -60,7 +61,14 @@ class Stated:
 
     def size(self, value: float, roughly: bool = False) -> str:
         """How large a value on the scale of the wording is."""
-        return digits.significant(abs(value), 2) if roughly else shown(abs(value), self.interval)
+        if roughly:
+            return digits.significant(abs(value), 2)
+        # Three figures are enough to read aloud, as long as they keep the ends apart.
+        interval = self.interval
+        if interval.exists and interval.width and interval.estimate:
+            third = 10 ** np.floor(np.log10(abs(interval.estimate)) - 1)
+            interval = interval.widened(np.clip(2.01 * third / interval.width, 1, 10))
+        return shown(abs(value), interval)
 
     def like(self, other: "Stated") -> "Stated":
         """Another estimate of the same quantity, with the digits of this one."""
@@ -102,6 +110,7 @@ class StatedChange(Stated):
             # A number such as 0 or 1 reads as a level once it has a label.
             if change.level or naming.level(variable.node, ends[1].text) != ends[1].text:
                 self.reference, self.level = self.start, self.end
+        self.is_presence = marks_presence(self.variable, self.start, self.end)
         self.is_self_explaining = all(map(SELF_EXPLAINING.fullmatch, (self.level, self.reference)))
         self.is_condition, self.is_cause = variable.is_condition, variable.is_randomised
         self.has_jump, self.horizon = (

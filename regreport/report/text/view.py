@@ -15,10 +15,12 @@ from ...results.exhibits import Exhibits
 from ...results.fit import Results
 from ...results.intervals import NO_INTERVAL, Interval
 from ...results.quantity import Phrase, Quantity, phrase
+from ...results.questions import Explained
 from ...results.rows import Members
 from ...results.verdict import Alternative, Concern, Move, Subject
 from ..document import Text, plain
 from . import digits
+from .grammar import singular
 from .stated import Stated, StatedChange, setting_name, shown
 from .wording import Words, series
 
@@ -55,14 +57,26 @@ class Vocabulary:
         self.subject = self.response = self.name_of(subject)
         self.unit, self.response_axis = naming.unit(subject), naming.axis(subject)
         if exposure := results.scale.exposure:
-            names = {"exposure": self.name_of(exposure), "unit": naming.unit(exposure)}
-            self.response = self.response_axis = plain(words.say("rate_of", v=self, **names))
+            name = self.name_of(exposure)
+            is_plural = singular(name.lower()) != name.lower()
+            names = {
+                "exposure": name,
+                "unit": naming.unit(exposure) or (name.lower() if is_plural else ""),
+            }
+            rate = words.say("rate_of", v=self, base=results.scale.base, **names)
+            self.response = self.response_axis = plain(rate)
         elif self.scale == "chance":
             event = naming.level(response, results.event)
             self.response = plain(words.say("chance_of", subject=self.subject, event=event))
             self.response_axis = f"{self.response[0].upper()}{self.response[1:]} (%)"
         # A scenario has its own exposure, so its prediction is a count and not a rate.
         self.predicted = self.subject if self.scale == "count" else self.response
+        self.predicted_axis = self.predicted if self.scale == "count" else self.response_axis
+        self.is_solved, self.solved_unit = False, ""
+        if results.predictions and results.predictions.solved:
+            unknown = Node("name", results.predictions.solved.unknown)
+            self.is_solved, self.solved_unit = True, naming.unit(unknown)
+            self.predicted, self.predicted_axis = self.name_of(unknown), naming.axis(unknown)
         # What a share of the variation is a share of.
         self.explained = plain(words.say("beyond_offset", v=self, has_offset=self.has_offset))
 
@@ -162,6 +176,8 @@ class FitView(Vocabulary):
                 return self.lost_name(value)
             case Scenario():
                 return self.scenario_name(value.row, in_sentence=True)
+            case Explained():
+                return self.part_name(value)
             case Setting():
                 return setting_name(value, self.naming)
             case Node():
@@ -187,6 +203,9 @@ class FitView(Vocabulary):
         )
         return stated.in_group(gap if change.step.is_fixed else stated.variable)
 
+    def part_name(self, part: Explained) -> Markup:
+        return self.say("part_name", by=list(part.by), is_absorbed=part.is_absorbed)
+
     def labels(self, *keys: str) -> list[Text]:
         return list(map(self.words.label, keys))
 
@@ -209,10 +228,14 @@ class FitView(Vocabulary):
         """Its --id, or else the values in which the scenarios differ."""
         found = self.results.predictions
         assert found
-        columns = {n: c for n, c in found.columns.items() if np.ptp(c.values) > 0} or found.columns
+        columns = {n: c for n, c in found.inputs.items() if np.ptp(c.values) > 0} or found.inputs
+        if found.solved:
+            columns = {found.solved.response: found.solved.targets} | columns
         columns = {n: c for n, c in columns.items() if not isinstance(n, Shifted)} or columns
         name = found.ids[row] if found.ids else ""
         if name or not 0 < len(columns) <= MOST_INPUTS:
             return plain(self.say("scenario", name=name, number=row + 1, in_sentence=in_sentence))
         values = [(self.naming.column(n), self.cell(n, c, row)) for n, c in columns.items()]
+        if found.solved and self.scale == "chance":
+            values[0] = f"the {self.response}", digits.level(found.solved.targets.values[row])
         return plain(self.say("scenario_by_values", values=values, in_sentence=in_sentence))

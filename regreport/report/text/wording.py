@@ -28,12 +28,11 @@ from ...core.shells import typed_option
 from ...version import VERSION
 from ..document import Text, plain
 from . import digits
+from .grammar import SELF_EXPLAINING, singular
 
 BUILT_IN = Path(str(files("regreport_templates")))
 WORDING = ("labels", "findings", "trust", "answer", "questions", "sections", "commands")
 UPGRADE = "Copy the built-in macro that words that sentence, and change it again."
-# A level such as Female, which needs no variable's name beside it, unlike yes or B.
-SELF_EXPLAINING = re.compile(r"(?i)(?!(yes|true|false|none|low|high|medium|other)$)[^\W\d]{3,}.*")
 
 
 def series(items: Iterable[Any], most: int = 6, last: str = "and") -> Markup:
@@ -203,12 +202,12 @@ def _environment(folders: list[Path], **settings: Any) -> _Sandbox:
         trimmed=digits.trimmed,
         beside=digits.beside,
         percent=digits.percent,
-        chance=lambda share: digits.percent(share, 1 if min(share, 1 - share) < 0.2 else 0),
+        chance=digits.chance,
         level=digits.level,
         count=digits.count,
         p=digits.p_equals,
         in_money=digits.in_money,
-        singular=lambda unit: re.sub(r"^([a-z]{3,}?)(?<![su])(?:(?<=ch)e)?s$", r"\1", unit),
+        singular=singular,
         upper_first=lambda text: text[:1].upper() + text[1:],
     )
     environment.tests["known"] = lambda value: not isinstance(value, Undefined) and isfinite(value)

@@ -14,6 +14,8 @@ from ...effects.covariates import find_covariates
 from ...effects.fragility import assess_fragility
 from ...effects.importance import share_out
 from ...effects.predictions import predict
+from ...effects.questions import steps_kept
+from ...effects.solving import solve
 from ...imputation.chains import Completion
 from ...inference.coverage.audit import planned_runs, run_audit
 from ...model.families.base import family_named
@@ -89,6 +91,7 @@ def _beside(name: str, job: Job, main: Analysis) -> Analysis:
     focus = tuple(one.name for one in main.estimation.questions.focus if one.name in names)
     randomised = tuple(one.name for one in shared if one.is_randomised)
     options = replace(job.options.without_questions(), focus=focus, randomised=randomised)
+    options = replace(options, step=steps_kept(options, job.design))
     with concerning(f"--beside {quoted(name)}"):
         return audited(examine(replace(job, options=options), in_full=True))
 
@@ -102,6 +105,8 @@ def examine(job: Job, in_full: bool = False) -> Analysis:
     ahead = None
     if job.scenarios and job.scenarios.horizons is not None:
         ahead = forecast(fit, estimation.model.scale, job.scenarios, job.options)
+    elif job.scenarios and job.options.solve_for:
+        predictions = solve(estimation.model, estimation.task, spread, job.scenarios)
     elif job.scenarios:
         predictions = predict(fit, estimation.task, spread, estimation.model.scale, job.scenarios)
     analysis = Analysis(

@@ -15,7 +15,7 @@ from ...effects.marginal import Effect, estimate_effects
 from ...effects.model import Model
 from ...effects.policy import for_event_study, policy_effect
 from ...effects.predictions import scenario_claims
-from ...effects.questions import Contrast, ask, only_adjusted_for, with_randomised
+from ...effects.questions import Contrast, ask, only_adjusted_for, with_randomised, with_steps
 from ...formula.nodes import Node
 from ...inference.estimates import Contrasts, Estimates
 from ...inference.methods import choose_methods, compute_methods
@@ -39,9 +39,8 @@ def estimate(job: Job, in_full: bool) -> Estimation:
         fit = fit_completed(design, job.completion.columns, len(job.completion.donors))
     else:
         fit = fit_model(design)
-    covariates = with_horizons(
-        fit, with_randomised(find_covariates(design), options), options.level
-    )
+    covariates = with_steps(with_randomised(find_covariates(design), options), options, fit)
+    covariates = with_horizons(fit, covariates, options.level)
     model = Model(fit, covariates, options.level)
     summarised = only_adjusted_for(fit, covariates, options)
     quiet = {term for covariate in summarised for term in covariate.terms}
@@ -55,7 +54,7 @@ def estimate(job: Job, in_full: bool) -> Estimation:
         asked.get(effect.covariate.node, []).append(effect)
     pairs = {node: widest_pairs(model, gaps, contrasts) for node, gaps in asked.items() if gaps[1:]}
     policy = policy_effect(model, contrasts, job.unused, options, questions)
-    has_scenarios = job.scenarios and job.scenarios.horizons is None
+    has_scenarios = job.scenarios and job.scenarios.horizons is None and not options.solve_for
     scenarios = (
         scenario_claims(model, job.scenarios, contrasts) if job.scenarios and has_scenarios else []
     )

@@ -14,9 +14,12 @@ from ...diagnostics.plots import plots_of
 from ...effects.covariates import Covariate
 from ...effects.curves import Profile, moderator_of, profiles_along
 from ...effects.model import Model
-from ...results.estimands import Estimand
+from ...effects.steps import ordinary_step
+from ...results.estimands import Change, Estimand, Scale
 from ...results.exhibits import WIDE_RANGE, Curve, Curves, Exhibits, Line
 from ...results.fit import Results
+from ...results.intervals import Estimate
+from ...results.quantity import Quantity
 from .analysis import Analysis
 from .r_code import r_code
 from .r_reading import needs_tidying
@@ -25,24 +28,25 @@ MOST_CURVES = 6  # on the later pages
 FAN_LINES = 120
 FEWEST_FOR_A_FAN = 30  # rows; the refits of fewer run wild, and hide them
 NAMED_ROWS = 3
+UNLIKE_STEPS = 2.5  # times an ordinary step, or that part of one
 
 
 def exhibits_of(analysis: Analysis, results: Results, group: str) -> Exhibits:
     estimation, evidence, design = analysis.estimation, analysis.evidence, analysis.fit.design
     covariates, shows = estimation.model.covariates, results.options.shows
     worth = _worth_a_chart(estimation, covariates)
-    headline = (
-        [] if results.charted_questions or analysis.estimation.policy else _on_page_one(analysis)
-    )
+    is_taken = results.headline_question or estimation.policy
+    headline = [] if is_taken else _on_page_one(analysis)
     is_whole_model = len(headline) == len(worth) == 1
     waiting = [one for one in worth if all(one is not drawn for drawn in headline)]
     ranked = list(dict.fromkeys(one.change.variable for one in results.effects_by_rank))
     chosen = sorted((one.variable for one in waiting), key=ranked.index)[:MOST_CURVES]
-    later = [one for one in waiting if one.variable in chosen and shows("effects")]
+    later = [one for one in waiting if one.variable in chosen and shows("technical")]
     top_rows = evidence.influence.top_rows[:NAMED_ROWS].tolist() if evidence else []
     return Exhibits(
         description=describe_design(design),
         headline=[_curves(estimation, one, is_whole_model) for one in headline],
+        comparable=[] if is_taken or headline else _comparable(estimation, results),
         is_whole_model=is_whole_model,
         curves=[_curves(estimation, one) for one in later],
         undrawn=len(waiting) - len(chosen),
@@ -73,7 +77,8 @@ def _on_page_one(analysis: Analysis) -> list[Covariate]:
     """The variables that are drawn over the data, where a few pictures can hold them all."""
     estimation = analysis.estimation
     covariates = estimation.model.covariates
-    if not (stated := {c.covariate.node for c in analysis.answer.claims if c.covariate}):
+    stated = {c.covariate.node for c in analysis.answer.claims if c.covariate}
+    if not (stated or estimation.options.solve_for):
         return []
     wanted = [one for one in covariates if one.node in stated or not estimation.questions.focus]
     charted = _worth_a_chart(estimation, wanted)
@@ -81,6 +86,23 @@ def _on_page_one(analysis: Analysis) -> list[Covariate]:
         return []
     is_crowded = any(len(one.column.levels) > 3 or moderator_of(one, covariates) for one in charted)
     return charted if len(charted) <= (2 if is_crowded else 3) else []
+
+
+def _comparable(estimation: Estimation, results: Results) -> list[Quantity]:
+    """Effects that share an axis are drawn for ordinary steps, unless theirs nearly are."""
+    model, stated = estimation.model, results.claims
+    if len({one.estimand.variable for one in stated if type(one.estimand) is Change}) < 2:
+        return []
+    found, is_unlike = [], False
+    for one in stated:
+        change, covariate = one.change, model.covariate(one.change.variable)
+        step = ordinary_step(covariate, change.step) if covariate else change.step
+        is_unlike |= not 1 / UNLIKE_STEPS <= step.size / change.step.size <= UNLIKE_STEPS
+        if step != change.step:
+            change = replace(change, step=step)
+            one = replace(one, estimand=change, recommended=Estimate(**model.interval(change).ends))
+        found.append(one)
+    return found if is_unlike else []
 
 
 def _with_means(estimation: Estimation, results: Results) -> Iterator[Covariate]:
@@ -142,9 +164,16 @@ def _dots(model: Model, covariate: Covariate, profile: Profile) -> Line:
     if fit.family.is_multiplicative:
         return _binned(x, along * (y / fitted), weights * fitted)
     if not model.scale.is_binned:
-        return x, along + (y - fitted)
+        return x, np.clip(along + (y - fitted), *_bounds(fit.design.y, model.scale))
     x, y = _binned(x, along + (y - fitted), weights)
     return x, y.clip(0, 1)
+
+
+def _bounds(y: Array, scale: Scale) -> tuple[float, float]:
+    """A scale ends where several rows stand at its end. Amounts end at zero."""
+    low, high = (end if np.sum(y == end) > 2 else np.nan for end in (y.min(), y.max()))
+    floor = 0 if scale.kind == "plain" and y.min() >= 0 else -np.inf
+    return np.fmax(low, floor), np.fmin(high, np.inf)
 
 
 def _binned(x: Array, y: Array, weights: Array) -> tuple[Array, Array]:

@@ -1,6 +1,7 @@
 """Turns an analysis into results, which hold no fit."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import fields, replace
 
 import numpy as np
@@ -27,7 +28,7 @@ from ...results.estimands import Estimand
 from ...results.fit import Results
 from ...results.imputation import Imputation
 from ...results.model import Entry, FamilyFacts, TermEntries
-from ...results.quantity import Quantity, phrase
+from ...results.quantity import Phrase, Quantity, phrase
 from ...results.questions import Compared, Contrasted, MarginalEffect
 from .analysis import Analysis
 
@@ -76,6 +77,7 @@ def results_of(analysis: Analysis) -> Results:
         findings=estimation.findings,
         statements=[statement.said(estimation) for statement in statements],
         scope=scope,
+        remarks=list(_method_remarks(analysis)),
         is_picked=bool(answer.unstated),
         comparisons=[_compared(one, estimation) for one in questions.comparisons],
         contrasts=[_contrasted(one, estimation, stated) for one in questions.contrasts],
@@ -118,12 +120,21 @@ def _with_remarks(analysis: Analysis) -> Answer:
         return answer
     statements = list(answer.statements)
     for at, remark in enumerate(analysis.verdict.agreement.remarks):
-        if remark:
+        if remark and remark != "classical_far":  # there the classical method is simply wrong
             said = phrase(
-                f"remark_{remark}", clear=statements[at].is_clear, examined=answer.examined
+                "picked" if remark == "picked" else "borderline", examined=answer.examined
             )
             statements[at] = replace(statements[at], remarks=(said,))
     return replace(answer, statements=tuple(statements))
+
+
+def _method_remarks(analysis: Analysis) -> Iterator[Phrase]:
+    remarks = analysis.verdict.agreement.remarks if analysis.verdict else []
+    for remark, statement in zip(remarks, analysis.answer.statements, strict=False):
+        if remark not in ("", "picked"):
+            claim = statement.quantities(analysis.estimation)[0]
+            about = statement.covariate.node if statement.covariate else ""
+            yield phrase(f"remark_{remark}", claim=claim, about=about, clear=statement.is_clear)
 
 
 def _terms(estimation: Estimation) -> list[TermEntries]:

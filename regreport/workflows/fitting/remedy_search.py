@@ -12,6 +12,7 @@ from ...data.header import name_key
 from ...design.design import Design
 from ...design.new_rows import for_design
 from ...diagnostics.evidence import Evidence
+from ...effects.questions import steps_kept
 from ...formula.syntax import parse
 from ...formula.terms import sides
 from ...model import budget
@@ -143,11 +144,14 @@ def _carried_over(amendment: Amendment, analysis: Analysis, design: Design) -> O
         return None
     beside = {}
     for name, text in options.beside.items():
+        if "~" not in text:
+            beside[name] = text
+            continue
         left, right = sides(parse(text))
         is_alike = is_logged and name_key(str(left)) == name_key(str(old.formula.response))
         formula = f"{new.response} ~ {right}" if is_alike else text
         beside[formula if name == text else name] = formula
-    return replace(options, beside=beside)
+    return replace(options, beside=beside, step=steps_kept(options, design))
 
 
 def _clears(trial: Analysis, earlier: Concern) -> bool:
