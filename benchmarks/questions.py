@@ -62,6 +62,34 @@ def shares_of(function, *design):
     return [f"{100 * share:.1f}" for share in np.nanmean(np.array(runs, float), axis=0)]
 
 
+def parts_hold(seed, rows, per_cluster):
+    """A gap of which one variable explains 1, and another nothing."""
+    rng, team = np.random.default_rng(seed), np.arange(rows) // per_cluster
+    shared = rng.normal(size=(3, team.max() + 1))[:, team] * (per_cluster > 1)
+    g, (a, b, error) = team % 2, rng.normal(size=(3, rows)) + shared
+    frame = pd.DataFrame({"g": g, "a": a + g, "b": b + g, "team": team, "y": g + (a + g) + error})
+    options = {"cluster": "team"} if per_cluster > 1 else {"ignore": "team"}
+    result = regreport.analyze(
+        frame, "y ~ g + a + b", focus="g", beside="Raw", resamples=0, **options
+    )
+    found = zip(result.to_dict()["explained"], (1, 0), strict=True)
+    return [one["lower"] <= truth <= one["upper"] for one, truth in found]
+
+
+def solution_holds(seed, rows, fan):
+    rng = np.random.default_rng(seed)
+    x = np.r_[np.linspace(1, 10, rows), true := rng.uniform(2, 9)]
+    y = 2 * x + rng.normal(size=rows + 1) * (x / 5) ** fan
+    given = {"solve_for": "x", "predict": {"y": [y[-1], 2 * true]}}
+    frame = pd.DataFrame({"x": x, "y": y})[:-1]
+    one, mean = (
+        regreport.analyze(frame, "y ~ x", resamples=0, **given)
+        .predictions.fillna({"prediction_upper": np.inf})
+        .itertuples()
+    )
+    return one.prediction_lower <= true <= one.prediction_upper, mean.lower <= true <= mean.upper
+
+
 def cost_rows(output):
     command = [
         "-m",
@@ -99,6 +127,18 @@ if __name__ == "__main__":
     print_table(
         ["rows", "a ratio", "a share of 41%", "of 15%", "of 4%"],
         ((rows, *shares_of(ratio_and_shares_hold, rows)) for rows in (50, 200)),
+    )
+    print_table(
+        ["rows", "in clusters of", "a large part", "a part of zero"],
+        ((*sizes, *shares_of(parts_hold, *sizes)) for sizes in ((40, 1), (300, 1), (200, 10))),
+    )
+    print_table(
+        ["standards", "scatter", "one reading", "an average"],
+        (
+            (rows, ("even", "a fan")[fan], *shares_of(solution_holds, rows, fan))
+            for rows in (15, 60)
+            for fan in (0, 1)
+        ),
     )
     with tempfile.TemporaryDirectory() as folder:
         print_table(["with", "time, against none"], cost_rows(Path(folder, "report.html")))

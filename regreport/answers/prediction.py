@@ -52,11 +52,15 @@ class SolvedStatement(Statement):
         (mean, case), estimand = found.worded(row), estimand_of(estimation.model, found, row)
         phrases = [phrase("never_reached", name=estimand)]
         if np.isfinite(mean.estimate):
-            like = found.widest(row) if not mean.exists else mean
+            like = case if case.exists else mean
             phrases = [phrase("solved_sentence", name=estimand, mean=like)]
             for macro, interval in (("solved_for_a_case", case), ("solved_on_average", mean)):
                 if not np.isnan(interval.lower):
-                    where = phrase("solved_range", interval=interval, like=like)
+                    where = phrase(
+                        "solved_range",
+                        interval=interval,
+                        like=interval if interval.exists else like,
+                    )
                     phrases.append(phrase(macro, where=where))
             if np.isfinite(again := found.solved.again[row]):
                 phrases.append(phrase("solved_again", value=again, like=like))

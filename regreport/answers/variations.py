@@ -30,7 +30,7 @@ class Moderation:
         resolution = abs(self.variation.settings[1] - self.variation.settings[0]) / 100
         settings = [Setting(by, value, resolution) for value in self.variation.settings]
         effects = [float(quantity.change.worded(value)) for value in self.variation.effects]
-        places = ("value", "same")
+        places = ("start", "next_start") if is_curve else ("value", "same")
         if by.levels:
             places = ("elsewhere", "condition") if by.is_condition else ("level", "level")
         parts = [

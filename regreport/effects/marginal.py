@@ -17,10 +17,8 @@ from .model import Model
 from .steps import at_cutoff, average_slope, change_for, prediction_at, steps_for
 
 MOST_MODERATORS = 8
-BENT_LOG_ODDS, STARTS = (
-    3,
-    11,
-)  # over a shorter stretch of log odds, a logistic curve is nearly straight
+BENT_LOG_ODDS = 3  # over a shorter stretch of log odds, a logistic curve is nearly straight
+STARTS = 15
 
 
 @dataclass(frozen=True)
@@ -133,12 +131,7 @@ def along_the_curve(fit: Fit, effect: Effect) -> tuple[Array, Array] | None:
     is_bent = fit.family.takes_trials and np.ptp(fit.predictor) > BENT_LOG_ODDS
     if step.is_fixed or not is_bent or covariate.feedback or covariate.has_jump:
         return None
-    values = covariate.column.values
-    last = values.max() / (1 + step.size) if step.kind == "percent" else values.max() - step.size
-    low, high = np.quantile(values, [0.02, 0.98])
-    starts = round_values(np.linspace(min(low, last), min(high, last), STARTS))
-    starts = np.unique(starts.round() if (values[:1000] % 1 == 0).all() else starts)
-    starts = starts[(starts >= values.min()) & (starts <= last)]
+    starts = typical_starts(covariate, step, STARTS, 0.02)
     return starts, np.array([change_for(fit, covariate, step, start=x[None])[0] for x in starts])
 
 
@@ -173,7 +166,7 @@ def _variations(
             continue
         if by.nesting and by.nesting.outer == by.node:  # covered under the inner factor
             continue
-        settings = typical_values(by, 5 if by is covariate else 2)
+        settings = typical_starts(by, step) if by is covariate else typical_values(by, 2)
         changes = [_change_where(fit, covariate, step, by, value, is_tied) for value in settings]
         effects, gradients = map(np.array, zip(*changes, strict=True))
         directions, estimable = fit.directions(gradients[1:] - gradients[0])
@@ -198,13 +191,24 @@ def _change_where(
     return change_for(fit, covariate, step, by.setting(value))
 
 
-def typical_values(covariate: Covariate, count: int) -> Array:
+def typical_values(covariate: Covariate, count: int, tail: float = 0.15) -> Array:
     values = covariate.column.values
     if covariate.has_groups:
         return np.unique(values)
-    ends = np.quantile(values, np.linspace(0.15, 0.85, count), method="nearest")
+    ends = np.quantile(values, np.linspace(tail, 1 - tail, count), method="nearest")
     ends = ends if ends[0] < ends[-1] else np.array([values.min(), values.max()])
     return np.unique(round_values(ends).clip(values.min(), values.max()))
+
+
+def typical_starts(covariate: Covariate, step: Step, count: int = 5, tail: float = 0.15) -> Array:
+    """Round values across a number's range, from each of which the whole step stays in the data."""
+    values = covariate.column.values
+    last = values.max() / (1 + step.size) if step.kind == "percent" else values.max() - step.size
+    starts = typical_values(covariate, count, tail)
+    if starts[-1] > last and (values <= last).any():
+        possible = replace(covariate, column=covariate.column.take(np.flatnonzero(values <= last)))
+        return typical_values(possible, count, tail)
+    return starts
 
 
 def round_values(values: Array) -> Array:

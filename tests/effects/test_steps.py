@@ -1,5 +1,7 @@
 """The change that a sentence speaks of."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -131,3 +133,10 @@ def test_importance_leaves_the_title_and_the_chart_to_the_focus():
     )
     assert "<title>Differences in salary by sex" in page
     assert page.index("Each variable’s share") > page.index('id="data"')
+
+
+def test_a_step_along_a_curve_starts_where_it_is_said_to():
+    text = first(LINE.eval("y = x**2 + z / 99"), "y ~ x + I(x^2)", step="x=4")["text"]
+    for rise, start in re.findall(r"rise of (\d+) when \w+ starts at ([\d.]*\d)", text):
+        assert float(start) <= 5 and int(rise) == approx(8 * float(start) + 16, abs=1)
+    assert text.count("starts at") == 2

@@ -20,7 +20,7 @@ from ...diagnostics.form import (
     shape_columns,
 )
 from ...effects.covariates import Covariate
-from ...effects.marginal import typical_values
+from ...effects.marginal import typical_starts, typical_values
 from ...effects.model import Model
 from ...effects.steps import usual_spread
 from ...formula.nodes import Node
@@ -44,7 +44,6 @@ BEYOND_CHANCE = 0.01  # a p-value for the term's tie to a figure's variable
 SOME_SHARE = 0.03  # of the unexplained variation: enough to upset a ranking by importance
 SETS_THAT_AGREE = 8
 MOST_TERMS = 3  # that are added one upon another
-PLACES = 5  # along a variable, at which its effect is compared
 
 
 class LinearityFine(Case): ...
@@ -254,7 +253,7 @@ def _places(evidence: Evidence, sign: MissingTerm) -> dict[Estimand, list[Settin
             (covariate,) = figure.about
             places[change] = [
                 Setting(change.variable, x, _grain(covariate))
-                for x in typical_values(covariate, PLACES)
+                for x in typical_starts(covariate, change.step)
             ]
     return places
 
