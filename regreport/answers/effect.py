@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..effects.marginal import Effect, along_the_curve, chances_of, counts_of
+from ..effects.steps import last_start
 from ..formula.nodes import Shifted
 from ..inference.estimates import Estimates
 from ..results.estimands import Change, Setting
@@ -13,6 +14,7 @@ from ..results.quantity import Phrase, Quantity, Said, phrase
 from .estimation import Estimation
 from .statement import Tested
 
+MANY_LATE = 0.3  # of the rows, from which the step would leave the data
 WIDELY, FAR_ABOVE = 5, 1.5  # the largest effect, against the smallest and against the average
 
 
@@ -62,12 +64,25 @@ class EffectStatement(Tested):
         ]
         if quantity.is_clear and not self.variations:
             phrases += _unevenness(self.effect, quantity, estimation)
+        phrases += _on_starts(self.effect, quantity, estimation)
         if change.moves_offset:
             phrases.append(phrase("offset_sentence", s=quantity))
         clear = [one for one in self.variations[1:2] if one.p_value < self.threshold]
         return phrases + [
             one.phrase(quantity, self.threshold) for one in (*self.variations[:1], *clear)
         ]
+
+
+def _on_starts(effect: Effect, quantity: Quantity, estimation: Estimation) -> list[Phrase]:
+    """A large step is taken from low values only, which matters unless its effect is even."""
+    covariate, step, values = effect.covariate, effect.step, effect.covariate.column.values
+    is_even = covariate.is_straight_in_logs if step.kind == "percent" else covariate.is_straight
+    if not covariate.step or (is_even and not estimation.fit.family.takes_trials):
+        return []
+    if np.mean(values > (last := last_start(values, step))) < MANY_LATE:
+        return []
+    low, high = (Setting(covariate.variable, x, np.ptp(values) / 100) for x in (values.min(), last))
+    return [phrase("only_from", low=low, high=high, s=quantity)]
 
 
 def _unevenness(effect: Effect, quantity: Quantity, estimation: Estimation) -> list[Phrase]:

@@ -120,6 +120,8 @@ def _on_parts(parts: list[Explained], raw: float) -> list[Phrase]:
     )
     phrases = [phrase("parts_with", parts=same[:MOST_PARTS])] if same else []
     phrases += [phrase("parts_against", parts=opposed)] if opposed else []
+    if phrases and not parts[0].interval.sign:
+        phrases.append(phrase("largest_part_unclear", part=parts[0]))
     return phrases or [phrase("parts_unclear")]
 
 

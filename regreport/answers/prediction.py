@@ -54,6 +54,12 @@ class SolvedStatement(Statement):
         if np.isfinite(mean.estimate):
             like = case if case.exists else mean
             phrases = [phrase("solved_sentence", name=estimand, mean=like)]
+            if np.isinf(mean.width):  # the data's own range then sets the digits
+                seen = estimation.fit.design.columns[found.solved.unknown].values
+                like = Interval(
+                    mean.estimate, mean.estimate - np.ptp(seen), mean.estimate + np.ptp(seen)
+                )
+                phrases = [phrase("solved_unsure", name=estimand, like=like)]
             for macro, interval in (("solved_for_a_case", case), ("solved_on_average", mean)):
                 if not np.isnan(interval.lower):
                     where = phrase(

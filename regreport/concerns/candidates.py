@@ -148,7 +148,11 @@ def _tried(
     is_applicable = touched_by(evidence, one.column, may_be_caused=False)
     alternative = shifted(evidence, proposal, np.where(is_applicable, outcome.shifts, np.nan))
     is_affordable = fit.rows * (fit.q.shape[1] + outcome.df) <= MOST_REFITTED_CELLS
-    if is_affordable:
+    # Where its values move nothing, a refit would show only what losing its gaps does.
+    is_mere_loss = (
+        one.grouping and one.grouping.is_sparse and not any(m.kind for m in alternative.moves)
+    )
+    if is_affordable and not is_mere_loss:
         # The first step stands where a refit fails, as when a level has only one outcome.
         exact = refit(
             evidence, proposal, partial(evidence.model.with_term, (one.term,), evidence.addable)

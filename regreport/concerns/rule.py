@@ -57,6 +57,8 @@ def weigh(evidence: Evidence, proposal: Proposal, model: Model) -> Alternative:
             return rough
     alternative = compare(evidence, proposal, model.intervals(estimands))
     moves = [_with_places(evidence, proposal, model, move) for move in alternative.moves]
+    # A figure that the refit cannot measure, and that lowers no grade, is only noise.
+    moves = [m for m in moves if m.kind or m.other.interval.exists or not m.stated.interval.exists]
     in_counts = [at for at, move in enumerate(moves) if evidence.in_full and _is_ratio(move.stated)]
     found = model.intervals([moves[at].stated.change.in_units for at in in_counts])
     for at, interval in zip(in_counts, found, strict=True):

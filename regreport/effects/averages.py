@@ -76,9 +76,7 @@ def divisor_of(fit: Fit, feedback: Sequence[int], direction: Array | None) -> Di
     contrast = 1.0 * np.isin(np.arange(fit.design.x.shape[1]), feedback)
     if (carried := fit.direction(contrast)) is None:
         return None
-    length, other = np.linalg.norm([direction, carried], axis=1)
-    left = 1 - all_estimates(fit) @ contrast
-    return Divisor(float(other / left / length), float(direction @ carried / length / other))
+    return Divisor.of(direction, carried / (1 - all_estimates(fit) @ contrast))
 
 
 def difference(upper: Average, lower: Average, as_ratio: bool) -> Average:

@@ -14,7 +14,7 @@ from .averages import Average, divisor_of
 from .claims import Claim
 from .covariates import Covariate, moderators
 from .model import Model
-from .steps import at_cutoff, average_slope, change_for, prediction_at, steps_for
+from .steps import at_cutoff, average_slope, change_for, last_start, prediction_at, steps_for
 
 MOST_MODERATORS = 8
 BENT_LOG_ODDS = 3  # over a shorter stretch of log odds, a logistic curve is nearly straight
@@ -149,7 +149,7 @@ def _variations(
     """How the effect varies along the variable's range, and with each that it interacts with."""
     if len(covariate.column.levels) > MOST_LEVELS:
         return
-    is_even = covariate.is_straight_in_logs if step.kind == "percent" else covariate.is_straight
+    is_even = covariate.is_straight or (covariate.is_straight_in_logs and step.kind == "percent")
     is_curved = not (step.is_fixed or is_even)
     others = moderators(covariate, covariates)
     if len(others) > MOST_MODERATORS:
@@ -203,7 +203,7 @@ def typical_values(covariate: Covariate, count: int, tail: float = 0.15) -> Arra
 def typical_starts(covariate: Covariate, step: Step, count: int = 5, tail: float = 0.15) -> Array:
     """Round values across a number's range, from each of which the whole step stays in the data."""
     values = covariate.column.values
-    last = values.max() / (1 + step.size) if step.kind == "percent" else values.max() - step.size
+    last = last_start(values, step)
     starts = typical_values(covariate, count, tail)
     if starts[-1] > last and (values <= last).any():
         possible = replace(covariate, column=covariate.column.take(np.flatnonzero(values <= last)))

@@ -16,7 +16,7 @@ from ..design.new_rows import can_predict
 from ..design.scale import scale_of
 from ..formula.nodes import Node
 from ..formula.terms import Term
-from ..inference.estimates import Target, interval_of
+from ..inference.estimates import Divisor, Target, interval_of
 from ..inference.expressions import Expression
 from ..inference.recommended import bounds_around_zero
 from ..inference.task import IntervalTask, task_of
@@ -43,7 +43,7 @@ from .averages import all_estimates, divisor_of
 from .covariates import Covariate, find_covariates
 from .steps import between_levels, change_for, cutoff_of
 
-MOST_STEPS = 20
+MOST_STEPS, NUDGE = 20, 1e-6  # in solving; the second of the variable's range
 
 
 @dataclass(frozen=True)
@@ -202,24 +202,35 @@ class Model:
 
     def _measure_solution(self, solution: Solution) -> tuple[float, Array | None]:
         """Newton's method from the stated value. The direction is that of the delta method."""
-        name, columns = solution.outcome.subject.text, solution.columns
-        x, nudge = (
-            float(columns[name].values[0]),
-            1e-6 * np.ptp(self.fit.design.columns[name].values),
-        )
-
-        def at(value: float) -> tuple[float, Array | None]:
-            moved = {**columns, name: columns[name].with_values(np.array([value]))}
-            return self._measure_scenario(replace(solution.start, columns=moved))
-
+        x = float(solution.columns[name := solution.outcome.subject.text].values[0])
         for _ in range(MOST_STEPS):
-            here, direction = at(x)
-            if direction is None or not abs(slope := (at(x + nudge)[0] - here) / nudge) > 0:
+            if not (found := self._tangent(solution, x)):
                 break
+            here, direction, slope, _ = found
             x += (step := (solution.target - here) / slope)
-            if abs(step) < nudge:
+            if abs(step) < NUDGE * np.ptp(self.fit.design.columns[name].values):
                 return x, -direction / slope
         return np.nan, None
+
+    def _tangent(self, solution: Solution, x: float) -> tuple[float, Array, float, Array] | None:
+        """The linear predictor there and its slope, each with its direction."""
+        name, columns = solution.outcome.subject.text, solution.columns
+        nudge = NUDGE * np.ptp(self.fit.design.columns[name].values)
+        moved = (columns[name].with_values(np.array([value])) for value in (x, x + nudge))
+        (here, near), (there, far) = (
+            self._measure_scenario(replace(solution.start, columns={**columns, name: one}))
+            for one in moved
+        )
+        if near is None or far is None or not abs(there - here) > 0:
+            return None
+        return here, near, (there - here) / nudge, (far - near) / nudge
+
+    def _divisor(self, estimand: Estimand, estimate: float, along: Array) -> Divisor | None:
+        """What makes its interval lopsided: a slope that it is read off, or what settles."""
+        if isinstance(estimand, Solution) and (found := self._tangent(estimand, estimate)):
+            return Divisor.of(along, -found[3] / found[2])
+        covariate = self.covariate(estimand.variable) if isinstance(estimand, Change) else None
+        return divisor_of(self.fit, covariate.feedback, along) if covariate else None
 
     def estimate(self, estimand: Estimand) -> float:
         estimate, direction = self.measure(estimand)
@@ -241,9 +252,7 @@ class Model:
             if isinstance(estimand, Policy) and estimand.by_event_study:
                 found[at] = self._event_study(estimand)
                 continue
-            covariate = self.covariate(estimand.variable) if isinstance(estimand, Change) else None
-            divisor = divisor_of(self.fit, covariate.feedback, along) if covariate else None
-            target = Target(estimate, index, divisor=divisor)
+            target = Target(estimate, index, divisor=self._divisor(estimand, estimate, along))
             found[at] = interval_of(target, bounds, np.zeros((len(given), 1)))
         return found
 

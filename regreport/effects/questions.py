@@ -56,6 +56,11 @@ def with_steps(covariates: list[Covariate], options: Options, fit: Fit) -> list[
     steps = {}
     for typed, size in options.step.items():
         for one in named(covariates, [typed], "--step"):
+            if one.node.sources[1:] and name_key(typed) in map(name_key, one.node.sources):
+                raise InputError(
+                    f"--step {quoted(typed)} is only part of {one.node.bare}, which moves "
+                    "as a whole. Give the step for that."
+                )
             with concerning(f"--step {quoted(typed)}"):
                 steps[one.node] = typed_step(
                     one, size, one.is_straight and fit.family.has_identity_link
@@ -130,7 +135,13 @@ def named(covariates: Sequence[Covariate], typed: Sequence[str], flag: str) -> l
 
 def _names(covariate: Covariate) -> list[str]:
     made = [c.text for c, source in covariate.computed.items() if covariate.node in source.walk()]
-    return [covariate.name, str(covariate.node), *covariate.node.sources, *made]
+    return [
+        covariate.name,
+        str(covariate.node),
+        str(covariate.node.bare),
+        *covariate.node.sources,
+        *made,
+    ]
 
 
 def _in_every_model(covariates: list[Covariate], options: Options) -> list[Covariate]:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from ..core.arrays import Array
+from ..core.column import looks_like_year
 from ..core.errors import InputError, quoted
 from ..design.design import Design
 from ..design.encoder import offset_of
@@ -34,7 +35,7 @@ def unknown_of(design: Design, typed: str) -> str:
     if node.kind != "name" or covariate.column.kind != "number" or covariate.has_groups:
         raise InputError(
             "--solve-for needs a column of numbers with more than two values, which "
-            f"{quoted(covariate.name)} is not."
+            f"{quoted(covariate.name)} is not. For a date, use a column that numbers the periods."
         )
     is_followed = any(node in made.walk() for made in covariate.computed.values())
     if is_followed or any(isinstance(name, Shifted) for name in design.columns):
@@ -69,8 +70,9 @@ def solve(model: Model, task: IntervalTask, spread: Spread | None, rows: NewRows
     estimate, again, lower, upper, low, high, is_split = np.array(found).T
     placed = design.columns[name].with_values(np.where(np.isnan(estimate), seen[0], estimate))
     there = for_design(replace(rows, columns=rows.columns | {name: placed}), design)
-    is_outside = lie_outside(fit, there, fit.directions(there.x)[0]) | np.isnan(estimate)
-    solved = Solved(name, response.names[0], rows.targets, y, again, is_split > 0)
+    is_outside = lie_outside(fit, there, fit.directions(there.x)[0]) & np.isfinite(estimate)
+    is_year = looks_like_year(seen.min()) and looks_like_year(seen.max())
+    solved = Solved(name, is_year, response.names[0], rows.targets, y, again, is_split > 0)
     numbers = (estimate, lower, upper, low, high)
     return Predictions(there.columns, *numbers, is_outside, rows.ids, np.nan, False, solved)
 
@@ -133,13 +135,14 @@ def _read_off(curves: Sequence[Any], target: float, seen: Array) -> list[float]:
         return [*[np.nan] * 6, 0]
     distances = np.maximum(np.maximum(low - roots, roots - high), 0)
     estimate, inside = roots[distances.argmin()], roots[distances == 0]
-    ends, is_split = [], False
+    ends, counts = [], []
     for under, over in (curves[1:3], curves[3:5]):
         pieces = _pieces(under, over, target) if under and over else []
         # A curve that turns back far outside the data says nothing of these cases.
         pieces = [(a, b) for a, b in pieces if a <= estimate <= b or (a <= high and b >= low)]
         ends += [pieces[0][0], pieces[-1][1]] if pieces else [np.nan, np.nan]
-        is_split |= len(pieces) > 1
+        counts.append(len(pieces))
+    is_split = counts[0] > 1  # a single case's band also wiggles with the scatter
     if not np.isnan(ends[2]):  # one reading is never surer than the average of many
         ends[2:] = np.fmin(ends[0], ends[2]), np.fmax(ends[1], ends[3])
     return [estimate, inside[1] if len(inside) > 1 else np.nan, *ends, is_split]

@@ -150,6 +150,12 @@ def at_cutoff(covariate: Covariate, step: Step) -> Held:
     return {cutoffs.along: cutoffs.column.with_values(np.array([at]))}
 
 
+def last_start(values: Array, step: Step) -> float:
+    """The highest value from which the step stays within the data."""
+    top = values.max()
+    return float(top / (1 + step.size) if step.kind == "percent" else top - step.size)
+
+
 def change_for(
     fit: Fit,
     covariate: Covariate,
@@ -175,12 +181,12 @@ def change_for(
         return difference(high, low, as_ratio)
     ends: tuple[Array | float, Array | float] = (step.end, step.start)
     if step.kind == "percent":
-        below = np.minimum(values if start is None else start, values.max() / (1 + step.size))
+        below = np.minimum(values if start is None else start, last_start(values, step))
         ends = (below * (1 + step.size), below)
     elif not step.is_fixed:
         if covariate.is_straight and fit.family.has_identity_link:  # every start gives the same
             start = np.zeros(1)
-        below = np.minimum(values if start is None else start, values.max() - step.size)
+        below = np.minimum(values if start is None else start, last_start(values, step))
         ends = (below + step.size, below)
     above, under = (scenario(design, covariate, covariate.setting(x), held) for x in ends)
     change = average_change(fit, covariate.terms, above, under, _factors(fit, among), as_ratio)

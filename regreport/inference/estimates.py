@@ -20,6 +20,12 @@ class Divisor:
     reach: float  # its relative error, for each unit of the quantity's error
     correlation: float  # of its fall with the quantity's error
 
+    @classmethod
+    def of(cls, direction: Array, fall: Array) -> "Divisor":
+        """From the quantity's direction, and that of the divisor's relative fall."""
+        length, other = np.linalg.norm([direction, fall], axis=1)
+        return cls(float(other / length), float(direction @ fall / length / other))
+
     def error_at(self, move: float) -> float:
         """The quantity's error if it were that much larger, over its error at the estimate."""
         reach = move * self.reach

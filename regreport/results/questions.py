@@ -106,6 +106,7 @@ class Solved:
     """What was given, where a predictor was solved for."""
 
     unknown: str
+    is_year: bool
     response: str
     targets: Column  # as the file has them
     on_left_side: Array  # the same on the scale of the formula's left side
@@ -144,7 +145,7 @@ class Predictions:
         """Those on page one: all, or some from the highest to the lowest."""
         if len(self.mean) <= MOST_SHOWN:
             return list(range(len(self.mean)))
-        ranked = np.argsort(-self.mean, kind="stable")[: max(np.isfinite(self.mean).sum(), 1)]
+        ranked = np.argsort(-self.mean, kind="stable")  # any that has no value comes last
         return ranked[evenly_spread(len(ranked), MOST_SHOWN)].tolist()
 
     def widest(self, row: int) -> Interval:

@@ -125,7 +125,7 @@ def test_a_row_that_hides_a_clear_result_counts():
 @pytest.mark.parametrize(("x", "verdict"), [(5, "sound"), (11, "caution"), (30, "problem")])
 def test_a_scenario_outside_the_data_is_a_blind_spot_of_its_own_statement(x, verdict):
     result = fit(line_data(200, seed=2), "y ~ x", predict={"x": [x]})
-    assert [one["verdict"] for one in result["answer"]] == [verdict, "sound", "sound"]
+    assert [one["verdict"] for one in result["answer"]] == [verdict, "sound"]
 
 
 def test_a_lost_wave_is_named_and_nothing_reassures():
@@ -171,7 +171,7 @@ def test_a_trial_of_a_skewed_cost_keeps_its_average(seed):
 def test_a_remedy_keeps_the_scenarios_and_can_predict_them(rng, lowest, has_log):
     x = np.exp(rng.uniform(0, 5, 200))
     frame = pd.DataFrame({"x": x, "y": np.log(x) + rng.normal(0, 0.3, 200)})
-    remedy = fit(frame, "y ~ x", predict={"x": [lowest, 50]}, focus="x")["remedy"]
+    remedy = fit(frame, "y ~ x", predict={"x": [lowest, 50]})["remedy"]
     assert ("log(x)" in remedy["formula"]) == has_log
     rerun = regreport.analyze(frame, remedy["formula"], **remedy["options"]).to_dict()
     assert len(rerun["predictions"]) == 2 and rerun["verdict"] == remedy["verdict"]
@@ -234,3 +234,9 @@ def test_a_code_is_not_declared_missing_where_it_is_another_columns_real_value(r
     assert "data_codes" in keys(result) and "missing" not in (result["remedy"] or {}).get(
         "options", {}
     )
+
+
+def test_an_analysis_that_cannot_be_measured_is_not_in_the_green_range():
+    frame = line_data(400).assign(age=lambda d: d.x + d.z + 4 * (d.index == 0))
+    result = fit(frame, "y ~ x + z", focus="x")
+    assert all(abs(one["estimate"] - 1) < 0.15 for one in result["alternatives"])

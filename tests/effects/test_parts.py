@@ -85,7 +85,9 @@ def test_parts_allow_for_an_imputation():
 
 def test_page_one_says_which_way_each_pulls():
     text = fit(staff(), MODEL, focus="male", beside="Raw")["answer"][1]["text"]
-    assert "grade accounts for" in text and "Allowing for tenure pulls the other way" in text
+    assert (
+        "Allowing for grade takes off" in text and "Allowing for tenure pulls the other way" in text
+    )
 
 
 def test_another_family_is_told_why_it_has_no_parts():
@@ -96,6 +98,7 @@ def test_another_family_is_told_why_it_has_no_parts():
 
 
 def test_a_bare_name_needs_a_focus_and_a_right_side_is_no_name():
+    assert "nothing to adjust" in refusal(staff(), "y ~ male", beside="Raw", focus="male")
     assert "--focus" in refusal(staff(), MODEL, beside="Raw")
     assert "one ~" in refusal(staff(), MODEL, beside="male + grade", focus="male")
     assert "one ~" in refusal(staff(), MODEL, beside="grade", focus="male")

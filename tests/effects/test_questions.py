@@ -292,6 +292,7 @@ def test_a_remedy_changes_the_other_models_alike_and_never_falsifies_a_contrast(
     run = SAMPLES / "wages.csv", "wage ~ education + experience"
     asked = fit(*run, contrast="4 * education")
     assert not (asked["remedy"] or {"formula": ""})["formula"].startswith("log")
-    result = fit(*run, beside="Raw=wage ~ education", focus=["education", "experience"])
-    assert result["remedy"]["formula"].startswith("log(wage)")
-    assert result["remedy"]["options"]["beside"] == {"Raw": "log(wage) ~ education"}
+    growth = line_data(300).eval("y = exp(x / 2 + z / 3 + (y - x - z) / 9)")
+    result = fit(growth, "y ~ x + z", beside="Raw=y ~ x", focus=["x", "z"])
+    assert result["remedy"]["formula"].startswith("log(y)")
+    assert result["remedy"]["options"]["beside"] == {"Raw": "log(y) ~ x"}

@@ -1,5 +1,7 @@
 """The value that gives a response, against algebra and against the predictions themselves."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -80,7 +82,7 @@ def test_a_missed_curve_moves_the_value_to_that_of_a_real_refit():
     [
         ("z", "y ~ x", 0, "anywhere at all", "solution_loose"),
         ("(x - 5)**2 + z", "y ~ x + I(x^2)", 9, "separate stretches", "solution_loose"),
-        ("(x - 5)**2 + z", "y ~ x + I(x^2)", -20, "never gets there", "predictions_outside"),
+        ("(x - 5)**2 + z", "y ~ x + I(x^2)", -20, "never gets there", "solution_unreached"),
         ("x + z", "y ~ x", 13, "unlike any case", "predictions_outside"),
     ],
 )
@@ -124,3 +126,19 @@ def test_one_reading_is_never_surer_than_an_average():
     result, found = solved(frame, "y ~ log(x)", {"y": [200]}, cluster="batch")
     assert found["prediction_lower"] <= found["lower"] < found["upper"] <= found["prediction_upper"]
     assert [one["kind"] for one in result["answer"]] == ["prediction"]
+
+
+def test_another_analysis_gives_its_interval_as_the_answer_does():
+    frame = LINE.eval("y = x / 12 + z")[["x", "y"]]
+    result = solved(frame, "y ~ x", {"y": [0.7]})[0]
+    (without,) = [one for one in result["alternatives"] if one["concern"] == "influence"]
+    rows = [int(n) - 1 for n in re.findall(r"\d+", without["text"].split(", the")[0])]
+    refit = solved(frame.drop(rows), "y ~ x", {"y": [0.7]})[1]
+    assert [without["lower"], without["upper"]] == approx([refit["lower"], refit["upper"]], rel=0.1)
+
+
+def test_a_year_is_written_as_one():
+    assert (
+        "matching x is 2005."
+        in solved(LINE.eval("x = x + 2000"), "y ~ x", {"y": [7.5]})[0]["answer"][0]["text"]
+    )

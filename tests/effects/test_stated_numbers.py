@@ -74,7 +74,8 @@ def test_a_threshold_is_stated_as_the_jump_at_the_cutoff(formula, variable, cuto
     jump = stated(result, variable)
     assert jump["estimate"] == approx(np.polyval(lines[0] - lines[1], cutoff))
     assert jump["kind"] == "jump" and f"where age is {cutoff}," in jump["text"]
-    assert stated(result, "age")["estimate"] == approx(
+    slope = stated(result, "age")
+    assert slope["estimate"] / slope["step"]["size"] == approx(
         np.where(OVER, *np.array(lines)[:, 0]).mean()
     )
 

@@ -67,6 +67,7 @@ def test_a_date_takes_a_period():
         ("y ~ x", "x=0", "positive number"),
         ("y ~ x", "x=ten", "positive number"),
         ("y ~ x", "w=1", "not a predictor"),
+        ("y ~ I(z / x)", "x=1", "only part of z/x"),
         ("y ~ z", "z=5%", "above zero"),
         ("y ~ log(x)", "x=50", "so far apart"),
         ("y ~ I(x > 5)", "x=1", "has groups"),
@@ -105,7 +106,8 @@ def test_each_group_has_its_rate_on_a_readable_base_where_they_do_not_differ():
 
 def test_codes_that_are_stated_as_a_slope_are_pointed_out():
     frame = LINE.assign(district=1 + LINE.index % 4, rooms=1 + LINE.index % 5)
-    text = said(fit(frame, "y ~ district + rooms"))
+    text = said(result := fit(frame, "y ~ district + rooms"))
+    assert result["verdict"] == "caution" and "factor(district)" in result["remedy"]["formula"]
     assert "1 to 4 of district look like codes" in text and "of rooms look" not in text
 
 
@@ -140,3 +142,15 @@ def test_a_step_along_a_curve_starts_where_it_is_said_to():
     for rise, start in re.findall(r"rise of (\d+) when \w+ starts at ([\d.]*\d)", text):
         assert float(start) <= 5 and int(rise) == approx(8 * float(start) + 16, abs=1)
     assert text.count("starts at") == 2
+
+
+def test_a_large_step_says_where_it_starts_and_a_percentage_makes_no_line_curved():
+    text = first(LINE.eval("y = y > 7"), "y ~ x", family="logistic", step="x=5")["text"]
+    assert f"for starts from {LINE.x.min():.3f} to {LINE.x.max() - 5:.3f}" in text
+    assert "curved" not in first(LINE, "y ~ x", step="x=10%")["text"]
+
+
+def test_an_exposure_in_thousands_is_worded_in_its_own_units():
+    frame = LINE.assign(people=RNG.integers(5000, 9000, 200), cases=RNG.poisson(40, 200))
+    found = first(frame, "cases ~ x + offset(log(people / 1000))", family="poisson")
+    assert "per 1,000 units of people" in found["text"]

@@ -230,6 +230,10 @@ def asked_cases():
     noise, group = np.random.default_rng(1).normal(size=(2, 300)), np.array([*"abc"] * 100)
     for y, formula in (("y", "y ~ x"), ("(x - 5)**2 + z", "y ~ x + I(x^2)")):
         yield line.eval(f"y = {y}"), formula, {"solve_for": "x", "predict": {"y": [7, -50]}}
+    yield line.eval("y = z"), "y ~ x", {"solve_for": "x", "predict": {"y": [0]}}
+    yield line.eval("y = y > 7"), "y ~ x", {"family": "logistic", "step": "x=5"}
+    loose = line.assign(a=line.x + noise[0], b=line.x + noise[1] / 90)
+    yield loose.eval("y = y + a + 3 * b + z"), "y ~ x + a + b", raw
     tied = line.assign(a=line.x + noise[0], b=noise[1] - line.x)
     yield tied.eval("y = y + 2 * a + b"), "y ~ x + a + b", raw
     yield tied, "y ~ x + a + b", raw

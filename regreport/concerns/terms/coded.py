@@ -1,15 +1,18 @@
 """Numbers that only name groups, such as 1 to 4 for a district, have no slope.
 
-Nothing but the column's name tells them from a rating, so this is pointed out and not graded.
+Nothing but the column's name tells them from a rating, so the analyst must judge.
 """
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...diagnostics.evidence import Evidence
 from ...formula.nodes import Node
 from ...results.estimands import Change
+from ..amendments import Amendment
 from ..case import Case
 
 TOPIC, PRECEDENCE = "linearity", 61
@@ -23,10 +26,15 @@ _NAMES_A_GROUP = re.compile(
 )
 
 
-class CodesAsSlope(Case, status="unchecked", is_noteworthy=True):
+class CodesAsSlope(Case):
     variable: Node
     low: int
     high: int
+
+    def remedies(self, evidence: Evidence) -> Iterable[Amendment]:
+        formula, factor = evidence.design.formula, Node("call", "factor", (self.variable,), ("",))
+        terms = [tuple(factor if v == self.variable else v for v in term) for term in formula.terms]
+        return [Amendment("formula", formula.tree_with(terms))] if (factor,) in terms else []
 
 
 def find(evidence: Evidence) -> list[Case]:
@@ -35,9 +43,16 @@ def find(evidence: Evidence) -> list[Case]:
         covariate = claim.covariate
         if not (covariate and isinstance(claim.estimand, Change)) or covariate.has_groups:
             continue
-        words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", covariate.name).casefold().strip()
-        if _NAMES_A_GROUP.fullmatch(words) and covariate.column.kind == "number":
-            codes = np.unique(covariate.column.values)
-            if len(codes) <= MOST_CODES and not (codes % 1).any():
-                cases.append(CodesAsSlope(covariate.node, int(codes[0]), int(codes[-1])))
+        values = covariate.column.values
+        if covariate.column.kind == "number" and are_codes(covariate.name, values):
+            ends, about = (int(values.min()), int(values.max())), [claim.estimand]
+            cases.append(CodesAsSlope(covariate.node, *ends, blind_spot="caution", subjects=about))
     return cases
+
+
+def are_codes(name: str, values: Array) -> bool:
+    words = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).casefold().strip()
+    if not _NAMES_A_GROUP.fullmatch(words):
+        return False
+    codes = np.unique(values[np.isfinite(values)])
+    return len(codes) <= MOST_CODES and not (codes % 1).any()

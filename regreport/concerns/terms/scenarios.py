@@ -27,6 +27,9 @@ class SolutionLoose(Case):
     scenarios: list[Scenario]
 
 
+class SolutionUnreached(SolutionLoose): ...
+
+
 def _is_loose(found: Predictions, row: int) -> bool:
     assert found.solved
     return bool(
@@ -44,6 +47,9 @@ def find(evidence: Evidence) -> list[Case]:
     cases: list[Case] = (
         [SolutionLoose(about, blind_spot="caution", subjects=about)] if about else []
     )
+    if unreached := [row for row in found.shown_rows if np.isnan(found.mean[row])]:
+        about = [estimand_of(evidence.model, found, row) for row in unreached]
+        cases.append(SolutionUnreached(about, blind_spot="caution", subjects=about))
     if not found.extrapolates.any():
         return cases or [PredictionsFine()]
     beyond = np.zeros(len(found.mean))

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import field, replace
+from itertools import islice
 
 import numpy as np
 
@@ -67,8 +68,16 @@ class LinearityWrong(Case, status="allowed"):
     shapes: list[Phrase]
     p_value: float
     has_lost: bool  # whether a figure has no like in the larger model
+    larger: Node | None = field(default=None, repr=False)  # the formula of the last alternative
 
     def remedies(self, evidence: Evidence) -> Iterator[Amendment]:
+        """The simplest changes, and after two of them the terms that moved the answer."""
+        simple = self._simple_changes(evidence)
+        yield from islice(simple, 2)
+        yield from [Amendment("formula", self.larger, bends=True)] if self.larger else []
+        yield from simple
+
+    def _simple_changes(self, evidence: Evidence) -> Iterator[Amendment]:
         design, shapes = evidence.design, better_shapes(evidence.fit, evidence.form)
         family = _family_with_a_curve(design)
         # No logarithm can be taken of a zero, and none is needed for a chance.
@@ -132,6 +141,7 @@ def find(evidence: Evidence) -> list[Case]:
             shapes,
             p_value,
             has_lost,
+            model.fit.design.formula.tree if alternatives else None,
             alternatives=alternatives,
             blind_spot=blind_spot,
             subjects=lost,

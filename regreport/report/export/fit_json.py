@@ -13,7 +13,13 @@ from ...results.estimands import Change, Coefficient, Combination, Estimand, Sce
 from ...results.fit import Results
 from ...results.model import TermEntries
 from ...results.quantity import Quantity
-from ...results.questions import Compared, Contrasted, Explained, Fragility, Predictions
+from ...results.questions import (
+    AcrossModels,
+    Compared,
+    Contrasted,
+    Fragility,
+    Predictions,
+)
 from ...results.verdict import Concern, Verdict
 from ..text.view import FitView, move_phrase
 from ..text.wording import as_json
@@ -190,13 +196,7 @@ def _questions(results: Results) -> dict[str, list[dict[str, Any]]]:
             }
             for name, model in models.items()
         ],
-        "explained": [
-            {"model": name, "by": _part_name(part), **part.interval.ends}
-            for name, parts in (
-                results.across_models.parts if results.across_models else {}
-            ).items()
-            for part in parts
-        ],
+        "explained": list(_explained(results.across_models)) if results.across_models else [],
         "importance": [
             {
                 "variable": one.variable.name,
@@ -209,9 +209,13 @@ def _questions(results: Results) -> dict[str, list[dict[str, Any]]]:
     }
 
 
-def _part_name(part: Explained) -> str:
-    names = (Variable(node, "number").name for node in part.by)
-    return (" + " if part.is_absorbed else ":").join(names)
+def _explained(found: AcrossModels) -> Iterator[dict[str, Any]]:
+    for model, parts in found.parts.items():
+        for part in parts:
+            names = (Variable(node, "number").name for node in part.by)
+            by = (" + " if part.is_absorbed else ":").join(names)
+            about = {"model": model, "variable": found.estimand.variable.name, "by": by}
+            yield about | part.interval.ends
 
 
 def _comparisons(results: Results, compared: Compared) -> Iterator[dict[str, Any]]:

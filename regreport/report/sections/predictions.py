@@ -7,6 +7,7 @@ import numpy as np
 from ...formula.nodes import Node
 from ...results.questions import Predictions
 from ..document import Cell, Row, Table, Text
+from ..text import digits
 from ..text.view import FitView
 
 MOST_SCENARIOS = 100
@@ -36,6 +37,8 @@ def _heads(v: FitView, predictions: Predictions) -> list[Text]:
 
 def _numbers(v: FitView, predictions: Predictions, row: int) -> list[Text]:
     mean, case = predictions.worded(row)
+    if np.isnan(mean.estimate):
+        return [digits.NOTHING] * (2 + _has_cases(predictions))
     spans = [
         v.say("solved_range", interval=one, like=mean) if np.isinf(one.width) else v.plain_span(one)
         for one in (mean, case)

@@ -142,6 +142,7 @@ def _predictions(v: FitView, predictions: Predictions, height: float) -> Figure:
         name=v.predicted_axis,
     )
     facts = {"shown": len(rows), "total": len(predictions.mean), "cases": cases[0].exists}
+    facts["is_unbounded"] = any(np.isinf(one.width) for one in means)
     caption = v.say("predictions_chart_caption", flagged=any(marks), **facts)
     return Figure(caption, [_panel(v, draw, 1, height)])
 

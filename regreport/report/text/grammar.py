@@ -6,7 +6,8 @@ import re
 SELF_EXPLAINING = re.compile(r"(?i)(?!(yes|true|false|none|low|high|medium|other)$)[^\W\d]{3,}.*")
 # Things that a case has or lacks. Other columns of 0 and 1, such as sex or married, are not.
 _THING = re.compile(
-    r"(?i)(?!(no|not|non|without|is|has)[\W_])(.*[\W_])?"
+    r"(?i)(?!(.*[\W_])?(no|not|non|with|without|is|has|a|before|after|pre|post|under)[\W_])"
+    r"(.*[\W_])?"
     r"(law|policy|program(me)?|scheme|plan|reform|ban|tax|subsidy|grant|offer|discount|coupon|voucher"
     r"|promo(tion)?|campaign|reminder|bonus|treatment|training|therapy|vaccine|insurance|tracker"
     r"|warranty|garage|garden|pool|balcony|parking|basement|fireplace)s?"

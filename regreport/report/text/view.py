@@ -57,13 +57,16 @@ class Vocabulary:
         self.subject = self.response = self.name_of(subject)
         self.unit, self.response_axis = naming.unit(subject), naming.axis(subject)
         if exposure := results.scale.exposure:
+            base, exposure = results.scale.base, exposure.bare
+            if exposure.tags == ("/",) and exposure.parts[1].kind == "number":
+                base, exposure = base * float(exposure.parts[1].text), exposure.parts[0]
             name = self.name_of(exposure)
             is_plural = singular(name.lower()) != name.lower()
             names = {
                 "exposure": name,
                 "unit": naming.unit(exposure) or (name.lower() if is_plural else ""),
             }
-            rate = words.say("rate_of", v=self, base=results.scale.base, **names)
+            rate = words.say("rate_of", v=self, base=base, **names)
             self.response = self.response_axis = plain(rate)
         elif self.scale == "chance":
             event = naming.level(response, results.event)
@@ -72,15 +75,18 @@ class Vocabulary:
         # A scenario has its own exposure, so its prediction is a count and not a rate.
         self.predicted = self.subject if self.scale == "count" else self.response
         self.predicted_axis = self.predicted if self.scale == "count" else self.response_axis
-        self.is_solved, self.solved_unit = False, ""
+        self.is_solved, self.solved_unit, self._solves_for_a_year = False, "", False
         if results.predictions and results.predictions.solved:
             unknown = Node("name", results.predictions.solved.unknown)
             self.is_solved, self.solved_unit = True, naming.unit(unknown)
+            self._solves_for_a_year = results.predictions.solved.is_year
             self.predicted, self.predicted_axis = self.name_of(unknown), naming.axis(unknown)
         # What a share of the variation is a share of.
         self.explained = plain(words.say("beyond_offset", v=self, has_offset=self.has_offset))
 
-    shown = staticmethod(shown)
+    def shown(self, value: float, like: Interval) -> str:
+        is_year = self._solves_for_a_year and looks_like_year(value)
+        return digits.without_commas(shown(value, like)) if is_year else shown(value, like)
 
     def name_of(self, node: Node) -> str:
         return self._naming.expression(node)
@@ -95,14 +101,16 @@ class Vocabulary:
         return self._words.say("named_units", **facts)
 
     def plain_value(self, interval: Interval) -> str:
-        return shown(interval.estimate, interval)
+        return self.shown(interval.estimate, interval)
 
     def plain_span(self, interval: Interval, like: Interval | None = None) -> Markup:
         if not interval.exists:
             return Markup.escape(
                 self._words.label("withheld") if self._is_checked else digits.NOTHING
             )
-        lower, upper = (shown(end, like or interval) for end in (interval.lower, interval.upper))
+        lower, upper = (
+            self.shown(end, like or interval) for end in (interval.lower, interval.upper)
+        )
         return self._words.span(lower, upper)
 
 
@@ -158,8 +166,6 @@ class FitView(Vocabulary):
         """What a statement is about, in a word or two."""
         if isinstance(subject, Node | Change):
             return self.name_of(subject if isinstance(subject, Node) else subject.moved)
-        if isinstance(subject, Scenario):
-            return self.words.label("that_prediction")
         return self.stated(Quantity.of(subject, NO_INTERVAL)).name
 
     def tell(self, phrases: Iterable[Phrase | Markup]) -> Markup:

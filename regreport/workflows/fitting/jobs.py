@@ -119,6 +119,10 @@ def _focus_alone(design: Design, name: str, options: Options) -> Design:
     nodes = {one.node for one in focus}
     others = {term for one in covariates if one.node not in nodes for term in one.terms}
     terms = [term for at, term in enumerate(formula.terms) if at not in others]
+    if not (others or formula.absorbed):
+        raise InputError(
+            f"--beside {quoted(name)} would be the same model: there is nothing to adjust for."
+        )
     return with_formula(design, formula.tree_of_only(terms), {})
 
 

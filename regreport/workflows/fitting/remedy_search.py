@@ -126,7 +126,10 @@ def _still_misses(before: Evidence, after: Evidence) -> bool:
     old_names, new_names = (
         {name for node in one.variables for name in node.names} for one in (old, new)
     )
-    return old_names == new_names and new.share > NO_GAIN * old.share and new.classical_p < 0.01
+    left = new.share
+    if before.model.scale == after.model.scale:  # a share of less is less
+        left *= (after.fit.sigma / before.fit.sigma) ** 2
+    return old_names == new_names and left > NO_GAIN * old.share and new.classical_p < 0.01
 
 
 def _carried_over(amendment: Amendment, analysis: Analysis, design: Design) -> Options | None:
