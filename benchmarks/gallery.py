@@ -61,7 +61,12 @@ REPORTS = {
     "trial": (
         "trial.csv",
         "after ~ arm + before + age",
-        {"randomised": "arm", "reference": {"arm": "usual"}, "units": {"after": "kg"}},
+        {
+            "randomised": "arm",
+            "reference": {"arm": "usual"},
+            "labels": {"after": "final weight", "before": "first weight", "arm": "programme"},
+            "units": {"after": "kg"},
+        },
     ),
     "offer": (offers(), "bought ~ offer", {"family": "logistic"}),
     "pay-gap": ("pay.csv", "log(salary) ~ sex + grade + tenure", {"focus": "sex", "beside": "Raw"}),

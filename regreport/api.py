@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -19,14 +21,17 @@ from .formula.terms import sides
 from .keywords import BootstrapKeywords, FitKeywords, SelectKeywords, SimulateKeywords
 from .model import statsmodels_results
 from .model.fitting import fit_model, spec_for
+from .render.html import render_html
 from .render.outputs import SUFFIXES, check_outputs, render, write_all
 from .render.terminal import render_text
 from .report.bootstrap_report import BootstrapReport
 from .report.export.frames import frame_of
 from .report.export.head import strict
+from .report.export.repeat import changed_options, command_line
 from .report.fit_report import FitReport
 from .report.house_style import HouseStyle
 from .report.index_report import IndexReport
+from .report.overview_report import overview_blocks
 from .report.presentation import Presentation
 from .report.select_report import SelectReport
 from .report.study_report import StudyReport
@@ -34,6 +39,8 @@ from .workflows.bootstrap import run_bootstrap
 from .workflows.fitting.groups import INDEX, analyse_groups
 from .workflows.fitting.jobs import prepare
 from .workflows.fitting.run import Run, run_fit
+from .workflows.overview import overview_of
+from .workflows.proposal import first_question, propose
 from .workflows.select.selection import run_selection
 from .workflows.simulate import run_study
 from .workflows.statistic import from_expression, from_function
@@ -129,6 +136,11 @@ class Report:
         path = Path(f"report{suffix}")
         return _rendered((self, [path]))[path]
 
+    def page_one(self) -> bytes:
+        """The first section alone as HTML, which is quicker to draw than the whole."""
+        document, words = self._printable.document(), self._presentation.style.words
+        return render_html(replace(document, sections=document.sections[:1]), words)
+
     def __str__(self) -> str:
         return render_text(self._presentation.summary())
 
@@ -209,7 +221,10 @@ def analyze(
 
 def _analyze(data: Any, formula: str, options: Mapping[str, Any], fitted: Any = None) -> Report:
     if isinstance(options.get("predict"), Mapping):
-        options = {**options, "predict": pd.DataFrame(options["predict"])}
+        try:
+            options = {**options, "predict": pd.DataFrame(options["predict"])}
+        except ValueError:
+            raise InputError("The columns in predict must be lists of one length.") from None
     settings, tree = make_options("fit", options), parse(formula)
     sides(tree)
     style, inputs = HouseStyle.of(settings), input_files(data, settings)
@@ -223,6 +238,19 @@ def _analyze(data: Any, formula: str, options: Mapping[str, Any], fitted: Any = 
         if fitted is not None:
             statsmodels_results.refuse_if_different(fitted, fit_model(job.design))
         return _report_of(run_fit(job), style, inputs)
+
+
+def columns_summary(data: Data, **options: Unpack[FitKeywords]) -> str:
+    """Each column's type, gaps and values, with a command to start from."""
+    settings = make_options("fit", options)
+    overview = overview_of(dataset := open_data(data, settings, ()))
+    command = ""
+    with suppress(InputError):  # no column can be an outcome
+        proposal = propose(first_question(overview), dataset, changed_options("fit", settings))
+        settings = replace(settings, family=proposal.options["family"])
+        command = command_line("fit", proposal.formula, settings, overview.source, folders=True)
+        command += " -o report.html"
+    return render_text(overview_blocks(HouseStyle.of(settings).words, overview, command))
 
 
 def select(data: Data, formula: str, **options: Unpack[SelectKeywords]) -> Report:

@@ -43,11 +43,17 @@ COMMANDS = {
         "heteroscedastic --rows 20 --rows 200 -o study.html",
         "omitted-variable --correlation 0.8",
     ),
+    "app": (
+        "choose the columns on a page in your browser",
+        "",
+        "pay.xlsx",
+        "project.toml --port 8000",
+    ),
     "run": ("run a project file", "project.toml", "project.toml -o draft.html"),
 }
 ARGUMENT_HELP = {
     "data": "a CSV, TSV, Excel, Parquet, Stata, SPSS or SAS file, or - for standard input",
-    "formula": "an R formula, in quotation marks",
+    "formula": "an R formula, in quotation marks; without one, fit lists the columns",
     "expression": "arithmetic over mean, median, quantile, sd, var, cov, cor, sum, min and max",
     "scenario": ", ".join(SCENARIOS),
     "project": "a TOML file with the keys data, formula, output and any option's name",
@@ -85,8 +91,13 @@ def build_parser() -> argparse.ArgumentParser:
             command, help=summary, description=f"{summary.capitalize()}.", allow_abbrev=False,
             usage=f"%(prog)s {' '.join(arguments).upper()} [options]", **_with_examples(command),
         )  # fmt: skip
+        if command == "app":
+            _add_app_arguments(sub)
+            continue
         for name in arguments:
-            sub.add_argument(name, metavar=name.upper(), help=ARGUMENT_HELP[name])
+            argument = sub.add_argument(name, metavar=name.upper(), help=ARGUMENT_HELP[name])
+            # With nargs="?", a formula that follows an option would be lost.
+            argument.required = (command, name) != ("fit", "formula")
         about = "a .html, .pdf, .docx, .xlsx or .json file to write (repeatable)"
         sub.add_argument("-o", "--output", action="append", default=[], metavar="FILE", help=about)
         for entry in fields(Options):
@@ -97,8 +108,15 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _add_app_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [DATA or PROJECT] [options]"
+    parser.add_argument("file", nargs="?", metavar="DATA or PROJECT", help="to open at the start")
+    parser.add_argument("--port", type=int, default=0, metavar="N", help="by default, any free one")
+    parser.add_argument("--no-browser", action="store_true", help="only print the page's address")
+
+
 def _with_examples(command: str) -> dict[str, Any]:
-    lines = [f"  regreport {command} {example}" for example in COMMANDS[command][1:]]
+    lines = [f"  regreport {command} {example}".rstrip() for example in COMMANDS[command][1:]]
     epilog = "\n".join(["examples:", *lines])
     return {"epilog": epilog, "formatter_class": argparse.RawDescriptionHelpFormatter}
 
@@ -133,7 +151,9 @@ def read_request(arguments: Sequence[str] | None) -> Request:
     if others and known.command == "run":
         raise InputError(f"run takes only -o. Put {quoted(others[0])} in the project file.")
     given = vars(parser.parse_args(arguments))
-    command, outputs = given["command"], given["output"]
+    if (command := given.pop("command")) == "app":
+        return Request(command, [], [], given)
+    outputs = given["output"]
     if command == "run":
         request = read_project(Path(given["project"]))
         return replace(request, outputs=outputs or request.outputs)
@@ -162,6 +182,10 @@ def _progress_bar() -> Iterator[None]:
 
 
 def run(request: Request) -> int:
+    if request.command == "app":
+        from .app.launch import serve
+
+        return serve(**request.options)
     options = make_options(request.command, request.options)
     gc.disable()  # collecting during the imports finds nothing, and takes a tenth of a small run
     from . import api
@@ -170,6 +194,11 @@ def run(request: Request) -> int:
     gc.freeze()
     gc.set_threshold(20_000)  # laying out a PDF makes many objects, and frees few
     gc.enable()
+    if request.command == "fit" and request.arguments[1] is None:
+        _say(api.columns_summary(request.arguments[0], **request.options), sys.stdout)
+        if request.outputs:
+            raise InputError("No report was written, as there is no formula.")
+        return 0
     targets = (
         api.paths_for(request.outputs, "index")
         if options.by

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ class Request:
     arguments: list[str]
     outputs: list[str]
     options: Mapping[str, Any]
+    page: Mapping[str, Any] = field(default_factory=dict)  # the choices that led to it in the app
 
 
 def read_project(path: Path) -> Request:
@@ -50,6 +51,8 @@ def read_project(path: Path) -> Request:
     command = str(keys.pop("command", implied))
     if command not in ALL:
         raise InputError(f"There is no command {quoted(command)}. {nearest(command, ALL)}")
+    page = keys.pop("page") if isinstance(keys.get("page"), dict) else {}
+    scenarios = {"predict": keys.pop("predict")} if isinstance(keys.get("predict"), dict) else {}
     _refuse_unknown_keys(keys, command)
     outputs = keys.pop("output", [])
     outputs = outputs if isinstance(outputs, list) else [outputs]
@@ -59,7 +62,20 @@ def read_project(path: Path) -> Request:
         if not isinstance(keys.get(key), str):
             raise InputError(f'The project needs a line {key} = "...", above any [table].')
     arguments = [keys.pop(key) for key in ARGUMENTS[command]]
-    return Request(command, arguments, [_beside(path, "output", one) for one in outputs], keys)
+    outputs = [_beside(path, "output", one) for one in outputs]
+    return Request(command, arguments, outputs, keys | scenarios, page)
+
+
+def project_text(request: Request) -> str:
+    """The project file that `read_project` reads as this request, if its paths are bare names."""
+    import tomli_w
+
+    keys = {
+        "version": FORMAT_VERSION,
+        **dict(zip(ARGUMENTS[request.command], request.arguments, strict=True)),
+    }
+    keys |= {"output": request.outputs, **request.options, "page": request.page}
+    return tomli_w.dumps(keys)
 
 
 def _refuse_unknown_keys(keys: Mapping[str, Any], command: str) -> None:

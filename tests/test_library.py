@@ -45,6 +45,8 @@ def test_wheel_holds_every_module_and_template(tmp_path):
         )
         files = (path for path in (source / folder).rglob("*") if path.is_file())
         expected |= {f"{package}/{path.relative_to(source / folder).as_posix()}" for path in files}
+    shutil.copytree(HERE.parent / "sample_data", source / "sample_data")
+    expected |= {"regreport_samples/pay.csv"}
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(HERE.parent / name, source)
     build = "from setuptools import build_meta; build_meta.build_wheel('dist')"

@@ -1,14 +1,23 @@
 """The one exception that users are meant to see, and helpers for wording it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import Any
 
 LONGEST_NAME = 200  # letters; thousands of them in a table take minutes to typeset
+Way = Mapping[str, Any]
 
 
 class InputError(ValueError):
-    """The input was refused. The message names the cause and the fix."""
+    """The input was refused. The message names the cause and the fix.
+
+    Each of its `ways` holds the options of one fix. A value of None is the user's to give.
+    """
+
+    def __init__(self, message: str, ways: Iterable[Way] = ()) -> None:
+        super().__init__(message)
+        self.ways = list(ways)
 
 
 @contextmanager
@@ -17,7 +26,7 @@ def concerning(what: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"In {what}: {error}" if what else str(error)) from None
+        raise InputError(f"In {what}: {error}" if what else str(error), error.ways) from None
 
 
 def quoted(text: object, limit: int = 60) -> str:

@@ -290,6 +290,12 @@ def fields_for(command: str) -> list[Field[Any]]:
     return [entry for entry in fields(Options) if command in spec_of(entry).commands]
 
 
+def reading_options() -> list[str]:
+    """The options that settle how a file is read, and which of its rows."""
+    names = [entry.name for entry in fields(Options)]
+    return names[names.index("where") : names.index("title")]
+
+
 def cosmetic_options() -> list[str]:
     """The options that change a report's look, or where it is computed, and never a number."""
     names = [entry.name for entry in fields(Options)]
@@ -318,7 +324,7 @@ def make_options(command: str, given: Mapping[str, Any]) -> Options:
 
 def _checked(key: str, value: Any, spec: Spec) -> Any:
     if spec.shape == "table":
-        pairs = value if isinstance(value, Mapping) else _pairs(key, value, spec)
+        pairs = value if isinstance(value, Mapping) else pairs_of(key, value, spec)
         return {str(name): _single(key, text, spec) for name, text in pairs.items()}
     if spec.shape == "list":
         items = value if isinstance(value, list | tuple | range) else [value]
@@ -326,7 +332,7 @@ def _checked(key: str, value: Any, spec: Spec) -> Any:
     return _single(key, value, spec)
 
 
-def _pairs(key: str, value: Any, spec: Spec) -> dict[str, str]:
+def pairs_of(key: str, value: Any, spec: Spec) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for item in value if isinstance(value, list | tuple) else [value]:
         # The text to replace may hold the sign itself, as <=1 does.
@@ -345,7 +351,9 @@ def _pairs(key: str, value: Any, spec: Spec) -> dict[str, str]:
 
 
 def _single(key: str, value: Any, spec: Spec) -> Any:
-    if spec.is_path and hasattr(value, "columns"):
+    if spec.is_path and (
+        hasattr(value, "columns") or (key == "predict" and isinstance(value, Mapping))
+    ):
         return value
     if spec.kind is str and isinstance(value, os.PathLike | Real | datetime.date):
         value = str(value)

@@ -91,7 +91,7 @@ class Dataset:
             self._drop_labelled_totals()
         for suspect in self.table.suspects:
             if np.isin(suspect.numbers, self.table.numbers).any():
-                raise InputError(suspect.message)
+                raise InputError(suspect.message, suspect.ways)
         drops, found = self.options.totals == "drop", self._earlier_sums
         if found and not 0 < np.isin(self.table.numbers, found.numbers).mean() < 1:
             found = None  # the totals are gone, or they alone were asked for
@@ -100,7 +100,7 @@ class Dataset:
         ):
             rows = np.flatnonzero(np.isin(self.table.numbers, found.numbers))
             if not (drops and len(rows)):
-                raise InputError(found.message)
+                raise InputError(found.message, found.ways)
             finding = TotalsSkipped(numbers=self.table.numbers[rows].tolist())
             self._keep(self.table.without(rows, finding))
             found = None

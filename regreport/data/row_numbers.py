@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.errors import InputError, quoted
+from ..core.errors import InputError, Way, quoted
 from .header import looks_numeric
 from .table import CellTable
 
@@ -18,10 +18,19 @@ def runs_of(numbers: Array) -> list[tuple[int, int]]:
     return list(zip(numbers[starts].tolist(), numbers[[*starts[1:] - 1, -1]].tolist(), strict=True))
 
 
-def skip_option(numbers: Array) -> str:
-    """The option to paste, unless the rows are too scattered to list."""
+def _spelled(numbers: Array) -> str:
+    """Empty where the rows are too scattered to list."""
     runs = [f"{first}-{last}" if last > first else str(first) for first, last in runs_of(numbers)]
-    return f"--skip {','.join(runs)}" if len(runs) <= MOST_RUNS else "--where with a condition"
+    return ",".join(runs) if len(runs) <= MOST_RUNS else ""
+
+
+def skip_option(numbers: Array) -> str:
+    """The option to paste."""
+    return f"--skip {rows}" if (rows := _spelled(numbers)) else "--where with a condition"
+
+
+def skip_way(numbers: Array) -> Way:
+    return {"skip": [rows]} if (rows := _spelled(numbers)) else {"where": None}
 
 
 def skip_if_no_data(table: CellTable, numbers: Array) -> str:

@@ -1,6 +1,6 @@
 """A file's cells under their headers, and the record of how they were read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.column import Column
+from ..core.errors import Way
 from ..core.findings import Finding
 
 
@@ -38,6 +39,7 @@ class SuspectRows:
 
     numbers: Array
     message: str
+    ways: Sequence[Way] = ()
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from ..core.findings import TotalsSkipped
 from .cells.distinct import worded
 from .cells.numbers import rough_numbers
 from .header import looks_numeric
-from .row_numbers import skip_option
+from .row_numbers import skip_option, skip_way
 from .table import CellTable, SuspectRows
 
 _SUMS = (
@@ -33,6 +33,7 @@ LABEL_COLUMNS, LAST_ROWS, MOST_LABELS = 3, 12, 2000
 # Digits that must agree to rule out chance. A word such as All or Mean may name an ordinary row.
 FOR_A_SUM_WORD, FOR_ANOTHER_WORD, WITHOUT_LABEL = 1.5, 3, 6
 Labels = dict[int, str]  # such as Total, by the number of the row
+_DROP_OR_KEEP = ({"totals": "drop"}, {"totals": "keep"})
 _KEEP = "or --totals keep if every row is data."
 
 
@@ -142,6 +143,7 @@ def _closing_block(table: CellTable, totals: Array) -> Iterator[SuspectRows]:
             f"Row {table.numbers[rows[0]]} ({quoted(names[rows[0]])}) stands among totals or "
             f"statistics at the end. Give {skip_option(table.numbers[rows])} if such rows are "
             "summaries. If they are data, move them up.",
+            [skip_way(table.numbers[rows])],
         )
 
 
@@ -160,6 +162,7 @@ def stale_totals(table: CellTable, labels: Labels, of_any_size: bool = False) ->
         f"Row {table.numbers[rows[0]]} is labelled {quoted(labels[rows[0]])} but is not the sum of "
         f"the other rows. Give {skip_option(table.numbers[rows])} or --totals drop to leave out "
         f"such rows, {_KEEP}",
+        _DROP_OR_KEEP,
     )
 
 
@@ -227,8 +230,12 @@ def _sums_found(table: CellTable, rows: Array, is_all: bool) -> SuspectRows:
     which = f"{first} and {len(rows) - 1:,} more hold" if len(rows) > 1 else f"{first} holds"
     if is_all:
         advice = f"Give --totals drop or {skip_option(numbers)} to leave out such totals"
-        return SuspectRows(numbers, f"{which} the sums of other rows. {advice}, {_KEEP}")
+        return SuspectRows(
+            numbers, f"{which} the sums of other rows. {advice}, {_KEEP}", _DROP_OR_KEEP
+        )
     advice = "Give --where with a condition that keeps the rows of one level"
     return SuspectRows(
-        rows[:0], f"{which} a total, and the others hold subtotals too. {advice}, {_KEEP}"
+        rows[:0],
+        f"{which} a total, and the others hold subtotals too. {advice}, {_KEEP}",
+        [{"where": None}, {"totals": "keep"}],
     )

@@ -67,13 +67,15 @@ def weighed(
         row = np.argmax(weights % 1 > 0)
         raise InputError(
             f"Frequencies are whole numbers, and {name} is {weights[row]:g} in row "
-            f"{rows.numbers[row]}. For survey weights give --weight-kind sampling."
+            f"{rows.numbers[row]}. For survey weights give --weight-kind sampling.",
+            [{"weight_kind": "sampling"}],
         )
     if not kind and is_whole and weights.max() > 1 and _has_few_values(y.values):
         raise InputError(
             f"The weights in {name} are whole numbers and {response} has few values, so they may "
             "be counts of cases, which changes every interval. Give --weight-kind frequency if "
-            "they are, sampling for survey weights, or else precision."
+            "they are, sampling for survey weights, or else precision.",
+            ({"weight_kind": kind} for kind in ("frequency", "sampling", "precision")),
         )
     mean = float(weights.mean()) if kind is WeightKind.SAMPLING else 1.0
     return replace(

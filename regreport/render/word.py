@@ -23,7 +23,7 @@ from .numerals import Padding, Pieces, lined_up
 from .scripts import left_to_right
 from .word_styles import CODE_FONT, add_field, element, new_numbering, rgb, set_up
 
-CARD_WIDTHS = (0.17, 0.16, 0.67)
+CARD_WIDTHS = [0.18, 0.19, 0.63]
 SHORT_TABLE = 9
 LETTERS = 1.3  # the size of a table's letters, against a chart's
 MARGINS, LONGEST_WORD = 0.2, 1.5  # inches
@@ -206,9 +206,8 @@ class _Writer:
                     layout.keep_with_next = (
                         is_short or not 2 < line < len(rows) - 3 or row.style == "group"
                     )
-                    layout.alignment = (
-                        WD_ALIGN_PARAGRAPH.RIGHT if table.align[index] == "r" else None
-                    )
+                    is_right = table.align[index] == "r" and row.style != "group"
+                    layout.alignment = WD_ALIGN_PARAGRAPH.RIGHT if is_right else None
         self.paragraph(table.note, "Note" if table.note else "Footer")
 
     def fill(self, cell: Any, value: Cell, style: str, is_key: bool) -> None:
@@ -218,7 +217,8 @@ class _Writer:
         _write(paragraph, value.text, colour, bold=is_key or style in ("head", "group"))
         if value.detail:
             colour = STATUS.get(value.status, self.accent) if value.status else MUTED
-            paragraph.add_run().add_break()
+            if value.text:
+                paragraph.add_run().add_break()
             _write(paragraph, value.detail, colour, bold=bool(value.status))
 
     def figure(self, figure: blocks.Figure) -> None:

@@ -27,6 +27,8 @@ from .questions import (
 from .rows import Members, Rows
 from .verdict import Concern, Grade, Verdict
 
+MOST_SLOPES = 3
+
 
 @dataclass(frozen=True)
 class Remedy:
@@ -97,9 +99,16 @@ class Results:
 
     @cached_property
     def claims(self) -> list[Quantity]:
-        """The estimates that page one states or, beside a forecast, some coefficients."""
+        """The estimates that page one states or, beside predictions alone, the clearest slopes."""
         stated = [quantity for said in self.statements for quantity in said.quantities]
-        return stated or self.coefficients
+        return stated or self.clearest_slopes
+
+    @property
+    def clearest_slopes(self) -> list[Quantity]:
+        slopes = [quantity for term in self.terms if term.term for quantity in term.quantities]
+        return (
+            sorted(slopes, key=lambda q: -q.recommended.clarity)[:MOST_SLOPES] or self.coefficients
+        )
 
     @cached_property
     def coefficients(self) -> list[Quantity]:
@@ -113,7 +122,8 @@ class Results:
     def tabled_groups(self) -> list[Variable]:
         """The factors whose means stand among the results, for groups alone or for rates."""
         factors = [variable for variable in self.variables if variable.levels]
-        first = factors[:3] if self.compares_groups or self.scale.exposure else []
+        has_table = (self.compares_groups or self.scale.exposure) and not self.event_study
+        first = factors[:3] if has_table else []
         return [variable for variable in first if len(variable.levels) <= MOST_LEVELS]
 
     @property

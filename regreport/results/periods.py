@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.column import Column
+from ..core.column import Column, looks_like_year
 from .estimands import Policy
 from .intervals import Estimate, Interval
 from .questions import Predictions
@@ -58,6 +58,10 @@ class Forecast:
     def when(self, row: int) -> str:
         """A forecast's period, named as a year, a quarter or a month where it is one."""
         text = self.ahead.show(self.ahead.values[row])
+        value, per_year = self.ahead.values[row], round(1 / np.diff(self.time.values).min())
+        if self.time.kind == "number" and looks_like_year(value) and per_year in (4, 12):
+            year, part = divmod(round(value * per_year), per_year)
+            return f"{year} Q{part + 1}" if per_year == 4 else f"{year}-{part + 1:02}"
         days = np.diff(self.time.values).min() if self.time.kind == "date" else 0
         if days >= 365:
             return text[:4]

@@ -6,7 +6,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from helpers import SAMPLES, SIMULATED, estimates, exit_status, fit, names, page_one, refusal
+from helpers import (
+    SAMPLES,
+    SIMULATED,
+    estimates,
+    exit_status,
+    fit,
+    line_data,
+    names,
+    page_one,
+    refusal,
+)
 from pytest import approx
 from scipy import stats
 

@@ -131,3 +131,9 @@ def test_a_horizon_far_beyond_the_history_is_a_blind_spot():
     assert result["verdict"] == "caution" and "40 periods ahead, from a history of 60" in said(
         result
     )
+
+
+def test_a_year_with_a_fraction_is_named_as_its_month():
+    frame = seasonal().assign(t=lambda d: 2000 + d.t / 12)
+    result = fit(frame, "y ~ t", time="t", predict={"t": [2010 + 1 / 12]})
+    assert result["answer"][0]["text"].startswith("For 2010-02, ")

@@ -12,6 +12,7 @@ from jinja2 import nodes
 from worlds import WORLDS
 
 import regreport
+from regreport.api import columns_summary
 from regreport.core import findings
 from regreport.report.text.wording import BUILT_IN, load_words
 
@@ -282,6 +283,7 @@ def test_every_macro_renders(monkeypatch):
         jinja2.runtime.Macro, "_invoke", lambda self, *a: rendered.add(self.name) or call(self, *a)
     )
     assert all(words.finding(finding) for finding in example_findings())
+    assert columns_summary(DATA)
     for report in example_reports():
         answer = report._printable.document().sections[0]
         assert str(report) and report.to_dict()

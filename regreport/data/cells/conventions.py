@@ -59,7 +59,8 @@ class Conventions:
             raise InputError(
                 f"{located(self.name, values, dates.needs_order(values.texts))} may have the "
                 f"{' or the '.join(choices)} first, and no cell of the file settles which. "
-                f"Give {' or '.join(f'--dates {choice}-first' for choice in choices)}."
+                f"Give {' or '.join(f'--dates {choice}-first' for choice in choices)}.",
+                ({"dates": f"{choice}-first"} for choice in choices),
             )
         return order
 
@@ -73,7 +74,8 @@ class Conventions:
         cell = located(self.name, values, matches(values.texts, "[.,]"))
         return InputError(
             f"{cell} may have a decimal mark or a thousands mark, {reason}. Give --decimal point "
-            "or --decimal comma."
+            "or --decimal comma.",
+            [{"decimal": "point"}, {"decimal": "comma"}],
         )
 
     def _settled(

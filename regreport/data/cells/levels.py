@@ -111,5 +111,6 @@ def same_number_twice(cells: Distinct, values: Array) -> list[str]:
 def spelling_refusal(name: str, spellings: list[str]) -> InputError:
     return InputError(
         f"Column {quoted(name)} has the spellings {listed(spellings)}, which may be one level or "
-        "several. Give --spellings merge to join them, or --spellings keep to tell them apart."
+        "several. Give --spellings merge to join them, or --spellings keep to tell them apart.",
+        [{"spellings": "merge"}, {"spellings": "keep"}],
     )

@@ -130,7 +130,7 @@ class ColumnReader:
         if (found := placeholders(days)).any():
             row = self.table.numbers[np.argmax(column.values == (day := days[found][0]))]
             cell = f"In column {quoted(self.name)}, {quoted(column.show(day))} (row {row})"
-            raise StrayCell(f"{cell} {PLACEHOLDER_ADVICE}")
+            raise StrayCell(f"{cell} {PLACEHOLDER_ADVICE}", [{"missing": [column.show(day)]}])
 
     def _from_stored_text(self) -> Column:
         """Text stays text, unless it holds dates. Its numbers still serve in arithmetic."""

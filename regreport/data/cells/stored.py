@@ -95,7 +95,8 @@ def with_labels(
             raise InputError(
                 f"Column {quoted(name)} holds numbers, but {number_text(code)} is labelled "
                 f"{quoted(label)}. Give --missing={number_text(code)} if it stands for no value, "
-                "or put the column in factor() if it holds categories."
+                "or put the column in factor() if it holds categories.",
+                [{"missing": [number_text(code)]}],
             )
     is_even = len(set(np.diff(factor.numbers))) == 1  # an end that stands apart may be a code
     if not labelled or (is_even and {factor.numbers[0], factor.numbers[-1]} <= set(labelled)):

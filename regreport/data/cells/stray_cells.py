@@ -3,9 +3,9 @@
 import re
 
 from ...core.arrays import Array
-from ...core.errors import InputError, quoted
+from ...core.errors import InputError, Way, quoted
 from ...core.shells import typed_option
-from ..row_numbers import skip_if_no_data
+from ..row_numbers import skip_if_no_data, skip_way
 from ..table import CellTable
 from .distinct import Distinct
 from .numbers import LIMIT
@@ -36,16 +36,21 @@ def stray_refusal(
         usual, others = _first(values, values.filled & ~strays)
         return StrayCell(
             f"Column {quoted(name)} mixes {mixed}: row {others[0]} has {quoted(usual)}, but "
-            f"{found}. Write them all one way, give --replace for each, or {as_levels}"
+            f"{found}. Write them all one way, give --replace for each, or {as_levels}",
+            [{"replace": {cell: None}}],
         )
     valued = f"give {typed_option('--replace', f'{cell}=VALUE')} if it stands for a value"
-    ways = ["Correct the cell", valued]
-    if kind == "dates" or not re.search("[1-8]", cell):  # 5+ may be the largest of all
-        ways.insert(1, f"give {typed_option('--missing', cell)} if it stands for none")
+    advice, ways = ["Correct the cell", valued], list[Way]([{"replace": {cell: None}}])
     if re.match(LIMIT, cell):
-        ways = [f"That is a limit, and leaving such rows out would bias the answer. So {valued}"]
-    elif skip := skip_if_no_data(table, rows):
-        ways.append(f"give {skip} if such rows are no data")
+        advice = [f"That is a limit, and leaving such rows out would bias the answer. So {valued}"]
+    else:
+        if kind == "dates" or not re.search("[1-8]", cell):  # 5+ may be the largest of all
+            advice.insert(1, f"give {typed_option('--missing', cell)} if it stands for none")
+            ways.insert(0, {"missing": [cell]})
+        if skip := skip_if_no_data(table, rows):
+            advice.append(f"give {skip} if such rows are no data")
+            ways.append(skip_way(rows))
     return StrayCell(
-        f"Column {quoted(name)} holds {kind}, but {found}. {', '.join(ways)}, or {as_levels}"
+        f"Column {quoted(name)} holds {kind}, but {found}. {', '.join(advice)}, or {as_levels}",
+        ways,
     )

@@ -86,20 +86,23 @@ def _decoded(content: bytes, given: str | None) -> tuple[str, str]:
     if encoding is None:
         raise InputError(
             "The file is not text, or has NUL bytes. Give it the extension of its format (.xlsx, "
-            ".parquet, .dta, .sav), or name its encoding with --encoding."
+            ".parquet, .dta, .sav), or name its encoding with --encoding.",
+            [{"encoding": None}],
         )
     encoding = "utf-8" if encoding == "ascii" and not given else encoding
     try:
         text = content.decode(encoding).removeprefix("\ufeff").rstrip("\0\x1a")
     except UnicodeError:
         raise InputError(
-            f"The file cannot be read as {quoted(encoding)}. Name its encoding with --encoding."
+            f"The file cannot be read as {quoted(encoding)}. Name its encoding with --encoding.",
+            [{"encoding": None}],
         ) from None
     if (at := text.find("\0")) >= 0:
         line = text.count("\n", 0, at) + 1
         raise InputError(
             f"Line {line:,} has NUL bytes, so the file is damaged and may have lost rows. Export "
-            "it again, or name its encoding with --encoding."
+            "it again, or name its encoding with --encoding.",
+            [{"encoding": None}],
         )
     return text, encoding
 
@@ -143,7 +146,8 @@ def _names(head: Head, text: str) -> Line:
         raise InputError(
             f"The header does not line up with its columns: it has {named} names over rows of "
             f"{len(body[0])} cells. Give each column one name, in quotation marks if need be, or "
-            f"give --no-header{' --skip 1' * (not is_comment)} and write V1, V2 and so on."
+            f"give --no-header{' --skip 1' * (not is_comment)} and write V1, V2 and so on.",
+            [{"header": False} | ({} if is_comment else {"skip": ["1"]})],
         )
     return header
 

@@ -17,7 +17,7 @@ from ...core.findings import Finding, RowsSkipped
 from ..cells.distinct import matches, worded
 from ..cells.missing_marks import is_missing_number
 from ..header import Line, looks_numeric
-from ..row_numbers import skip_if_no_data, skip_option
+from ..row_numbers import skip_if_no_data, skip_option, skip_way
 from ..table import CellTable, Source, SuspectRows
 from ..totals import SUM
 
@@ -85,7 +85,9 @@ def tabulate(
         return table
     fault, skip = faults[places[rows[0] - 1]], skip_if_no_data(table, rows)
     way_out = f", or give {skip}" if skip and "quotation mark" not in fault else ""
-    suspects.append(SuspectRows(rows, f"Row {rows[0]} {fault}{way_out}."))
+    suspects.append(
+        SuspectRows(rows, f"Row {rows[0]} {fault}{way_out}.", [skip_way(rows)] if way_out else [])
+    )
     return replace(table, suspects=tuple(suspects))
 
 
@@ -218,7 +220,7 @@ def _further_tables(
     has_figures = [any(map(looks_numeric, _cells(columns, place))) for place in places[:10]]
     if (top := rows[rows < np.argmax(has_figures)].max(initial=0) + 1) > 1:
         message = f"Rows 1 to {top} look like further headers. Give --skip 1-{top} to drop them."
-        yield SuspectRows(np.arange(top) + 1, message)
+        yield SuspectRows(np.arange(top) + 1, message, [{"skip": [f"1-{top}"]}])
     if len(rows := rows[rows >= top]):
         rows = np.union1d(rows, rows[filled[places[rows - 1]] == 1] - 1) + 1  # with their titles
         text = next(filter(None, _cells(columns, places[rows[0] - 1])))
@@ -226,6 +228,7 @@ def _further_tables(
             rows,
             f"A second table starts at row {rows[0]} ({quoted(text)}). Give --skip {rows[0]}- to "
             f"leave it out, or {skip_option(rows)} if its rows belong with those above.",
+            [{"skip": [f"{rows[0]}-"]}, skip_way(rows)],
         )
 
 
@@ -245,4 +248,5 @@ def _lone_first_row(columns: list[pa.Array], places: Array) -> Iterator[SuspectR
             np.ones(1),
             f"Row 1 holds words such as {quoted(repeating[0][0])} that no other row has, so it "
             "looks like a second header. Give --skip 1, or move it down if it is data.",
+            [{"skip": ["1"]}],
         )

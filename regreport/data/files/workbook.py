@@ -35,7 +35,8 @@ def read_workbook(
         if "Cell limit" in str(error):
             raise InputError(
                 "A sheet has a cell far beyond its table, which makes it too large to open. Delete "
-                "that cell (Ctrl+End finds it), or name another sheet with --sheet."
+                "that cell (Ctrl+End finds it), or name another sheet with --sheet.",
+                [{"sheet": None}],
             ) from None
         raise InputError(
             f"The file is not a workbook that can be opened: {error}. Some programs save text or "
@@ -72,7 +73,8 @@ def _named(sheets: list[Any], book: calamine.CalamineWorkbook, typed: str) -> st
     by_key |= {name.strip().casefold(): name for name in names}
     if (name := by_key.get(typed.strip().casefold())) not in names:
         raise InputError(
-            f"The workbook has no sheet of cells {quoted(typed)}. {nearest(typed, names)}"
+            f"The workbook has no sheet of cells {quoted(typed)}. {nearest(typed, names)}",
+            ({"sheet": name} for name in names),
         )
     return str(name)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ...core.arrays import Array
 from ...core.column import Column
@@ -54,3 +55,17 @@ def continued(
         return past.with_values(np.r_[past.values[rows], new.values if new else [np.nan] * count])
 
     return {header: column(header).take(slice(-count, None)) for header in wanted}
+
+
+def next_periods(name: str, time: Column, count: int) -> list[str]:
+    """The times of so many periods after the last, as a file would have them."""
+    (unit, size), last = periods_of(name, time)[1], np.nanmax(time.values)
+    if unit == "units":
+        return [time.show(float(f"{last + size * k:.12g}")) for k in range(1, count + 1)]
+    day = pd.Timestamp(time.show(last))
+    if unit == "weekdays":
+        days = (day + pd.offsets.BusinessDay(k) for k in range(1, count + 1))
+    else:
+        to_end = pd.offsets.MonthEnd(0) if day.is_month_end else pd.Timedelta(0)
+        days = (day + pd.DateOffset(months=round(size) * k) + to_end for k in range(1, count + 1))
+    return [str(one.date()) for one in days]

@@ -86,7 +86,8 @@ class Logistic(LikelihoodFamily):
             if no_values := [level for level in factor.no_values if level in levels]:
                 raise InputError(
                     f"{node} has the levels {listed(levels, 4)}, and --family logistic needs two. "
-                    f"Give --missing {quoted(no_values[0])} if it stands for no answer."
+                    f"Give --missing {quoted(no_values[0])} if it stands for no answer.",
+                    [{"missing": [no_values[0]]}],
                 )
             last = (
                 number_text(value.values.max()) if value.kind == "number" else literal(levels[-1])

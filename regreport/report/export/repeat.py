@@ -28,9 +28,11 @@ def versions() -> dict[str, str]:
     return {"regreport": VERSION, "Python": platform.python_version(), **libraries}
 
 
-def changed_options(command: str, options: Options, folders: bool = False) -> dict[str, Any]:
-    """The options that bear on the numbers and differ from their defaults."""
-    changed, cosmetic = {}, cosmetic_options()
+def changed_options(
+    command: str, options: Options, folders: bool = False, looks: bool = False
+) -> dict[str, Any]:
+    """The options that differ from their defaults and, unless `looks`, bear on the numbers."""
+    changed, cosmetic = {}, [] if looks else cosmetic_options()
     for entry in fields_for(command):
         value = getattr(options, entry.name)
         if spec_of(entry).is_path and value is not None:
@@ -40,7 +42,7 @@ def changed_options(command: str, options: Options, folders: bool = False) -> di
             changed[entry.name] = value[0] if entry.name == "cluster" and len(value) == 1 else value
     # The unit of a duration is no mere label.
     units = {name: unit for name, unit in options.units.items() if unit_named(unit)}
-    return changed | ({"units": units} if units else {})
+    return changed | ({"units": units} if units and not looks else {})
 
 
 def command_line(
@@ -50,9 +52,10 @@ def command_line(
     source: Source | None,
     folders: bool = False,
     shell: str = OWN_SHELL,
+    looks: bool = False,
 ) -> str:
     """The command for a run. Only the terminal, which no client sees, gets the `folders`."""
-    changed = changed_options(command, options, folders)
+    changed = changed_options(command, options, folders, looks)
     source = source and (replace(source, name=source.path) if folders else source)
     has_frames = any(isinstance(value, _Variable) for value in changed.values())
     if source and (source.kind == "frame" or has_frames):

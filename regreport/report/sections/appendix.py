@@ -28,6 +28,12 @@ def _methods(v: FitView) -> Iterator[Phrase]:
         yield phrase("imputation_method", count=results.imputation.count)
     if results.checks:
         yield phrase("interval_method", method=results.method)
+    if results.options.event_study:
+        yield phrase("event_study_method")
+    if results.forecast:
+        yield phrase("forecast_method")
+    if v.is_solved:
+        yield phrase("solving_method")
     if shows_terms(v):
         yield phrase(
             "joint_method", permuted=any(np.isfinite(t.p_permutation) for t in results.tests)

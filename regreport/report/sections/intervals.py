@@ -70,12 +70,15 @@ def intervals_section(v: FitView, notes: list[Block]) -> list[Block]:
         return []
     agreement, compared = verdict.agreement, _compared(results, verdict.agreement)
     said = [phrase("intervals_intro", method=results.method)]
+    said += [phrase("of_the_ordinary_fit")] if results.options.event_study else []
     # Intervals that share a false assumption agree with each other.
     is_blind = any(c.topic == "independence" and c.is_raised for c in verdict.concerns)
     if agreement.dissent or not (is_blind or results.remarks):
         said.append(agreement_phrase(results, agreement))
     caption = v.say(
-        "comparison_caption", audited=results.is_audited, histograms=results.is_resampled
+        "comparison_caption",
+        audited=results.is_audited,
+        histograms=compared[0][0].estimand in v.exhibits.draws,
     )
     table, chart = _side_by_side(v, agreement.suited), Figure(caption, _panels(v, *compared[0]))
     return [Paragraph(v.tell([*said, *method_notes(v)])), *notes, table, chart]
@@ -97,15 +100,20 @@ def further_comparisons(v: FitView) -> list[Block]:
     return blocks
 
 
+def _shown(results: Results) -> list[Quantity]:
+    """An event study has one method only, so there the ordinary fit stands in."""
+    return results.clearest_slopes if results.options.event_study else results.claims
+
+
 def _compared(results: Results, agreement: Agreement) -> list[tuple[Quantity, list[str]]]:
     """The disputed and the clearest estimates, each with the methods to show."""
     dissent = agreement.dissent
     ranked = sorted(
-        results.claims, key=lambda c: (c.estimand not in dissent, -c.recommended.clarity)
+        _shown(results), key=lambda c: (c.estimand not in dissent, -c.recommended.clarity)
     )
     return [
         (claim, list(dict.fromkeys(main_methods(results) + dissent.get(claim.estimand, []))))
-        for claim in results.claims
+        for claim in _shown(results)
         if any(claim is one for one in ranked[:MOST_CLAIMS])
     ]
 
@@ -118,15 +126,18 @@ def _title(v: FitView, claim: Quantity) -> Text:
 def _side_by_side(v: FitView, suited: list[str]) -> Table:
     """The statements run down, and the main methods across."""
     results, methods, rows = v.results, main_methods(v.results)[:MOST_ACROSS], []
-    for claim in results.claims[:MOST_DOWN]:
-        cells = [interval_cell(v, claim, method) for method in methods]
-        value = v.say("with_estimate", value=v.stated(claim).value(claim.estimate))
-        rows.append(Row([Cell(_title(v, claim), value), *cells]))
-    header = [*v.labels("figure_of_page_one"), *(_method_name(v, one, suited) for one in methods)]
+    for claim in _shown(results)[:MOST_DOWN]:
+        rows += [_heading(v, claim), Row([interval_cell(v, claim, method) for method in methods])]
+    header = [_method_name(v, one, suited) for one in methods]
     note = v.say(
         "side_by_side_note", audited=results.is_audited, unsuited=bool({*methods[1:]} - {*suited})
     )
-    return Table(v.say("intervals_caption"), header, rows, "l" + "r" * len(methods), note)
+    return Table(v.say("intervals_caption"), header, rows, "r" * len(methods), note)
+
+
+def _heading(v: FitView, claim: Quantity) -> Row:
+    value = v.stated(claim).value(claim.estimate)
+    return Row([v.say("claim_heading", name=_title(v, claim), value=value)], "group")
 
 
 def interval_cell(v: FitView, quantity: Quantity, method: str) -> Cell:
@@ -139,15 +150,15 @@ def _method_name(v: FitView, method: str, suited: list[str]) -> str:
     name = v.words.label(f"method.{method}")
     if method == v.results.method:
         return f"{name} ({v.words.label('recommended')})"
-    is_given = any(claim.by(method).exists for claim in v.results.claims)
+    is_given = any(claim.by(method).exists for claim in _shown(v.results))
     return f"{name} ({v.words.label('unsuited')})" if is_given and method not in suited else name
 
 
 def _table(v: FitView, compared: list[tuple[Quantity, list[str]]], suited: list[str]) -> Table:
     rows, is_audited = [], v.results.is_audited
     for claim, methods in compared:
-        value, like = v.stated(claim).value(claim.estimate), yardstick(claim)
-        rows.append(Row([v.say("claim_heading", name=_title(v, claim), value=value)], "group"))
+        rows.append(_heading(v, claim))
+        like = yardstick(claim)
         for method in methods:
             found, interval = claim.by(method), claim.worded(method)
             cells = [
@@ -182,7 +193,7 @@ def _panels(v: FitView, claim: Quantity, methods: list[str]) -> list[Panel]:
             )
         )
     height, name = ranges.height_for(len(lines), 0.17), v.stated(claim).name
-    axis = name if isinstance(claim.estimand, Combination) else v.modelled
+    axis = name if isinstance(claim.estimand, Combination) else v.words.label("estimate")
     axis = v.say("change_axis") if isinstance(claim.estimand, Change) else axis
     draw = partial(
         ranges.comparison,
