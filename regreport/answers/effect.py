@@ -131,20 +131,25 @@ def horizon_notes(effect: Effect, estimation: Estimation) -> list[Phrase]:
     return notes
 
 
-def effect_facts(effect: Effect, quantity: Quantity, estimation: Estimation) -> dict[str, Any]:
-    """What the JSON gives. It keeps to the response's units, with any ratio beside them."""
-    change, estimates = effect.estimand, estimation.estimates
+def facts_of(quantity: Quantity) -> dict[str, Any]:
+    """What moves and how far, with the ratio for counts."""
+    change = quantity.change
     facts: dict[str, Any] = {
         "variable": change.variable.name,
         "level": change.level or None,
         "reference": change.reference or None,
         "step": None if change.level else asdict(change.step),
-        **estimates.of(effect.whole).widened(quantity.widening).ends,
     }
     if change.outcome.kind == "count":
-        facts["rate_ratio"] = {
-            end: np.exp(min(x, 700)) for end, x in quantity.interval.ends.items()
-        }
+        ends = quantity.interval.ends.items()
+        facts["rate_ratio"] = {end: np.exp(min(x, 700)) for end, x in ends}
+    return facts
+
+
+def effect_facts(effect: Effect, quantity: Quantity, estimation: Estimation) -> dict[str, Any]:
+    """What the JSON gives. It keeps to the response's units, with any ratio beside them."""
+    change, estimates = effect.estimand, estimation.estimates
+    facts = facts_of(quantity) | estimates.of(effect.whole).widened(quantity.widening).ends
     if change.horizon:
         facts["horizon"] = change.horizon
     if effect.immediate:

@@ -1,13 +1,14 @@
 """The effect of a policy, as a difference of changes."""
 
-from dataclasses import asdict, dataclass
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from ..effects.policy import PolicyEffect
 from ..inference.estimates import Estimates
 from ..results.quantity import Phrase, Quantity, Said, phrase
+from .effect import facts_of
 from .estimation import Estimation
 from .statement import Tested
 
@@ -34,17 +35,8 @@ class PolicyStatement(Tested):
     def said(self, estimation: Estimation) -> Said:
         (quantity,) = self.quantities(estimation)
         change = quantity.change
-        facts: dict[str, Any] = {
-            "variable": change.variable.name,
-            "level": change.level or None,
-            "reference": change.reference or None,
-            "step": None if change.level else asdict(change.step),
-            **quantity.interval.ends,
-        }
+        facts = facts_of(quantity) | quantity.interval.ends
         if change.outcome.kind == "count":
-            facts["rate_ratio"] = {
-                end: np.exp(min(x, 700)) for end, x in quantity.interval.ends.items()
-            }
             facts |= estimation.model.interval(change.in_units).ends
         main = phrase("policy_sentence", s=quantity, when=self._when())
         phrases = [main, phrase("policy_assumption"), self._on_earlier(quantity)]

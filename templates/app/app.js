@@ -7,6 +7,7 @@ const byId = (id) => document.getElementById(id);
 const drawn = new Map(); // the HTML that each part was last given
 let queue = Promise.resolve(); // one request at a time, so that replies come in order
 let unsent = {}, wantsRedraw = false, typing, polling;
+let changesUnderWay = 0, isBehind = false;
 let shownAnswer = null, takenDownload;
 
 function address(path, more = {}) {
@@ -19,15 +20,27 @@ function warn(message) {
 }
 
 function ask(path, more, options = { method: "POST" }) {
+  const isChange = options.method === "POST";
+  changesUnderWay += isChange;
   queue = queue.then(async () => {
     try {
       const response = await fetch(address(path, more), options);
-      if (!response.ok) return warn(await response.text());
-      if (options.method === "POST") warn("");
-      show(await response.json(), more && "step" in more);
+      const body = await response.text();
+      if (!response.ok) return warn(body);
+      if (isChange) warn("");
+      // A reply that knows nothing of a later change would undo that on the page.
+      const isOutdated = changesUnderWay > isChange || Object.keys(unsent).length > 0;
+      if (isOutdated) isBehind = true;
+      else show(JSON.parse(body), more && "step" in more);
     } catch {
       warn("regreport no longer answers. Start it again with regreport app.");
       byId("working").hidden = true;
+    } finally {
+      changesUnderWay -= isChange;
+      if (isBehind && !changesUnderWay && !Object.keys(unsent).length) {
+        isBehind = false;
+        ask("state", { all: "" }, {});
+      }
     }
   });
 }
@@ -51,8 +64,7 @@ function replacePart(name, html, isStep) {
   const part = document.querySelector(`[data-part="${name}"]`), active = document.activeElement;
   if (drawn.get(name) === html) return;
   const hasFocus = part.contains(active);
-  const isUnsent = [...part.querySelectorAll("[name]")].some((field) => field.name in unsent);
-  if (!isStep && (isUnsent || (hasFocus && isTyped(active) && active.name))) return drawn.delete(name);
+  if (!isStep && hasFocus && isTyped(active) && active.name) return drawn.delete(name);
   const open = [...part.querySelectorAll("details[open]")];
   const searches = [...part.querySelectorAll("[data-filters]")];
   part.innerHTML = html;

@@ -166,7 +166,9 @@ def test_users_text_stays_text(page):
             41,
         ),
         (
-            "n,y\n" + "".join(f"a{n},{101 * n * n + 7}\n" for n in range(9)) + "World,20667\n",
+            "n,y\n"
+            + "".join(f"a{n},{100_003 * n * n + 7}\n" for n in range(9))
+            + "World,20400675\n",
             "Leave out the totals",
             9,
         ),
@@ -266,5 +268,6 @@ def test_a_busy_port_is_named(capsys):
 
 
 def test_the_other_commands_do_not_import_the_server():
-    code = "import sys, regreport.cli, regreport.api; print({'starlette', 'uvicorn', 'tomli_w'} & {*sys.modules})"
+    names = {"starlette", "uvicorn", "tomli_w"}
+    code = f"import sys, regreport.cli, regreport.api; print({names} & {{*sys.modules}})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
