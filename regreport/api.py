@@ -40,7 +40,8 @@ from .workflows.fitting.groups import INDEX, analyse_groups
 from .workflows.fitting.jobs import prepare
 from .workflows.fitting.run import Run, run_fit
 from .workflows.overview import overview_of
-from .workflows.proposal import first_question, propose
+from .workflows.proposal import propose
+from .workflows.question import first_question
 from .workflows.select.selection import run_selection
 from .workflows.simulate import run_study
 from .workflows.statistic import from_expression, from_function

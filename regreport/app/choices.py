@@ -1,29 +1,38 @@
 """All that the user has chosen, and the request that it comes to."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError, quoted
-from ..core.options import make_options
 from ..data.dataset import Dataset
+from ..formula.syntax import parse
+from ..formula.terms import sides
 from ..project import Request
-from ..report.export.repeat import changed_options
-from ..workflows.proposal import Incomplete, Proposal, propose
+from ..results.overview import Overview
+from ..workflows.proposal import Proposal, family_for, propose
+from ..workflows.question import WITH_SCENARIOS, Incomplete, Question
 from .form import (
-    OPTIONS,
     Fields,
-    fields_of,
+    is_cosmetic,
     is_question,
     kind_of,
     options_of,
     question_of,
     value_of,
 )
-from .uploads import bare_name
 
 HOUSE_STYLE = ("client", "author", "accent", "paper", "logo", "templates")  # outlasts the data
+
+
+@dataclass(frozen=True)
+class OpenFile:
+    path: str
+    how: Any  # when it was saved, and all that bears on its reading
+    data: Dataset
+    overview: Overview
 
 
 @dataclass(frozen=True)
@@ -34,14 +43,20 @@ class Choices:
     awaited: Mapping[str, str] = field(default_factory=dict)  # a project's files, by their names
 
     def with_fields(self, change: Fields) -> "Choices":
-        """A new question gets a new formula."""
-        is_asked_anew = any(
-            name.startswith("q.") and name not in ("q.count", "q.ahead") for name in change
-        )
-        kept = {
-            name: x for name, x in self.form.items() if not (is_asked_anew and name == "formula")
-        }
+        """A new question gets a new formula, and a new outcome a new family too."""
+        outdated = set[str]()
+        if any(name.startswith("q.") and name not in ("q.count", "q.ahead") for name in change):
+            outdated = {"formula", "family"} if "q.outcome" in change else {"formula"}
+        kept = {name: texts for name, texts in self.form.items() if name not in outdated}
         return replace(self, form={**kept, **change})
+
+    def with_looks_of(self, later: "Choices") -> "Choices":
+        """Going back undoes no title or label, unless it is to other data."""
+        if later.given.get("data") != self.given.get("data"):
+            return self
+        looks = {name: texts for name, texts in later.form.items() if is_cosmetic(name)}
+        logo = {name: path for name, path in later.given.items() if name == "logo"}
+        return replace(self, form={**self.form, **looks}, given={**self.given, **logo})
 
     def with_file(self, role: str, path: Path | None) -> "Choices":
         """New data start afresh, as options such as --skip would quietly apply to them too."""
@@ -57,18 +72,48 @@ class Choices:
 
     @property
     def options(self) -> dict[str, Any]:
-        return options_of(self.form) | {n: x for n, x in self.given.items() if n != "data"}
+        """A file of scenarios is set aside under a question that has none."""
+        aside = ("data",) if kind_of(self.form) in (*WITH_SCENARIOS, "own") else ("data", "predict")
+        return options_of(self.form) | {n: x for n, x in self.given.items() if n not in aside}
 
-    def proposal(self, data: Dataset) -> Proposal:
-        """That for the question. A formula of the user's own needs none."""
+    def question(self, file: OpenFile) -> Question:
+        """With the columns of the user's own formula, if there is one."""
+        question = question_of(self.form, file.overview)
+        with suppress(InputError):  # there is none, or it is half typed
+            return question.as_written(value_of(self.form, "formula"), file.data)
+        return question
+
+    def proposal(self, file: OpenFile) -> Proposal:
+        """That for the question. Under the user's own formula, only what still suits it."""
+        own = value_of(self.form, "formula").strip()
         try:
             if kind_of(self.form) == "own":
                 raise Incomplete("Write a formula, such as sales ~ price.")
-            return propose(question_of(self.form), data, self.options)
+            proposal = propose(question_of(self.form, file.overview), file.data, self.options)
         except Incomplete:
-            if not value_of(self.form, "formula").strip():
+            if not own:
                 raise
-            return Proposal("", {})
+            proposal = Proposal("", {})
+        return replace(proposal, options=self._for_own(own, proposal, file)) if own else proposal
+
+    def _for_own(self, formula: str, proposal: Proposal, file: OpenFile) -> dict[str, Any]:
+        question, left = self.question(file), sides(parse(formula))[0]
+        family = "logistic" if left.is_call("cbind") else "linear"
+        if proposal.formula and left == sides(parse(proposal.formula))[0]:
+            family = proposal.options["family"]
+        elif left.kind == "name" and question.outcome and question.kind != "own":
+            family = family_for(question, file.data)
+        if question.kind == "own":
+            return {"family": family}
+        try:
+            options = propose(question, file.data, {"family": family} | self.options).options
+        except Incomplete:
+            if question.kind in WITH_SCENARIOS:
+                raise
+            return {"family": family}
+        if not proposal.options.get("importance"):
+            options.pop("importance", None)
+        return options
 
     def request(self, proposal: Proposal) -> Request:
         if missing := [name for role, name in self.awaited.items() if role != "data"]:
@@ -78,52 +123,3 @@ class Choices:
         return Request(
             "fit", [self.given["data"], formula], [], proposal.options | self.options, page
         )
-
-    def without_proposed(self, data: Dataset) -> "Choices":
-        """Drops the fields that only repeat the proposal, so that they follow the question."""
-        form = {n: x for n, x in self.form.items() if n not in ("family", "formula")}
-        given = {n: x for n, x in self.given.items() if not isinstance(x, dict)}
-        try:
-            proposal = Choices(form, given).proposal(data)
-        except InputError:
-            return self
-        proposed = fields_of(proposal.options) | {"formula": [proposal.formula]}
-        # What the project lacks must not come back with the question.
-        if {*proposal.options} - {"family", *self.options}:
-            return replace(self, form={**self.form, "q.kind": ["own"]})
-        form = {"family": ["linear"], **self.form}
-        form = {name: texts for name, texts in form.items() if texts != proposed.get(name)}
-        is_typed = self.given.get("predict") == proposal.options.get("predict")
-        return Choices(form, given if is_typed else self.given, self.awaited)
-
-
-def choices_of(project: Request, uploaded: Mapping[str, Path] | None) -> Choices:
-    """Those of a project. One that was `uploaded` can use only the files that were, too."""
-    if project.command != "fit":
-        raise InputError(
-            f"The page opens projects of fit. Run this one of {project.command} with regreport run."
-        )
-    settings = make_options("fit", project.options)
-    options = changed_options("fit", replace(settings, predict=None), folders=True, looks=True)
-    given = {name: x for name, x in options.items() if name not in OPTIONS} | {
-        "data": project.arguments[0]
-    }
-    given |= {"predict": settings.predict} if settings.predict else {}
-    awaited = {}
-    if uploaded is not None:
-        if barred := sorted({"templates", "scheduler"} & {*given}):
-            raise InputError(
-                f"An uploaded project cannot set {barred[0]}. If you trust it, open it with "
-                "regreport app PROJECT."
-            )
-        names = {role: bare_name(path) for role, path in given.items() if isinstance(path, str)}
-        given = {role: x for role, x in given.items() if role not in names}
-        given |= {role: str(uploaded[name]) for role, name in names.items() if name in uploaded}
-        awaited = {role: name for role, name in names.items() if name not in uploaded}
-    page = {
-        name: list(map(str, texts if isinstance(texts, list) else [texts]))
-        for name, texts in project.page.items()
-        if is_question(name)
-    }
-    form = fields_of(options) | (page or {"q.kind": ["own"]})
-    return Choices(form | {"formula": [project.arguments[1]], "view": ["page_one"]}, given, awaited)

@@ -5,12 +5,13 @@ Each field holds a list of texts, as in an HTML form.
 
 import re
 from collections.abc import Mapping
-from dataclasses import Field, fields
+from dataclasses import Field
 from typing import Any
 
 from ..core.errors import Way
-from ..core.options import SECTIONS, Options, fields_for, pairs_of, spec_of
-from ..workflows.proposal import Question
+from ..core.options import SECTIONS, Options, cosmetic_options, fields_for, pairs_of, spec_of
+from ..results.overview import Overview
+from ..workflows.question import Question, offered
 
 Fields = Mapping[str, list[str]]
 # A browser may name no file, folder or other machine. Its files come as uploads.
@@ -24,13 +25,14 @@ KINDS = {
     "drivers": ("exposure", "in_percent"),
     "groups": ("subject", "is_randomised", "exposure", "in_percent"),
     "gap": ("subject", "exposure", "in_percent"),
-    "policy": ("subject", "unit", "period", "start", "exposure", "in_percent"),
+    "policy": ("subject", "treated", "unit", "period", "start", "exposure", "in_percent"),
     "cases": ("exposure", "in_percent"),
     "forecast": ("period", "ahead", "in_percent"),
     "solve": ("subject",),
     "own": (),
 }
 DEFAULTS = {"q.kind": ["drivers"], "q.ahead": ["6"], "q.count": ["1"], "view": ["data"]}
+_ROLES = {"outcome", "columns", "subject", "unit", "period", "exposure"}
 _BY_COLUMN = ("labels", "units")  # each also has a field for every column, such as labels.age
 _TEXT_STARTS = re.compile(rf"\n(?=(?:{'|'.join(SECTIONS)})=)")
 
@@ -42,6 +44,10 @@ def is_field(name: str) -> bool:
 
 def is_question(name: str) -> bool:
     return name.startswith(("q.", "case."))
+
+
+def is_cosmetic(name: str) -> bool:
+    return name.partition(".")[0] in cosmetic_options()
 
 
 def value_of(form: Fields, name: str) -> str:
@@ -56,12 +62,29 @@ def kind_of(form: Fields) -> str:
     return kind if (kind := value_of(form, "q.kind")) in KINDS else "drivers"
 
 
-def question_of(form: Fields) -> Question:
-    """Choices that belong to another kind of question are kept, and take no part."""
-    kind, types = kind_of(form), {one.name: one.type for one in fields(Question)}
-    asked = {name: types[name](value_of(form, f"q.{name}")) for name in KINDS[kind]}  # type: ignore[operator]
-    columns, cases = form.get("q.columns", []), by_column(form, "case")
-    return Question(kind, value_of(form, "q.outcome"), columns=columns, cases=cases, **asked)
+def question_of(form: Fields, overview: Overview | None) -> Question:
+    """A choice that this kind of question or this file does not offer takes no part."""
+    kind, asked = kind_of(form), dict[str, Any]()
+    for name in ("outcome", "columns", *KINDS[kind]):
+        value: Any = value_of(form, f"q.{name}")
+        if name in ("columns", "treated"):
+            value = form.get(f"q.{name}", [])
+        elif name in ("in_percent", "is_randomised"):
+            value = bool(value)
+        asked[name] = value
+    for role in _ROLES & asked.keys():
+        names = {*offered(kind, role, overview)} if overview else set()
+        names -= {asked["outcome"]} if role != "outcome" else set()
+        value = asked[role]
+        asked[role] = (
+            [one for one in value if one in names]
+            if role == "columns"
+            else value
+            if value in names
+            else ""
+        )
+    cases = by_column(form, "case")
+    return Question(kind, categories=form.get("q.categories", []), cases=cases, **asked)
 
 
 def options_of(form: Fields) -> dict[str, Any]:
@@ -97,6 +120,8 @@ def fields_of(options: Mapping[str, Any]) -> dict[str, list[str]]:
         value, spec = options[name], spec_of(OPTIONS[name])
         if spec.kind is bool:
             form[name] = ["on"] if value != getattr(Options, name) else []
+        elif name in _BY_COLUMN:
+            form |= {f"{name}.{key}": [text] for key, text in value.items()}
         elif spec.shape == "table":
             is_bare = not spec.needs_name
             form[name] = [

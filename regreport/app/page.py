@@ -12,7 +12,7 @@ from ..core.options import FAMILIES, Options, flag_of, spec_of
 from ..report.overview_report import values_in
 from ..report.text import digits
 from ..report.text.wording import BUILT_IN, load_words
-from ..workflows.proposal import Incomplete, inputs_of, predictors_of
+from ..workflows.question import Incomplete, offered
 from . import form
 from .samples import SAMPLES
 from .uploads import MOST_BYTES, TOO_LARGE, bare_name
@@ -20,7 +20,7 @@ from .workspace import Workspace
 
 FOLDER = BUILT_IN / "app"
 # The first are drawn after every change. The others grow with the columns, and wait for a reason.
-STATUS_PARTS = ("status", "steps", "take")
+STATUS_PARTS = ("status", "steps", "formats", "command")
 LIGHT_PARTS = (*STATUS_PARTS, "tabs", "cases", "formula", "restore", "family", "names")
 ALL_PARTS = (*LIGHT_PARTS, "file", "question", "options", "data", "looks")
 IN_PLAIN_VIEW = ("family", "cluster", "time", "title", "client", "author")
@@ -91,7 +91,10 @@ class View:
         self.given, self.awaited = workspace.choices.given, workspace.choices.awaited
         self.overview = workspace.file.overview if workspace.file else None
         self.columns = self.overview.columns if self.overview else []
-        self.question = form.question_of(self.form)
+        self.question = form.question_of(self.form, self.overview)
+        self.written = (
+            workspace.choices.question(workspace.file) if workspace.file else self.question
+        )
         jobs = list(filter(None, (workspace.download, workspace.answer)))
         self.busy = next((job for job in jobs if job.status == "working"), None)
         refusals = (workspace.obstacle, *(job.refusal for job in jobs))
@@ -104,9 +107,18 @@ class View:
     def values(self, name: str) -> list[str]:
         return [text for text in self.form.get(name, ()) if text]
 
-    def names(self, *types: str, most: int = 0) -> list[str]:
-        """The columns of these types, and with `most` any with so few values."""
-        return [one.name for one in self.columns if one.type in types or 1 < one.distinct <= most]
+    def names(self, *types: str) -> list[str]:
+        return [one.name for one in self.columns if one.type in types]
+
+    def offered(self, role: str) -> list[str]:
+        names = offered(self.question.kind, role, self.overview) if self.overview else []
+        return [name for name in names if role == "outcome" or name != self.question.outcome]
+
+    def levels(self, name: str) -> tuple[str, ...]:
+        """None for a column of numbers or dates."""
+        if not self.work.file or name not in self.names("category", "two_values"):
+            return ()
+        return self.work.file.data.categories(name).present_levels()
 
     def ways(self, refusal: InputError) -> Iterator[tuple[Any, bool, dict[str, list[str]]]]:
         return ((way, form.is_open(way), form.taking(way, self.form)) for way in refusal.ways)
@@ -114,17 +126,8 @@ class View:
     @property
     def inputs(self) -> dict[str, tuple[str, ...]]:
         """The columns of a typed case, each with its levels. An outcome is given as a number."""
-        file, known = (
-            self.work.file,
-            self.names("number", "two_values", "category", "date", "identifier"),
-        )
-        return {
-            name: file.data.column(name).present_levels()
-            if file.data.column(name).is_categorical and name != self.question.outcome
-            else ()
-            for name in inputs_of(self.question)
-            if file and name in known
-        }
+        question = self.written
+        return {n: () if n == question.outcome else self.levels(n) for n in question.inputs}
 
     @property
     def case_count(self) -> int:
@@ -134,16 +137,15 @@ class View:
     @property
     def labelled(self) -> list[str]:
         """The columns of the model, and any that has a label or a unit."""
-        q = self.question
-        chosen = [q.outcome, q.subject, *predictors_of(q), q.unit, q.period, q.exposure]
-        written = (one.name for one in self.columns if one.name in self.value("formula"))
+        q = self.written
+        chosen = [q.outcome, q.subject, *q.predictors, q.unit, q.period, q.exposure]
         named = (
             name
             for kind in ("labels", "units")
             for name, x in form.by_column(self.form, kind).items()
             if any(x)
         )
-        return list(dict.fromkeys([*[*filter(None, chosen), *written][:MOST_NAMES], *named]))
+        return list(dict.fromkeys([name for name in chosen if name][:MOST_NAMES] + list(named)))
 
 
 def render(name: str, view: View) -> str:
@@ -161,4 +163,6 @@ def update(view: View, parts: Iterable[str]) -> dict[str, Any]:
         "progress": view.busy.progress if view.busy else None,
         "answer": work.answer.number if work.answer and work.is_answered else None,
         "download": made.number if made else None,
+        "is_refused": bool(view.refusal),
+        "revision": work.revision,
     }

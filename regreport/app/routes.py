@@ -67,13 +67,21 @@ class _Endpoints:
     def __init__(self, workspace: Workspace, token: str) -> None:
         self.work, self.token, self.lock = workspace, token, Lock()
 
-    def _after(self, change: Callable[[], Any], parts: Sequence[str] = ALL_PARTS) -> Response:
+    def _after(
+        self, request: Request, change: Callable[[], Any], parts: Sequence[str] = ALL_PARTS
+    ) -> Response:
         with self.lock:
+            parts = ALL_PARTS if self._is_behind(request) else parts
             change()
             return JSONResponse(update(View(self.work, self.token), parts))
 
+    def _is_behind(self, request: Request) -> bool:
+        """Whether another tab has changed the choices since this one last heard."""
+        return request.query_params.get("revision") not in (None, str(self.work.revision))
+
     def page(self, _: Request) -> Response:
         with self.lock:
+            self.work.refresh()
             return HTMLResponse(render("page.html.j2", View(self.work, self.token)))
 
     def static(self, request: Request) -> Response:
@@ -86,7 +94,7 @@ class _Endpoints:
 
     def state(self, request: Request) -> Response:
         return self._after(
-            lambda: None, ALL_PARTS if "all" in request.query_params else STATUS_PARTS
+            request, lambda: None, ALL_PARTS if "all" in request.query_params else STATUS_PARTS
         )
 
     def report(self, _: Request) -> Response:
@@ -98,7 +106,8 @@ class _Endpoints:
         with self.lock:
             work, what = self.work, request.path_params["what"]
             stem = Path(work.choices.given.get("data", "")).stem
-            if what == "report" and work.download and (made := work.download.product):
+            files = {str(job.number): job.product for job in work.made}
+            if what == "report" and (made := files.get(request.query_params.get("number", ""))):
                 return _attachment(made.content, f"{stem} report.{made.suffix}")
             if what == "project" and work.request:
                 return _attachment(work.project().encode(), f"{stem}.toml")
@@ -113,7 +122,7 @@ class _Endpoints:
         is_step, is_reread = "step" in flags, {*fields} & {*reading_options()}
         parts = ALL_PARTS if is_step or is_reread or "redraw" in flags else LIGHT_PARTS
         return await run_in_threadpool(
-            self._after, lambda: self.work.change(fields, is_step), parts
+            self._after, request, lambda: self.work.change(fields, is_step), parts
         )
 
     async def upload(self, request: Request) -> Response:
@@ -124,21 +133,25 @@ class _Endpoints:
             int(request.headers.get("content-length", 0)),
         )
         path = await self.work.uploads.receive(name, length, request.stream())
-        return await run_in_threadpool(self._after, lambda: self.work.open(path, role))
+        return await run_in_threadpool(self._after, request, lambda: self.work.open(path, role))
 
     def act(self, request: Request) -> Response:
         work, (action, _, what) = self.work, request.path_params["action"].partition("/")
         if action == "make" and what in FORMATS:
-            return self._after(lambda: work.make(what), STATUS_PARTS)
+            if self._is_behind(request):
+                raise InputError(
+                    "The choices were changed in another tab. Look at the answer, and ask again."
+                )
+            return self._after(request, lambda: work.make(what), STATUS_PARTS)
         if action == "sample" and what in SAMPLES:
-            return self._after(lambda: work.open_sample(what))
+            return self._after(request, lambda: work.open_sample(what))
         if action == "remove" and what in ("predict", "logo"):
-            return self._after(lambda: work.remove(what))
+            return self._after(request, lambda: work.remove(what))
         if action not in (
             plain := {"back": work.go_back, "cancel": work.cancel, "rerun": work.rerun}
         ):
             raise HTTPException(404)
-        return self._after(plain[action])
+        return self._after(request, plain[action])
 
 
 def _checked(body: bytes) -> dict[str, list[str]]:

@@ -24,6 +24,7 @@ class Task:
     formula: str
     options: Mapping[str, Any]
     format: str  # "page_one" or "whole" for the screen, or else that of a file to take away
+    saved_at: int = 0  # of the data
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ class _Maker:
     def make(self, task: Task, tell: Any) -> Product:
         from .. import api
 
-        if (request := (task.data, task.formula, task.options)) != self.request:
+        if (request := (task.data, task.saved_at, task.formula, task.options)) != self.request:
             self.request = self.report = None
             tell("Fitting", 0, 0)
             self.report, self.request = (

@@ -22,6 +22,7 @@ class Source:
     path: str = ""  # as it was given
     member: str = ""  # the table within an archive
     sheet: str = ""
+    sheets: tuple[str, ...] = ()  # all that the workbook has
     separator: str = ","
     encoding: str = ""
     lines_above: int = 0  # the header, or the first row if there is none

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..core.column import number_text
+from ..core.errors import literal
 
 Kind = Literal["name", "number", "text", "constant", "call", "group", "prefix", "chain"]
 COMPARISONS = ("==", "!=", "<=", ">=", "<", ">")
@@ -101,6 +102,8 @@ def backticked(name: str) -> str:
     if isinstance(name, Shifted):
         return name
     is_plain = re.fullmatch(r"[^\W\d_][\w.]*", name) and name not in ("TRUE", "FALSE", "NA")
+    if "`" in name:
+        return f"Q({literal(name)})"
     return name if is_plain or name == "." else f"`{name}`"
 
 

@@ -22,6 +22,7 @@ class ColumnSummary:
     values: Sequence[str] = ()  # the lowest and the highest, or the commonest levels
     first: Sequence[str] = ()  # its cells in the first rows
     refusal: InputError | None = None  # why it cannot be read
+    may_be_groups: bool = False  # it can still be read as categories
 
 
 @dataclass(frozen=True)

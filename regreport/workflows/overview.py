@@ -1,5 +1,6 @@
 """Summarises each column of a file."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from ..core.column import Column
 from ..core.errors import InputError
+from ..data.cells.stray_cells import StrayCell
 from ..data.dataset import Dataset
 from ..results.overview import ColumnSummary, Overview, Type
 
@@ -14,9 +16,11 @@ BARS, FIRST_ROWS, NAMED_LEVELS = 12, 8, 3
 MOST_GROUPS = 0.5  # of the rows; text with more values than that names them
 
 
-def overview_of(data: Dataset) -> Overview:
-    columns = [_summary(data, name) for name in dict.fromkeys(data.table.names) if name]
-    readable = (one.name for one in columns if not one.refusal)
+def overview_of(data: Dataset, as_groups: Collection[str] = ()) -> Overview:
+    columns = [
+        _summary(data, name, name in as_groups) for name in dict.fromkeys(data.table.names) if name
+    ]
+    readable = (one.name for one in columns if not (one.refusal or one.name in as_groups))
     findings = [
         *data.table.findings,
         *(f for name in readable for f in data.reading(name).findings),
@@ -24,12 +28,14 @@ def overview_of(data: Dataset) -> Overview:
     return Overview(data.source, len(data.rows), columns, findings)
 
 
-def _summary(data: Dataset, name: str) -> ColumnSummary:
+def _summary(data: Dataset, name: str, has_groups: bool) -> ColumnSummary:
     first = np.arange(min(FIRST_ROWS, len(data.rows)))
     try:
-        column = data.column(name)
+        column = data.categories(name) if has_groups else data.column(name)
     except InputError as refusal:
-        summary = ColumnSummary(name, "unread", refusal=refusal)
+        summary = ColumnSummary(
+            name, "unread", refusal=refusal, may_be_groups=isinstance(refusal, StrayCell)
+        )
         with suppress(InputError):  # two columns may have the name
             cells = [cell or "" for cell in data.cell_texts(name, first).to_pylist()]
             summary = replace(summary, first=cells)

@@ -1,8 +1,8 @@
 """Turns a client's question into a formula and options."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.stats import skew
 
 from ..concerns.terms.coded import are_codes
+from ..core.arrays import ratio
 from ..core.column import Column
 from ..core.errors import InputError, literal, quoted
 from ..data.dataset import Dataset
@@ -18,38 +19,11 @@ from ..design.columns.lags import periods_of
 from ..formula.nodes import backticked
 from ..periods.words import in_order
 from ..results.estimands import MOST_LEVELS
-from ..results.overview import Overview
+from .question import WITH_SCENARIOS, Incomplete, Question
 
 SKEWED = 0.7  # a count that starts at zero and is so skewed suits Poisson regression
 FEWEST_CYCLES = 2.5  # from which a season can be told
-MOST_SUGGESTED = 4  # predictors
-_OUTCOME = re.compile(
-    r"(?i)(.*[\W_])?(y|outcome|response|target|result|score|sales|revenue|profit|price|salary|wage"
-    r"|churn(ed)?|satisfaction|claims|orders|yield)"
-)
-_ROW_NAME = re.compile(r"(?i)(.*[\W_])?(id|index|row(names?)?|no|number)|unnamed.*")
-
-
-class Incomplete(InputError):
-    """The question lacks a choice, which the message names."""
-
-
-@dataclass(frozen=True)
-class Question:
-    """What was asked, in names of columns."""
-
-    kind: str  # drivers, groups, gap, policy, cases, forecast or solve
-    outcome: str = ""
-    subject: str = ""  # the groups, the treatment, or the column to solve for
-    columns: Sequence[str] = ()  # the other predictors
-    unit: str = ""  # that a policy was given to
-    period: str = ""
-    start: str = ""  # a policy's first period, where the treatment marks only the groups
-    exposure: str = ""
-    ahead: str = ""  # periods to forecast
-    in_percent: bool = False
-    is_randomised: bool = False
-    cases: Mapping[str, Sequence[str]] = field(default_factory=dict)  # typed cells, by column
+CEILING = 0.9  # a count that comes so near its total, and never passes it, is of yes and no
 
 
 @dataclass(frozen=True)
@@ -64,11 +38,11 @@ def propose(question: Question, data: Dataset, given: Mapping[str, Any]) -> Prop
         raise Incomplete("Choose the outcome.")
     if question.kind not in ("drivers", "cases", "forecast") and not question.subject:
         raise Incomplete("Choose the column that the question is about.")
-    family = given.get("family") or _family(question, data.column(question.outcome))
-    terms = [_term(data, name) for name in predictors_of(question)]
+    family = given.get("family") or family_for(question, data)
+    terms = [_term(question, data, name) for name in question.predictors]
     options, absorbed = dict[str, Any](family=family), ""
     if question.kind in ("groups", "gap"):
-        terms.insert(0, _term(data, question.subject, has_groups=question.kind == "groups"))
+        terms.insert(0, _term(question, data, question.subject))
         options |= _comparison(question, data)
     elif question.kind == "policy":
         treatment, absorbed, more = _policy(question, data, given)
@@ -82,29 +56,22 @@ def propose(question: Question, data: Dataset, given: Mapping[str, Any]) -> Prop
         raise Incomplete("Choose at least one column that may go with the outcome.")
     elif question.kind == "drivers" and terms[1:] and family == "linear":
         options["importance"] = True
-    if question.kind in ("cases", "forecast", "solve") and "predict" not in given:
+    if question.kind in WITH_SCENARIOS and "predict" not in given:
         options["predict"] = _scenarios(question, data)
     if question.exposure and family == "poisson":
         terms.append(f"offset(log({backticked(question.exposure)}))")
     return Proposal(f"{_response(question, data, family)} ~ {' + '.join(terms)}{absorbed}", options)
 
 
-def predictors_of(question: Question) -> list[str]:
-    """The chosen columns that have no other part in the question."""
-    taken = (question.subject, question.unit, question.period, question.exposure)
-    return [name for name in question.columns if name not in (question.outcome, *taken)]
-
-
-def inputs_of(question: Question) -> list[str]:
-    """The columns that a new case needs."""
-    given = [question.outcome] if question.kind == "solve" else []
-    return list(filter(None, [*given, *predictors_of(question), question.exposure]))
-
-
-def _family(question: Question, outcome: Column) -> str:
+def family_for(question: Question, data: Dataset) -> str:
+    outcome = data.column(question.outcome)
     values = outcome.values[~outcome.missing]
     if question.exposure:
-        return "poisson"
+        shares = ratio(outcome.values, totals := data.column(question.exposure).values)
+        are_trials = CEILING <= np.nanmax(shares) <= 1 and not np.nansum(
+            totals % 1 + outcome.values % 1
+        )
+        return "logistic" if are_trials and question.kind != "policy" else "poisson"
     if len(np.unique(values)) <= 2:  # only least squares takes a baseline for each unit
         return "linear" if question.kind in ("policy", "forecast") else "logistic"
     is_count = outcome.kind == "number" and values.min() == 0 and not (values % 1).any()
@@ -118,15 +85,27 @@ def _family(question: Question, outcome: Column) -> str:
 def _response(question: Question, data: Dataset, family: str) -> str:
     name, outcome = backticked(question.outcome), data.column(question.outcome)
     values = np.unique(outcome.values[~outcome.missing])
-    if len(values) == 2 and outcome.kind == "number" and {*values} != {0, 1}:
+    if question.exposure and family != "poisson":
+        total = backticked(question.exposure)
+        return (
+            f"cbind({name}, {total} - {name})" if family == "logistic" else f"I({name} / {total})"
+        )
+    if (
+        len(values) == 2
+        and outcome.kind == "number"
+        and not question.exposure
+        and {*values} != {0, 1}
+    ):
         return f"I({name} == {outcome.show(values[1])})"
     if len(values) == 2 and outcome.kind == "factor" and family != "logistic":
         return f"I({name} == {literal(outcome.show(values[1]))})"
     return f"log({name})" if question.in_percent and family in ("linear", "robust") else name
 
 
-def _term(data: Dataset, name: str, has_groups: bool = False) -> str:
-    column = data.column(name)
+def _term(question: Question, data: Dataset, name: str) -> str:
+    if name in question.categories:
+        return f"factor({backticked(name)})"
+    column, has_groups = data.column(name), question.kind == "groups" and name == question.subject
     is_many = not column.is_categorical and len(pd.unique(column.values[~column.missing])) > 2
     is_coded = is_many and (has_groups or are_codes(name, column.values))
     return f"factor({backticked(name)})" if is_coded else backticked(name)
@@ -135,7 +114,7 @@ def _term(data: Dataset, name: str, has_groups: bool = False) -> str:
 def _comparison(question: Question, data: Dataset) -> dict[str, Any]:
     subject = question.subject
     if question.kind == "gap":
-        if not predictors_of(question):
+        if not question.predictors:
             raise Incomplete("Choose at least one column to adjust for.")
         return {"focus": [subject], "beside": {"Before adjustment": "Before adjustment"}}
     is_few = len(data.categories(subject).present_levels()) <= MOST_LEVELS
@@ -157,7 +136,12 @@ def _policy(
             "numbers, dates or months, or one that says before and after."
         )
     options: dict[str, Any] = {"cluster": [question.unit]} if question.unit else {}
-    if question.unit and len(moves := _moves(data, question, time)):
+    if len(data.categories(question.subject).present_levels()) > 2:
+        if not (names := list(map(literal, question.treated))):
+            raise Incomplete(f"Tick the values of {quoted(question.subject)} that had the policy.")
+        test = f"%in% c({', '.join(names)})" if names[1:] else f"== {names[0]}"
+        treatment = f"I({treatment} {test})"
+    elif question.unit and len(moves := _moves(data, question, time)):
         is_staggered = moves.when.nunique() > 1 and abs(np.sign(moves.by).sum()) == len(moves)
         if is_staggered and not given.get("impute"):
             options["event_study"] = question.subject
@@ -205,7 +189,7 @@ def _trend_and_season(question: Question, data: Dataset) -> list[str]:
 
 def _scenarios(question: Question, data: Dataset) -> dict[str, list[Any]]:
     """The typed cases, or the coming periods with any values that were typed for them."""
-    names = inputs_of(question)
+    names = question.inputs
     frame = pd.DataFrame(
         {name: pd.Series(question.cases.get(name, ()), dtype=object) for name in names}
     )
@@ -220,33 +204,19 @@ def _scenarios(question: Question, data: Dataset) -> dict[str, list[Any]]:
     frame = frame[(frame != "").any(axis=1)]
     if frame.empty or (frame == "").any(axis=None):
         raise Incomplete("Fill in the new cases, or give a file of them.")
-    return {name: [_typed(data, name, cell) for cell in frame[name]] for name in frame.columns}
+    return {
+        name: list(map(_typed, frame[name]))
+        if _has_numbers(question, data, name)
+        else list(frame[name])
+        for name in frame.columns
+    }
 
 
-def _typed(data: Dataset, name: str, cell: str) -> float | str:
-    is_number = re.fullmatch(r"-?\d*\.?\d+", cell) and cell not in data.column(name).levels
-    return float(cell) if is_number else cell
+def _has_numbers(question: Question, data: Dataset, name: str) -> bool:
+    if name == question.outcome or name in question.categories:
+        return name == question.outcome
+    return data.column(name).kind == "number"
 
 
-def first_question(overview: Overview) -> Question:
-    """A guess to start from: the likeliest outcome, against a few of the other columns."""
-    usable = [
-        one
-        for one in overview.columns
-        if not _ROW_NAME.fullmatch(one.name) or one.distinct < overview.rows
-    ]
-    outcomes = [one for one in usable if one.type in ("number", "two_values")]
-    # Else it is the last measurement, as files tend to end with their outcome.
-    outcomes.sort(key=lambda one: (bool(_OUTCOME.fullmatch(one.name)), one.distinct > MOST_LEVELS))
-    outcome = outcomes[-1].name if outcomes else ""
-    others = [
-        one.name
-        for one in usable
-        if one.name != outcome
-        and (
-            one.type in ("number", "two_values", "date")
-            or (one.type == "category" and one.distinct <= MOST_LEVELS)
-        )
-        and one.gaps < overview.rows / 2
-    ]
-    return Question("drivers", outcome, columns=others[:MOST_SUGGESTED])
+def _typed(cell: str) -> float | str:
+    return float(cell) if re.fullmatch(r"-?\d*\.?\d+", cell) else cell

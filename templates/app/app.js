@@ -1,14 +1,16 @@
 // Sends each change to the server, which holds all the state, and shows the parts that come back.
 "use strict";
 
-const TYPING_PAUSE = 300, POLL = 60; // milliseconds
+const TYPING_PAUSE = 300, POLL = 60, LONGEST_CLICK = 400; // milliseconds
 const token = new URLSearchParams(location.search).get("token");
 const byId = (id) => document.getElementById(id);
 const drawn = new Map(); // the HTML that each part was last given
 let queue = Promise.resolve(); // one request at a time, so that replies come in order
 let unsent = {}, wantsRedraw = false, typing, polling;
 let changesUnderWay = 0, isBehind = false;
-let shownAnswer = null, takenDownload;
+let click; // settles when the pointer is let go, as a button that is redrawn under it loses the click
+let shownAnswer = null, revision;
+let wantedFormats = [], takenDownload;
 
 function address(path, more = {}) {
   return `${path}?${new URLSearchParams({ token, ...more })}`;
@@ -24,14 +26,20 @@ function ask(path, more, options = { method: "POST" }) {
   changesUnderWay += isChange;
   queue = queue.then(async () => {
     try {
-      const response = await fetch(address(path, more), options);
-      const body = await response.text();
-      if (!response.ok) return warn(body);
+      const response = await fetch(address(path, { ...more, ...(revision && { revision }) }), options);
+      if (!response.ok) {
+        wantedFormats = [];
+        isBehind = isChange;
+        return warn(await response.text());
+      }
+      const state = await response.json();
+      revision = state.revision;
+      await click;
       if (isChange) warn("");
       // A reply that knows nothing of a later change would undo that on the page.
       const isOutdated = changesUnderWay > isChange || Object.keys(unsent).length > 0;
       if (isOutdated) isBehind = true;
-      else show(JSON.parse(body), more && "step" in more);
+      else show(state, more && "step" in more);
     } catch {
       warn("regreport no longer answers. Start it again with regreport app.");
       byId("working").hidden = true;
@@ -50,13 +58,20 @@ function show(state, isStep) {
   document.body.dataset.view = state.view;
   showProgress(state.progress);
   showAnswer(state.answer, state.progress);
-  // A file that was made before this page was loaded has been taken already.
-  if (state.download && takenDownload !== undefined && state.download !== takenDownload) {
-    Object.assign(document.createElement("a"), { href: address("download/report"), download: "" }).click();
-  }
-  takenDownload = state.download;
+  takeDownloads(state);
   clearTimeout(polling);
   if (state.progress) polling = setTimeout(() => ask("state", {}, {}), POLL);
+}
+
+// The files that were asked for are made one by one, each once the answer is there.
+function takeDownloads(state) {
+  if (state.download && state.download !== takenDownload && wantedFormats.shift()) {
+    Object.assign(document.createElement("a"), { href: address("download/report", { number: state.download }), download: "" }).click();
+  }
+  takenDownload = state.download;
+  if (state.progress) return;
+  if (!state.answer || state.is_refused) wantedFormats = [];
+  if (wantedFormats.length) ask(`do/make/${wantedFormats[0]}`);
 }
 
 // Keeps the focus, what is unfolded, any search, and all that is being typed.
@@ -64,7 +79,7 @@ function replacePart(name, html, isStep) {
   const part = document.querySelector(`[data-part="${name}"]`), active = document.activeElement;
   if (drawn.get(name) === html) return;
   const hasFocus = part.contains(active);
-  if (!isStep && hasFocus && isTyped(active) && active.name) return drawn.delete(name);
+  if (!isStep && hasFocus && active.name && (isTyped(active) || active.closest("table"))) return drawn.delete(name);
   const open = [...part.querySelectorAll("details[open]")];
   const searches = [...part.querySelectorAll("[data-filters]")];
   part.innerHTML = html;
@@ -130,6 +145,7 @@ function takeStep(change) {
 }
 
 function upload(role, files) {
+  if (isTyped(document.activeElement)) document.activeElement.blur();
   sendFields();
   // A project comes first, as it says what the other files are.
   for (const file of [...files].sort((a, b) => b.name.endsWith(".toml") - a.name.endsWith(".toml"))) {
@@ -153,6 +169,7 @@ document.addEventListener("input", ({ target }) => {
     upload(target.dataset.upload, target.files);
     target.value = "";
   } else if (target.name) {
+    drawn.delete(target.closest("[data-part]").dataset.part);
     unsent[target.name] = valuesOf(target.name);
     wantsRedraw ||= "redraws" in target.dataset;
     clearTimeout(typing);
@@ -161,10 +178,15 @@ document.addEventListener("input", ({ target }) => {
 });
 
 document.addEventListener("click", ({ target }) => {
-  const { step, do: action, copies } = target.closest("button")?.dataset ?? {};
+  const { step, do: action, makes, copies } = target.closest("button")?.dataset ?? {};
   if (step) takeStep(JSON.parse(step));
   if (copies) navigator.clipboard.writeText(byId(copies).textContent);
+  if (makes) {
+    sendFields();
+    if (wantedFormats.push(makes) === 1) ask(`do/make/${makes}`);
+  }
   if (action) {
+    if (action === "cancel") wantedFormats = [];
     sendFields();
     ask(`do/${action}`);
   }
@@ -178,8 +200,18 @@ document.addEventListener("submit", (event) => {
   takeStep(change);
 });
 
+document.addEventListener("pointerdown", () => {
+  click = new Promise((settle) => {
+    addEventListener("pointerup", () => setTimeout(settle), { once: true });
+    setTimeout(settle, LONGEST_CLICK);
+  });
+});
+
 document.addEventListener("focusout", sendFields);
-addEventListener("pagehide", () => navigator.sendBeacon(address("fields"), JSON.stringify(unsent)));
+addEventListener("focus", () => ask("state", {}, {})); // another tab may have changed things
+addEventListener("pagehide", () => {
+  if (Object.keys(unsent).length) navigator.sendBeacon(address("fields"), JSON.stringify(unsent));
+});
 
 // The report's frame would take a dropped file for itself.
 addEventListener("dragenter", () => document.body.classList.add("dropping"));

@@ -193,3 +193,19 @@ def test_long_work_shows_its_progress_and_is_cancelled(page, tmp_path):
     expect(page.locator("#working")).to_contain_text("Resampling")
     page.click("#cancel")
     expect(page.locator("[data-part=status]")).to_contain_text("was cancelled")
+
+
+def test_no_control_shows_a_dropped_value_and_no_quick_click_is_lost(page):
+    load(page, SAMPLES / "deliveries.csv")
+    page.fill("#title", "Old")
+    load(page, SAMPLES / "advertising.csv")
+    expect(page.locator("#title")).to_have_value("")
+    ask(page, "drivers", ["facebook"], outcome="sales")
+    names = []
+    page.on("download", lambda file: names.append(file.suggested_filename))
+    page.fill("#title", "New")
+    with page.expect_download(lambda file: file.suggested_filename.endswith(".html")) as last:
+        page.click("#make-xlsx")
+        page.click("#make-html")
+    assert b"<title>New" in last.value.path().read_bytes()
+    assert names[0] == "advertising report.xlsx"

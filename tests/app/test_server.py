@@ -15,6 +15,7 @@ import zipfile
 
 import httpx
 import numpy as np
+import pandas as pd
 import psutil
 import pytest
 from helpers import SAMPLES, exit_status, line_data
@@ -66,8 +67,7 @@ class Page:
     def made(self, format):
         self.settled()
         self.send("POST", f"do/make/{format}")
-        self.settled()
-        return self.send("GET", "download/report").content
+        return self.send("GET", "download/report", number=self.settled()["download"]).content
 
 
 @pytest.fixture(scope="module")
@@ -199,7 +199,7 @@ def test_the_project_and_the_command_repeat_the_answer_and_the_project_reopens(
     (tmp_path / "p.toml").write_bytes(project := page.send("GET", "download/project").content)
     (tmp_path / "new_cases.csv").write_bytes(page.send("GET", "download/cases").content)
     command = html.unescape(
-        re.search("<pre.*?>(.*)</pre>", page.settled()["parts"]["take"], re.S)[1]
+        re.search("<pre.*?>(.*)</pre>", page.settled()["parts"]["command"], re.S)[1]
     )
     for arguments in (["run", "p.toml"], shlex.split(command)[1:]):
         assert exit_status(*arguments, "-o", "again.json") == 0
@@ -207,6 +207,7 @@ def test_the_project_and_the_command_repeat_the_answer_and_the_project_reopens(
     page.send("POST", "do/sample/pay")
     page.upload("p.toml", project)
     assert "Two." in page.answer() and json.loads(page.made("json"))["answer"] == shown["answer"]
+    assert "all &#34;orders" in page.settled()["parts"]["names"]
     page.set({"q.ahead": "2"})  # so the question came back, and not only its formula
     assert "For 2025-02" in page.answer()
 
@@ -224,6 +225,69 @@ def test_a_slow_run_gives_way_to_a_newer_one_and_can_be_cancelled(page):
     page.set(slow)
     page.send("POST", "do/cancel")
     assert "was cancelled" in (state := page.settled())["parts"]["status"] and not state["answer"]
+
+
+def test_the_options_follow_an_edited_formula_and_a_new_outcome(page):
+    page.upload("d.csv", line_data().eval("won = y > 7").to_csv(index=False))
+    page.set({"q.outcome": "y", "q.columns": ["x", "z", "gone"]}, resamples="0")
+    assert "Together the variables" in page.answer()
+    page.set(formula="won ~ x")
+    assert "chance of won" in page.answer() and "logistic" in page.settled()["parts"]["command"]
+    assert "won ~ x" in page.set({"q.kind": "own"}).json()["parts"]["formula"]
+    page.set({"q.kind": "cases", "q.outcome": "y", "q.columns": "x", "case.x": "3"})
+    assert 'name="case.z"' in page.set(formula="y ~ x + z").json()["parts"]["cases"]
+    page.set({"case.z": "0"})
+    assert "predicted y" in page.answer() and "family" not in page.settled()["parts"]["command"]
+
+
+def test_going_back_keeps_the_title_and_a_tab_that_is_behind_takes_no_file(page):
+    revision = page.send("POST", "do/sample/pay").json()["revision"]
+    page.set(formula="salary ~ sex + grade")
+    page.send("POST", "fields", json.dumps({"title": ["Final"]}))
+    parts = page.send("POST", "do/back").json()["parts"]
+    assert "tenure" in parts["formula"] and "--title Final" in parts["command"]
+    assert "another tab" in page.send("POST", "do/make/html", revision=revision).text
+
+
+def test_a_workbook_offers_its_sheets_and_a_mixed_column_can_be_categories(page):
+    frame = line_data().assign(rooms=["0", "1", "2"] * 19 + ["3+"] * 3)
+    with pd.ExcelWriter(book := io.BytesIO()) as writer:
+        frame[:9].to_excel(writer, sheet_name="Notes", index=False)
+        frame.to_excel(writer, sheet_name="All", index=False)
+    assert ">All</button>" in page.upload("d.xlsx", book.getvalue()).json()["parts"]["file"]
+    step = re.search(
+        "data-step='([^']*)'>Its values", page.set(sheet="All").json()["parts"]["data"]
+    )[1]
+    page.set(json.loads(step) | {"q.outcome": "y", "q.columns": "rooms"}, resamples="0")
+    assert "4 groups" in page.answer()
+
+
+def test_a_project_that_was_edited_by_hand_opens_as_it_runs(page):
+    page.upload("d.csv", line_data().eval("won = 1 * (y > 7)").to_csv(index=False))
+    head = 'data = "d.csv"\nformula = "won ~ x"\nresamples = 0\n'
+    page.upload("p.toml", head + '[page]\n"q.outcome" = "y"\n"q.columns" = ["x", "z"]\n')
+    model = json.loads(page.made("json"))["model"]
+    assert (model["formula"], model["family"]) == ("won ~ x", "linear")
+
+
+def test_a_file_of_cases_is_set_aside_under_another_question(page):
+    page.upload("d.csv", line_data().to_csv(index=False))
+    page.set({"q.kind": "cases", "q.outcome": "y", "q.columns": "x"}, resamples="0")
+    assert page.upload("new.csv", "x\n3\n", "predict").json()["view"] == "page_one"
+    page.set({"q.kind": "drivers", "q.columns": "z"})
+    assert (
+        "Where z is" in page.answer() and "predict" not in page.send("GET", "download/project").text
+    )
+
+
+def test_a_reload_reads_a_file_that_was_saved_again(tmp_path):
+    line_data(60).to_csv(path := tmp_path / "d.csv", index=False)
+    with serving(path) as (address, _):
+        (page := Page(address)).set({"q.outcome": "y", "q.columns": "x"}, resamples="0")
+        assert "60 rows" in page.answer()
+        line_data(70).to_csv(path, index=False)
+        page.send("GET", "")
+        assert "70 rows" in page.answer()
 
 
 def test_groups_come_as_one_archive(page):

@@ -138,6 +138,7 @@ def test_a_curve_in_a_variable_that_page_one_only_names_is_in_doubt(rng):
     frame = pd.DataFrame(rng.normal(size=(800, 12))).add_prefix("x")
     frame["y"] = frame.iloc[:, :7].sum(axis=1) + frame.x11**2 + rng.normal(size=800)
     assert "x11" in [one["variable"] for one in moved(fit(frame, "y ~ ."))]
+    assert "x11 is in doubt" in page_one(frame, "y ~ .", resamples=0)
 
 
 def test_one_outlier_is_not_taken_for_a_curve_in_anscombes_third_set():

@@ -11,7 +11,8 @@ from pytest import approx
 from regreport.core.options import Options
 from regreport.design.columns.opening import open_data
 from regreport.workflows.overview import overview_of
-from regreport.workflows.proposal import Incomplete, Question, propose
+from regreport.workflows.proposal import propose
+from regreport.workflows.question import Incomplete, Question
 
 LINE = line_data(80).assign(
     visits=np.random.default_rng(0).poisson(np.arange(80) % 2 * 3 + 0.2),
@@ -58,6 +59,7 @@ def test_the_family_suits_the_outcome_and_codes_are_groups(outcome, formula, fam
         {"subject": "treated", "period": "day", "start": "2013-01-01"},
         {"subject": "treated", "period": "wave", "start": "W11"},
         {"subject": "treated", "period": "phase"},
+        {"subject": "name", "treated": [f"f{n}" for n in range(1, 20, 2)], "period": "phase"},
     ],
 )
 def test_a_policy_is_a_difference_of_changes_however_the_file_marks_it(choices):
@@ -69,6 +71,7 @@ def test_a_policy_is_a_difference_of_changes_however_the_file_marks_it(choices):
     frame = frame.assign(
         day=pd.to_datetime(frame.year.astype(str)), wave=[f"W{8 + n}" for n in year]
     )
+    frame["name"] = [f"f{n}" for n in firm]
     formula, options = proposed(frame, "policy", "y", **choices)
     means, result = (
         frame.groupby(["treated", "phase"]).y.mean().unstack(),
@@ -104,3 +107,19 @@ def test_fit_without_a_formula_lists_the_columns_and_suggests_a_command_that_run
     assert (tmp_path / "report.html").exists()
     assert exit_status("fit", SAMPLES / "staff.csv", "--resamples", "0", "years ~ site") == 0
     assert exit_status("fit", SAMPLES / "staff.csv", "-o", "other.html") == 2
+
+
+@pytest.mark.parametrize(
+    ("hits", "formula"), [(20, "cbind(k, n - k) ~ x"), (5, "k ~ x + offset(log(n))")]
+)
+def test_a_count_that_reaches_its_total_is_of_yes_and_no(hits, formula):
+    frame = LINE.assign(n=20, k=(hits * LINE.x / 9).round())
+    assert proposed(frame, "drivers", "k", columns=["x"], exposure="n")[0] == formula
+
+
+def test_a_name_with_a_backtick_can_be_chosen():
+    frame = LINE.rename(columns={"x": "a`b"})
+    formula = fit(frame, proposed(frame, "drivers", "y", columns=["a`b"])[0])["model"]["formula"]
+    assert fit(frame, formula)["coefficients"][1]["estimate"] == approx(
+        np.polyfit(LINE.x, LINE.y, 1)[0]
+    )

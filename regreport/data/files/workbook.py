@@ -62,6 +62,7 @@ def read_workbook(
     source = replace(
         source, sheet=name, lines_above=int(lines[top]), is_regular=not options.transpose
     )
+    source = replace(source, sheets=tuple(sheet.name for sheet in sheets))
     if options.transpose:
         header, columns = transposed(header, columns)
     return tabulate(header, columns, cells[:top], source, how, {}, options.header)

@@ -51,6 +51,10 @@ def _standing(v: FitView, verdict: Verdict, untold: int) -> Iterator[Phrase]:
     grades: dict[Text, list[Grade]] = defaultdict(list)
     for said in (one for one in v.results.statements if one.subjects):
         grades[v.subject_name(said.subjects[0])].append(verdict.grade_of(said.subjects))
+    # A figure that moved may be one that page one only lists, or has in a table.
+    for alternative in (one for concern in verdict.raised for one in concern.alternatives):
+        for move in (move for move in alternative.moves if move.grade != "sound"):
+            grades[v.subject_name(move.stated.estimand)].append(move.grade)
     doubted = [name for name, found in grades.items() if worst(found) != "sound"]
     whole = (said for said in v.results.statements if not said.subjects and said.kind != "others")
     is_all = all(v.results.grade_of(said) == "sound" for said in whole)
