@@ -33,7 +33,7 @@ def better_shapes(fit: Fit, form: Form) -> dict[Node, float]:
     """The formulas with a lower AIC than the model's, best first, each with its fall in BIC."""
     design = fit.design
     trees = list(dict.fromkeys(_formulas(design, form)))
-    most = max(RANKING_CELLS // fit.q.shape[1], 10 * fit.q.shape[1])
+    most = max(RANKING_CELLS // fit.q.shape[1], 5 * fit.q.shape[1])
     sample = design.take(design.some_rows(most)) if len(design.y) > most else design
     current = _criteria(sample, design.formula.tree_with(design.formula.terms), fit.sigma)
     gains = {tree: current - _criteria(sample, tree, fit.sigma) for tree in trees}

@@ -25,6 +25,7 @@ from ...effects.marginal import typical_starts, typical_values
 from ...effects.model import Model
 from ...effects.steps import usual_spread
 from ...formula.nodes import Node
+from ...model import budget
 from ...model.fit import Fit
 from ...results.estimands import Change, Estimand, Policy, Setting
 from ...results.quantity import Phrase, phrase
@@ -126,7 +127,9 @@ def find(evidence: Evidence) -> list[Case]:
         proposal = Proposal(name, at_worst, chance, places=_places(wider, added))
         shapes.append(shape)
         alternatives.append(weigh(wider, proposal, model := larger))
-        if model.fit.is_perfect or not (evidence.in_full or alternatives[-1].grade == "sound"):
+        # Once a figure has moved, further terms only complete the picture.
+        goes_on = evidence.in_full and budget.fits_allowed(fit.geometry) >= MOST_TERMS
+        if model.fit.is_perfect or not (goes_on or alternatives[-1].grade == "sound"):
             break
         following = missed_term(model.fit, form := assess_form(model.fit))
     # A contrast of coefficients has no like in a model of another shape.
