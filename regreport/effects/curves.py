@@ -50,17 +50,22 @@ def moderator_of(covariate: Covariate, covariates: Sequence[Covariate]) -> Covar
 
 
 def profiles_along(
-    fit: Fit, task: IntervalTask, covariate: Covariate, by: Covariate | None
+    fit: Fit,
+    task: IntervalTask,
+    covariate: Covariate,
+    by: Covariate | None,
+    named: Sequence[float] = (),
 ) -> list[Profile]:
+    """Of a factor with too many levels, the `named` ones are kept first, and then the largest."""
     everyone = np.arange(fit.rows)
     if by is None:
-        return [_profile(fit, task, covariate, None, 0, everyone)]
+        return [_profile(fit, task, covariate, None, 0, everyone, named)]
     values = by.column.values
     if len(settings := np.unique(values)) > MOST_GROUPS:
         settings = np.unique(round_values(np.quantile(values, [0.15, 0.5, 0.85], method="nearest")))
     nearest = np.abs(values[:, None] - settings).argmin(axis=1)
     return [
-        _profile(fit, task, covariate, by, value, rows)
+        _profile(fit, task, covariate, by, value, rows, named)
         for index, value in enumerate(settings)
         if len(rows := everyone[nearest == index])
     ]
@@ -79,11 +84,13 @@ def group_means(model: Model, task: IntervalTask, covariate: Covariate) -> list[
     ]
 
 
-def _grid(fit: Fit, covariate: Covariate, rows: Array) -> Array:
+def _grid(fit: Fit, covariate: Covariate, rows: Array, named: Sequence[float]) -> Array:
     values = covariate.column.values[rows]
     if covariate.column.is_categorical:
         counts = np.bincount(values.astype(int))
-        return np.sort(np.argsort(-counts, kind="stable")[: min(MOST_LEVELS, (counts > 0).sum())])
+        present = np.flatnonzero(counts)
+        ranked = np.lexsort((-counts[present], ~np.isin(present, named)))
+        return np.sort(present[ranked[:MOST_LEVELS]])
     if len(distinct := np.unique(values[:5000])) <= 2 and np.ptp(distinct) == np.ptp(values):
         return distinct
     even = np.linspace(values.min(), values.max(), 9 if fit.q.size > DENSE_CELLS else 19)
@@ -100,9 +107,11 @@ def _profile(
     by: Covariate | None,
     value: float,
     rows: Array,
+    named: Sequence[float],
 ) -> Profile:
     group, held = (Setting(by.variable, value), by.setting(value)) if by else (None, {})
-    grid, terms = _grid(fit, covariate, rows), sorted({*covariate.terms, *(by.terms if by else ())})
+    grid = _grid(fit, covariate, rows, named)
+    terms = sorted({*covariate.terms, *(by.terms if by else ())})
     averages = [prediction_at(fit, covariate, x, terms, held) for x in grid]
     means, gradients = map(np.array, zip(*averages, strict=True))
     directions, estimable = fit.directions(gradients)

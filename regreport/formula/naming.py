@@ -79,8 +79,8 @@ class Naming:
         )
 
     def axis(self, node: Node) -> str:
-        unit = self.unit(node)
-        return f"{self.expression(node)} ({unit})" if unit else self.expression(node)
+        name, unit = self.expression(node), self.unit(node)
+        return f"{name} ({unit})" if unit and unit != name.lower() else name
 
     def term(self, term: Term) -> str:
         return " × ".join(map(self.expression, term))

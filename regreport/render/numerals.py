@@ -1,8 +1,9 @@
 """The numbers within a table's cells, so that they can be lined up on their decimal points."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import accumulate
 
 from ..report.document import Cell, Table, Text, plain
 
@@ -32,14 +33,18 @@ def fitting_size(table: Table, padded: Padding) -> float:
 
 
 def lined_up(table: Table) -> Padding:
-    """By row and column, for the right-aligned cells that need any room."""
+    """By row and column, for the right-aligned cells that need any room.
+
+    The rows under one heading are lined up among themselves, as the next may have other units.
+    """
     found: Padding = {}
-    for column in (column for column, side in enumerate(table.align) if side == "r"):
-        cells = {
-            (place, column): plain(text_of(row.cells[column]))
-            for place, row in enumerate(table.rows)
-            if len(row.cells) == len(table.header)
-        }
+    headings = accumulate(int(row.style == "group") for row in table.rows)
+    lines: dict[tuple[int, int], dict[tuple[int, int], str]] = defaultdict(dict)
+    for place, (row, heading) in enumerate(zip(table.rows, headings, strict=True)):
+        for column, side in enumerate(table.align):
+            if side == "r" and len(row.cells) == len(table.header):
+                lines[heading, column][place, column] = plain(text_of(row.cells[column]))
+    for cells in lines.values():
         padded = zip(cells, _padded(list(cells.values())), strict=True)
         found |= {at: pieces for at, pieces in padded if any(room for _, room in pieces)}
     return found

@@ -130,7 +130,10 @@ def _side_by_side(v: FitView, suited: list[str]) -> Table:
         rows += [_heading(v, claim), Row([interval_cell(v, claim, method) for method in methods])]
     header = [_method_name(v, one, suited) for one in methods]
     note = v.say(
-        "side_by_side_note", audited=results.is_audited, unsuited=bool({*methods[1:]} - {*suited})
+        "side_by_side_note",
+        audited=results.is_audited,
+        unsuited=bool({*methods[1:]} - {*suited}) and not results.options.event_study,
+        widened=any(claim.widening > 1 for claim in _shown(results)),
     )
     return Table(v.say("intervals_caption"), header, rows, "r" * len(methods), note)
 
@@ -151,7 +154,8 @@ def _method_name(v: FitView, method: str, suited: list[str]) -> str:
     if method == v.results.method:
         return f"{name} ({v.words.label('recommended')})"
     is_given = any(claim.by(method).exists for claim in _shown(v.results))
-    return f"{name} ({v.words.label('unsuited')})" if is_given and method not in suited else name
+    is_unsuited = is_given and method not in suited and not v.results.options.event_study
+    return f"{name} ({v.words.label('unsuited')})" if is_unsuited else name
 
 
 def _table(v: FitView, compared: list[tuple[Quantity, list[str]]], suited: list[str]) -> Table:

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from ...formula.nodes import Node
+from ...results.quantity import phrase
 from ...results.questions import Predictions
 from ..document import Cell, Row, Table, Text
 from ..text import digits
@@ -21,8 +22,9 @@ def few_predictions(v: FitView, predictions: Predictions) -> Table:
         rows.append(Row([name, *_numbers(v, predictions, row)]))
     header = [*v.labels("scenario"), *_heads(v, predictions)]
     caption = v.say("predictions_caption", shown=len(shown), total=len(predictions.mean))
-    note = v.say("few_predictions_note") if predictions.extrapolates[shown].any() else ""
-    return Table(caption, header, rows, "lrrr"[: len(header)], note)
+    notes = [phrase("for_the_average")] if v.is_solved and _has_cases(predictions) else []
+    notes += [phrase("few_predictions_note")] if predictions.extrapolates[shown].any() else []
+    return Table(caption, header, rows, "lrrr"[: len(header)], v.tell(notes))
 
 
 def _has_cases(predictions: Predictions) -> bool:

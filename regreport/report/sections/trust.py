@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 
 from ...results.estimands import Estimand
 from ...results.verdict import GRADES, Alternative, Move, Verdict, worst
@@ -21,11 +22,11 @@ def trust_section(v: FitView) -> list[Block]:
     if not (verdict := v.results.verdict):
         return []
     rows, topics = [], list(dict.fromkeys(concern.topic for concern in verdict.concerns))
-    for concern in sorted(verdict.concerns, key=lambda one: topics.index(one.topic)):
-        topic, status = v.labels(f"topic.{concern.topic}", f"status.{concern.status}")
-        rows.append(
-            Row([topic, Cell("", status, concern.status), v.on_concern(concern, in_full=True)])
-        )
+    concerns = sorted(verdict.concerns, key=lambda one: topics.index(one.topic))
+    for (topic, status), alike in groupby(concerns, lambda one: (one.topic, one.status)):
+        name, word = v.labels(f"topic.{topic}", f"status.{status}")
+        found = v.tell(v.on_concern(concern, in_full=True) for concern in alike)
+        rows.append(Row([name, Cell("", word, status), found]))
     header = v.labels("concern", "status", "finding")
     blocks = [*_chart(v, verdict), Table(v.say("trust_caption"), header, rows, "lll", style="card")]
     if remedy := v.results.remedy:

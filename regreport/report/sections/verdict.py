@@ -77,7 +77,10 @@ def _stayed(v: FitView, verdict: Verdict) -> Iterator[Phrase]:
             [stated, *(move.other for _, move in still)], key=lambda q: q.estimate
         )
         names = [alternative.name for alternative, _ in still]
-        yield phrase("stayed", s=stated, low=low, high=high, names=names)
+        if still[1:]:
+            yield phrase("stayed", s=stated, low=low, high=high, names=names)
+        else:
+            yield phrase("came_to", s=stated, other=still[0][1].other, how=names[0])
     moved = [(one, move) for moves in by_figure for one, move in moves if move.kind]
     first = by_figure[0][0][1].stated.estimand
     if len(by_figure) > 1 and all(move.stated.estimand == first for _, move in moved):

@@ -97,8 +97,12 @@ class Vocabulary:
     def named(self, members: Members, most: int = 6) -> Markup:
         nouns = {"cluster": self.roles.get("cluster"), "row": self._words.label("a_row"), "": ""}
         cases = members.count if members.are_cases else 0
-        facts = {"noun": nouns[members.noun], "names": members.names, "cases": cases, "most": most}
-        return self._words.say("named_units", **facts)
+        noun = nouns[members.noun] or ""
+        if all(name.lower().startswith(f"{noun.lower()} ") for name in members.names):
+            noun = ""  # as in "Plant 41"
+        return self._words.say(
+            "named_units", noun=noun, names=members.names, cases=cases, most=most
+        )
 
     def plain_value(self, interval: Interval) -> str:
         return self.shown(interval.estimate, interval)

@@ -45,10 +45,10 @@ def exhibits_of(analysis: Analysis, results: Results, group: str) -> Exhibits:
     top_rows = evidence.influence.top_rows[:NAMED_ROWS].tolist() if evidence else []
     return Exhibits(
         description=describe_design(design),
-        headline=[_curves(estimation, one, is_whole_model) for one in headline],
+        headline=[_curves(analysis, one, is_whole_model) for one in headline],
         comparable=[] if is_taken or headline else _comparable(estimation, results),
         is_whole_model=is_whole_model,
-        curves=[_curves(estimation, one) for one in later],
+        curves=[_curves(analysis, one) for one in later],
         undrawn=len(waiting) - len(chosen),
         response=design.y if design.family.has_identity_link and not covariates else None,
         means={one.node: estimation.means(one) for one in _with_means(estimation, results)},
@@ -125,15 +125,18 @@ def _draws(analysis: Analysis) -> dict[Estimand, Array]:
     }
 
 
-def _curves(estimation: Estimation, covariate: Covariate, is_alone: bool = False) -> Curves:
+def _curves(analysis: Analysis, covariate: Covariate, is_alone: bool = False) -> Curves:
     """A chart that stands alone has a fan of refits. The others have a line through their dots."""
+    estimation = analysis.estimation
     fit, scale, values = estimation.fit, estimation.model.scale, covariate.column.values
     by = moderator_of(covariate, estimation.model.covariates)
     is_logged = any(
         e.covariate is covariate and e.step.kind == "percent" for e in estimation.effects
     )
     is_wide = is_logged and values.max() > WIDE_RANGE * values.min()
-    profiles, curves = profiles_along(fit, estimation.task, covariate, by), []
+    stated = [one.estimand for one in analysis.answer.claims if one.covariate is covariate]
+    named = [x for one in stated if isinstance(one, Change) for x in (one.step.start, one.step.end)]
+    profiles, curves = profiles_along(fit, estimation.task, covariate, by, named), []
     draws = estimation.task.shared.get("pairs")
     is_one_line = len(profiles) == 1 and not covariate.has_groups
     for profile in profiles:
