@@ -31,7 +31,7 @@ class PolicyEffect:
     study: EventStudy | None  # None where the model is too wide for one
 
 
-def find_rollout(design: Design, unused: Mapping[str, Column]) -> tuple[int, Rollout] | None:
+def _find_rollout(design: Design, unused: Mapping[str, Column]) -> tuple[int, Rollout] | None:
     found = rollouts(design, times_of(design, unused))
     return next(((term, one) for term, one in found if one.stays_on and one.has_comparison), None)
 
@@ -91,7 +91,7 @@ def policy_effect(
     is_suited = design.family.is_least_squares or design.family.is_multiplicative
     if not typed and (not is_suited or options.compare or options.contrast):
         return None
-    found = asked_rollout(design, typed, unused) if typed else find_rollout(design, unused)
+    found = asked_rollout(design, typed, unused) if typed else _find_rollout(design, unused)
     if not found or model.fit.is_perfect:
         return None
     term, rollout = found

@@ -19,6 +19,7 @@ from .words import AFTER, UNTREATED, in_order, level_after, names_a_treatment
 
 MOST_UNITS = 4  # the largest factors, of which one names the units
 FEWEST_UNITS = 4  # for a factor with no name of a time to pass for the periods
+FEW_LAPSES = 0.2  # a column that is on and off by chance has far more
 
 
 @dataclass(frozen=True)
@@ -56,14 +57,21 @@ class Rollout:
         return self.periods - self.starts[self.units]
 
     @property
+    def mostly_stays_on(self) -> bool:
+        """Few rows lapse, beside both those that are on and those that await a start."""
+        awaiting = (self.since < 0) & (self.starts[self.units] < len(self.labels))
+        lapsed = (self.since >= 0) & ~self.is_on
+        return bool(lapsed.sum() <= FEW_LAPSES * min(self.is_on.sum(), awaiting.sum()))
+
+    @property
     def stays_on(self) -> bool:
         return bool(((self.since >= 0) == self.is_on).all())
 
     @cached_property
     def beginnings(self) -> list[int]:
         """The fewest starts that fit all units. A gap in a unit's rows hides when it began."""
-        last_off = np.full(len(self.starts), -1)
-        np.maximum.at(last_off, self.units[~self.is_on], self.periods[~self.is_on])
+        last_off, is_before = np.full(len(self.starts), -1), self.since < 0
+        np.maximum.at(last_off, self.units[is_before], self.periods[is_before])
         is_seen = (last_off >= 0) & (self.starts < len(self.labels))
         found = [-1]
         for on, off in sorted({*zip(self.starts[is_seen], last_off[is_seen], strict=True)}):

@@ -136,6 +136,21 @@ def test_another_family_is_told_of_staggered_starts():
     assert "staggered_starts" in keys(result) and result["verdict"] != "sound"
 
 
+def test_a_few_lapses_do_not_hide_staggered_starts():
+    def has_lapsed(frame):
+        return frame.assign(on=frame.on.mask((frame.firm < 3) & (frame.year == 2016), 0))
+
+    result = fit(has_lapsed(STAGGERED), PANEL, **FIRM)
+    assert "staggered_starts" in keys(result) and result["verdict"] != "sound"
+    assert "staggered_starts" not in keys(fit(has_lapsed(rollout()), PANEL, **FIRM))
+
+
+@pytest.mark.parametrize("chance", [0.05, 0.5, 0.9])
+def test_a_column_that_is_on_by_chance_has_no_starts(chance):
+    on = 1 * (np.random.default_rng(1).random(len(STAGGERED)) < chance)
+    assert "staggered_starts" not in keys(fit(STAGGERED.assign(on=on), PANEL, **FIRM))
+
+
 def test_units_that_were_always_treated_are_counted():
     assert "48 treated rows could not be" in said(fit(rollout((0, 3, 5, 99) * 6), PANEL, **STUDY))
 

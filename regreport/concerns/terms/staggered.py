@@ -8,8 +8,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...diagnostics.evidence import Evidence
-from ...effects.policy import find_rollout
 from ...formula.nodes import Node
+from ...periods.rollout import Rollout, rollouts
+from ...periods.times import times_of
 from ...results.intervals import NO_INTERVAL
 from ...results.quantity import phrase
 from ..amendments import Amendment
@@ -33,12 +34,18 @@ class StaggeredStudied(Case, status="allowed"):
     unmatched: int
 
 
+def _mostly_on(evidence: Evidence) -> Rollout | None:
+    """A few lapses rule out an event study, but not the fault."""
+    found = rollouts(evidence.design, times_of(evidence.design, evidence.unused))
+    return next((one for _, one in found if one.mostly_stays_on and one.has_comparison), None)
+
+
 def find(evidence: Evidence) -> list[Case]:
     policy, design = evidence.estimation.policy, evidence.design
-    found = (0, policy.rollout) if policy else find_rollout(design, evidence.unused)
-    if not found or (starts := len(found[1].beginnings)) < 2:
+    rollout = policy.rollout if policy else _mostly_on(evidence)
+    if not rollout or (starts := len(rollout.beginnings)) < 2:
         return []
-    node, study = found[1].switch.conditions[0].variable.node, policy and policy.study
+    node, study = rollout.switch.conditions[0].variable.node, policy and policy.study
     if study and study.policy.by_event_study:
         return [StaggeredStudied(starts, study.unmatched)]
     about = [
