@@ -66,7 +66,8 @@ def solve(model: Model, task: IntervalTask, spread: Spread | None, rows: NewRows
             "predictors."
         )
     curves = [_curves(model, task, spread, rows, first) for first in firsts]
-    found = [_read_off(curves[at], target, seen) for at, target in zip(curve_of, y, strict=True)]
+    pairs = zip(curve_of.ravel(), y, strict=True)  # NumPy 2.0.0 gives a column
+    found = [_read_off(curves[at], target, seen) for at, target in pairs]
     estimate, again, lower, upper, low, high, is_split = np.array(found).T
     placed = design.columns[name].with_values(np.where(np.isnan(estimate), seen[0], estimate))
     there = for_design(replace(rows, columns=rows.columns | {name: placed}), design)
