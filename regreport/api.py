@@ -15,7 +15,7 @@ from .core.errors import InputError, listed, quoted
 from .core.options import Options, at_home, make_options
 from .core.processes import in_processes
 from .core.threads import serial_algebra
-from .design.columns.opening import open_data
+from .design.columns.opening import open_data, typed_scenarios
 from .formula.syntax import parse, typed_names
 from .formula.terms import sides
 from .keywords import BootstrapKeywords, FitKeywords, SelectKeywords, SimulateKeywords
@@ -222,10 +222,7 @@ def analyze(
 
 def _analyze(data: Any, formula: str, options: Mapping[str, Any], fitted: Any = None) -> Report:
     if isinstance(options.get("predict"), Mapping):
-        try:
-            options = {**options, "predict": pd.DataFrame(options["predict"])}
-        except ValueError:
-            raise InputError("The columns in predict must be lists of one length.") from None
+        options = {**options, "predict": typed_scenarios(options["predict"])}
     settings, tree = make_options("fit", options), parse(formula)
     sides(tree)
     style, inputs = HouseStyle.of(settings), input_files(data, settings)

@@ -8,7 +8,7 @@ import zipfile
 import matplotlib
 import numpy as np
 import pytest
-from helpers import HERE, line_data
+from helpers import HERE, line_data, refusal
 
 import regreport
 
@@ -53,3 +53,8 @@ def test_wheel_holds_every_module_and_template(tmp_path):
     subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
     with zipfile.ZipFile(next((source / "dist").glob("*.whl"))) as wheel:
         assert expected <= set(wheel.namelist())
+
+
+def test_typed_scenarios_must_be_of_one_length():
+    uneven = {"x": [1, 2], "z": [1]}
+    assert "lists of one length" in refusal(line_data(), "y ~ x + z", predict=uneven)

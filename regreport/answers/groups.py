@@ -1,6 +1,6 @@
 """Whether the groups of a factor with three levels or more differ, and which do."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -108,25 +108,17 @@ class GroupsStatement(Tested):
     def _ranked_means(self, covariate: Covariate, estimation: Estimation) -> list[GroupMean]:
         """The groups from the lowest up, if each has a mean and there is room to say so."""
         has_room = self.comparison and (self.is_asked or self.ranks_groups)
-        if not has_room or covariate.cutoffs or covariate.nesting:
-            return []
-        means = sorted(estimation.means(covariate), key=lambda one: one.mean.estimate)
-        return means if len(means) == len(covariate.column.levels) else []
+        means = _every_mean(covariate, estimation) if has_room else []
+        return sorted(means, key=lambda one: one.mean.estimate)
 
     def _rates(self, covariate: Covariate, estimation: Estimation) -> list[GroupMean]:
         """Each group's rate or chance, from the highest down, whether or not they differ."""
-        scale, count = estimation.model.scale, len(covariate.column.levels)
+        scale = estimation.model.scale
         has_room = self.is_asked or self.ranks_groups or self.is_only_factor
         is_rate = scale.exposure or scale.kind == "chance"
-        if (
-            not (is_rate and has_room)
-            or count > MOST_RATES
-            or covariate.cutoffs
-            or covariate.nesting
-        ):
+        if not (is_rate and has_room) or len(covariate.column.levels) > MOST_RATES:
             return []
-        means = sorted(estimation.means(covariate), key=lambda one: -one.mean.estimate)
-        return means if len(means) == count else []
+        return sorted(_every_mean(covariate, estimation), key=lambda one: -one.mean.estimate)
 
     def _other_pairs(self, top: Setting, estimation: Estimation) -> list[Phrase]:
         assert self.comparison
@@ -152,6 +144,12 @@ class GroupsStatement(Tested):
             return []
         by = [one.variation.by.node for one in self.variations]
         return [phrase("gaps_may_depend", by=by)]
+
+
+def _every_mean(covariate: Covariate, estimation: Estimation) -> Sequence[GroupMean]:
+    """The groups' means, or none unless each group has one."""
+    means = [] if covariate.cutoffs or covariate.nesting else estimation.means(covariate)
+    return means if len(means) == len(covariate.column.levels) else []
 
 
 def _joint_test(pairs: Pairs, clearest: Claim, estimation: Estimation) -> tuple[float, float]:

@@ -30,10 +30,8 @@ class Job:
 class Runner:
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock, self._numbers = folder, RLock(), count(1)
-        self._newest, self._begun = (
-            Job(0, None, "done"),
-            0,
-        )  # the number of the task in hand, if any
+        self._newest = Job(0, None, "done")
+        self._begun = 0  # the number of the task in hand, if any
         self._connection: Connection | None = None
         self._spawn()
 

@@ -7,9 +7,8 @@ from hashlib import sha256
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-import pandas as pd
-
 from ..core.errors import InputError, quoted
+from ..design.columns.opening import typed_scenarios
 
 MOST_BYTES, MOST_IN_ALL = 500 * 10**6, 4 * 10**9
 TOO_LARGE = (
@@ -55,10 +54,7 @@ class Uploads:
 
     def table(self, columns: Mapping[str, Sequence[Any]]) -> Path:
         """Scenarios as a file, which a command can name."""
-        try:
-            text = pd.DataFrame(columns).to_csv(index=False, float_format="%.15g")
-        except ValueError:
-            raise InputError("The columns in predict must be lists of one length.") from None
+        text = typed_scenarios(columns).to_csv(index=False, float_format="%.15g")
         path = self.folder / sha256(text.encode()).hexdigest()[:16] / "new_cases.csv"
         if not path.exists():
             path.parent.mkdir()

@@ -9,13 +9,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from importlib.resources import files
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError
 from ..core.threads import listener
+from .samples import sample_path
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def work(connection: Connection, folder: str) -> None:
 
     listener.set(tell)
     with suppress(_Superseded):  # a first run loads the fonts and the templates
-        sample = str(files("regreport_samples") / "advertising.csv")
+        sample = str(sample_path("advertising"))
         maker.make(Task(sample, "sales ~ facebook", {"resamples": 100}, "page_one"), tell)
     with suppress(EOFError, BrokenPipeError):
         while True:

@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.arrays import Array
-from ..results.intervals import Interval
-from .estimates import Divisor, Target, interval_of
+from .estimates import Target
 from .pooling import pooled_bounds
 from .sandwiches import robust
 from .task import Bounds, IntervalTask
@@ -19,15 +18,6 @@ def recommended(task: IntervalTask) -> Bounds:
 def bounds_around_zero(task: IntervalTask, directions: Array) -> Bounds:
     geometry, zeros = task.geometry.towards(directions), np.zeros((len(directions), 1))
     return recommended(replace(task, geometry=geometry, estimates=zeros))
-
-
-def interval_around(
-    task: IntervalTask, estimate: float, direction: Array | None, divisor: Divisor | None = None
-) -> Interval:
-    if direction is None:
-        return Interval(np.nan, np.nan, np.nan)
-    bounds = bounds_around_zero(task, direction[None])
-    return interval_of(Target(estimate, 0, divisor=divisor), bounds, np.zeros((1, 1)))
 
 
 def narrowed(task: IntervalTask, targets: list[Target]) -> IntervalTask:

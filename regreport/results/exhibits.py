@@ -59,9 +59,8 @@ class GroupMean:
 class Exhibits:
     description: Description
     headline: Sequence[Curves]  # for page one
-    comparable: Sequence[
-        Quantity
-    ]  # page one's effects for steps of a like size, where theirs differ
+    # Page one's effects for steps of a like size, where theirs differ.
+    comparable: Sequence[Quantity]
     is_whole_model: bool  # one chart on page one holds it all
     curves: Sequence[Curves]  # for the later pages
     undrawn: int  # how many more variables could have a curve

@@ -128,9 +128,8 @@ class Predictions:
     ids: list[str]
     error: float  # cross-validated, on the scale of the formula's left side
     is_chance: bool
-    solved: Solved | None = (
-        None  # then the numbers are that predictor's, and infinite where unbounded
-    )
+    # If given, the numbers are that predictor's, and infinite where unbounded.
+    solved: Solved | None = None
 
     @property
     def inputs(self) -> dict[str, Column]:

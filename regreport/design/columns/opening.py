@@ -1,9 +1,10 @@
 """Opens the data, and keeps the rows that --where asks for."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ...core.arrays import Array
 from ...core.column import Column
@@ -18,6 +19,14 @@ from ...formula.evaluator import Evaluator
 from ...formula.nodes import Node, all_of, conjuncts
 from ...formula.syntax import parse
 from .date_constants import with_date_constants
+
+
+def typed_scenarios(columns: Mapping[str, Any]) -> pd.DataFrame:
+    """Scenarios that were given as a list for each column, and not as a file."""
+    try:
+        return pd.DataFrame(columns)
+    except ValueError:
+        raise InputError("The columns in predict must be lists of one length.") from None
 
 
 def open_data(data: Any, options: Options, names: Collection[str]) -> Dataset:

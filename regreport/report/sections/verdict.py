@@ -72,15 +72,13 @@ def _stayed(v: FitView, verdict: Verdict) -> Iterator[Phrase]:
         yield phrase("nothing_to_try")
         return
     if still := [(alternative, move) for alternative, move in by_figure[0] if not move.kind]:
-        stated = still[0][1].stated
-        low, *_, high = sorted(
-            [stated, *(move.other for _, move in still)], key=lambda q: q.estimate
-        )
+        stated, others = still[0][1].stated, [move.other for _, move in still]
         names = [alternative.name for alternative, _ in still]
-        if still[1:]:
+        if others[1:]:
+            low, *_, high = sorted([stated, *others], key=lambda q: q.estimate)
             yield phrase("stayed", s=stated, low=low, high=high, names=names)
         else:
-            yield phrase("came_to", s=stated, other=still[0][1].other, how=names[0])
+            yield phrase("came_to", s=stated, other=others[0], how=names[0])
     moved = [(one, move) for moves in by_figure for one, move in moves if move.kind]
     first = by_figure[0][0][1].stated.estimand
     if len(by_figure) > 1 and all(move.stated.estimand == first for _, move in moved):
